@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from montmort.claims.find import find
+from montmort.claims.discovery.find import find
 
 
 @pytest.fixture(scope="module")

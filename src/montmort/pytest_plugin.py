@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from montmort import ledger
-from montmort.claims.files import mentions_claims
+from montmort.claims.discovery.files import mentions_claims
 from montmort.claims.seeds import fresh_seed, generator
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def pytest_make_collect_report(
 
 
 def _claims(module: ModuleType, path: Path) -> dict[str, "Claim"]:
-    from montmort.claims.contents import claims_in, raising
+    from montmort.claims.discovery.contents import claims_in, raising
 
     # With --import-mode=importlib, pytest takes the first of two packages of one name for both.
     if mentions_claims(path) and not path.samefile(module.__file__ or path):
@@ -122,7 +122,7 @@ def _claims(module: ModuleType, path: Path) -> dict[str, "Claim"]:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     if claims := [item for item in items if isinstance(item, ClaimItem)]:
-        from montmort.claims.contents import once_each
+        from montmort.claims.discovery.contents import once_each
 
         kept = set(map(id, once_each(claims, lambda item: (item.claim, item.path))))
         items[:] = [item for item in items if id(item) in kept or not isinstance(item, ClaimItem)]

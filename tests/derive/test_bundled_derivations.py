@@ -13,8 +13,10 @@ import pytest
 from sympy import Derivative, Rational
 
 import montmort as mm
-from montmort.claims.find import find
-from montmort.derive import Chain, Step, refute, region
+from montmort.claims.discovery.find import find
+from montmort.derive import Chain, Step
+from montmort.derive.prover import region
+from montmort.derive.refute import counterexamples
 from montmort.derive.steps import _inhabited
 
 PROOFS = Path(__file__).parents[2] / "proofs"
@@ -86,7 +88,7 @@ def test_spoiling_a_step_fails_the_derivation_at_that_step(path, monkeypatch):
     every = list(dict.fromkeys(step for each in steps.values() for step in each))
     assert every
     # The rules alone must stop it, with no help from a counterexample.
-    monkeypatch.setattr(refute, "counterexample", lambda *_, **__: None)
+    monkeypatch.setattr(counterexamples, "counterexample", lambda *_, **__: None)
     for step in (each for each in every if each.status == "checked"):
         users = [each for each in every if any(step in e.argument.steps for e in each.given)]
         for wrong in spoiled(step):

@@ -6,7 +6,8 @@ from sympy import Abs, Derivative, Rational, Sum, cos, exp, factorial, log, oo, 
 
 import montmort as mm
 from montmort import derive
-from montmort.derive import Chain, cited, equal, over, refute, tends_to
+from montmort.derive import Chain, cited, equal, over, tends_to
+from montmort.derive.refute import counterexamples
 
 x, y = sp.symbols("x y", real=True)
 n, k = sp.symbols("n k", integer=True)
@@ -214,7 +215,7 @@ def test_a_value_put_into_a_lemma_is_not_captured_by_its_index():
 
 
 def test_the_parameters_of_a_limit_cannot_move_with_it(monkeypatch):
-    monkeypatch.setattr(refute, "counterexample", lambda *_, **__: None)
+    monkeypatch.setattr(counterexamples, "counterexample", lambda *_, **__: None)
     small = tends_to(y / x, x, 0)
     for lemma, variable in [(small.at({y: x}), x), (small.at({y: n}), n), (small, y)]:
         rule = derive.continuity(lambda u: u, lemma)

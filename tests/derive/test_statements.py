@@ -14,9 +14,10 @@ from sympy import Rational, exp, log, sqrt
 
 import montmort as mm
 from montmort import derive
-from montmort.derive import prover, refute, region
-from montmort.derive.problems import Problem
-from montmort.derive.statements import Statement
+from montmort.derive.language.statements import Statement
+from montmort.derive.prover import goals, region
+from montmort.derive.prover.problems import Problem
+from montmort.derive.refute import counterexamples
 
 HERE = Path(__file__).parent
 RULES = {"=": "equal", "<=": "at_most", "<": "below", "->": "tends_to"}
@@ -85,8 +86,8 @@ def test_unevaluated_row(row):
 @pytest.fixture
 def blind(monkeypatch):
     """No numbers are looked at, so that only the rules stand between a falsehood and `checked`."""
-    monkeypatch.setattr(refute, "counterexample", lambda *_, **__: None)
-    monkeypatch.setattr(prover, "is_plausible", lambda *_: True)
+    monkeypatch.setattr(counterexamples, "counterexample", lambda *_, **__: None)
+    monkeypatch.setattr(goals, "is_plausible", lambda *_: True)
     monkeypatch.setattr(region, "BUDGET", 2500)
 
 

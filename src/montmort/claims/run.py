@@ -11,8 +11,8 @@ from pathlib import Path
 from montmort import ledger
 from montmort.claims.check import Result, Verdict, check, failure
 from montmort.claims.define import Claim
-from montmort.claims.find import Topic, load
-from montmort.claims.importing import beside
+from montmort.claims.discovery.find import Topic, load
+from montmort.claims.discovery.importing import beside
 from montmort.cores import spread
 from montmort.errors import InvalidArgument
 

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from montmort.cli.sample_layout import SEPARATORS, Options
+from montmort.cli.sample_files.layout import SEPARATORS, Options
 from montmort.errors import InvalidArgument
 from montmort.text import printable
 
@@ -41,8 +41,8 @@ def command(
 
     FILE is CSV, TSV, one value a line, or .npy. Without it, or as -, it is standard input.
     """
-    from montmort.cli.expression import parse_law
-    from montmort.cli.sample_file import read_samples
+    from montmort.cli.calculator.expression import parse_law
+    from montmort.cli.sample_files.reading import read_samples
     from montmort.exhibits import Figure
     from montmort.report.figures import draw
     from montmort.testing import follows

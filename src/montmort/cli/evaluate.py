@@ -27,8 +27,8 @@ def command(expression: str, digits: int | None, exact: bool) -> None:
     """
     if exact and digits is not None:
         raise click.UsageError("give --digits or --exact, not both")
-    from montmort.cli.display import Display
-    from montmort.cli.expression import evaluate, has_continuous_law
+    from montmort.cli.calculator.display import Display
+    from montmort.cli.calculator.expression import evaluate, has_continuous_law
 
     value = evaluate(expression)
     display = Display(digits, exact, brief=has_continuous_law(expression))

@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
-from montmort.claims.files import bundled_proofs
-from montmort.claims.find import find
+from montmort.claims.discovery.files import bundled_proofs
+from montmort.claims.discovery.find import find
 from montmort.claims.run import Checked, Run, run
 from montmort.errors import InvalidArgument
 from montmort.text import counted, printable, upper_bound

@@ -1,6 +1,7 @@
 """Check a derivation one step at a time. docs/derivations.md says exactly what is trusted."""
 
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
+from montmort.derive.language.statements import over, quantity
 from montmort.derive.rules import (
     antiderivative,
     cases,
@@ -12,7 +13,6 @@ from montmort.derive.rules import (
     series_tail,
     squeeze,
 )
-from montmort.derive.statements import over, quantity
 from montmort.derive.steps import Step
 
 __all__ = [

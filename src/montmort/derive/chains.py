@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 
+from montmort.derive.language.statements import Relation, Statement, Where, conditions, exact, text
+from montmort.derive.language.translation import Expr
 from montmort.derive.rules import directly
-from montmort.derive.statements import Relation, Statement, Where, conditions, exact, text
 from montmort.derive.steps import Argument, Lemma, Rule, Step, as_lemma
-from montmort.derive.translate import Expr
 from montmort.errors import InvalidArgument
 
 Using = Argument | Lemma | Iterable[Argument | Lemma]

@@ -4,15 +4,16 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from montmort.derive import limits, sums
-from montmort.derive import terms as t
-from montmort.derive.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
-from montmort.derive.problems import Premise, Problem, Unproved, region_of
-from montmort.derive.region import Region
-from montmort.derive.statements import conditions, exact, latex, text
+from montmort.derive.algebra import sums
+from montmort.derive.asymptotics import limits
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
+from montmort.derive.language.statements import conditions, exact, latex, text
+from montmort.derive.language.terms import ZERO, Term
+from montmort.derive.language.translation import Expr, is_plain, to_sympy
+from montmort.derive.prover.problems import Premise, Problem, Unproved, region_of
+from montmort.derive.prover.region import Region
 from montmort.derive.steps import Argument, Lemma, Rule, as_lemma
-from montmort.derive.terms import ZERO, Term
-from montmort.derive.translate import Expr, is_plain, to_sympy
 from montmort.errors import InvalidArgument
 from montmort.parameters import shown
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
-from montmort.derive import refute
-from montmort.derive.facts import ANY, Fact
-from montmort.derive.problems import Premise, Problem, Unproved, empty_domain, region_of
-from montmort.derive.region import Exhausted, Region, Work
-from montmort.derive.statements import Statement, exact
-from montmort.derive.terms import TooHard
-from montmort.derive.translate import Expr, is_plain
+from montmort.derive.language.facts import ANY, Fact
+from montmort.derive.language.statements import Statement, exact
+from montmort.derive.language.terms import TooHard
+from montmort.derive.language.translation import Expr, is_plain
+from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain, region_of
+from montmort.derive.prover.region import Exhausted, Region, Work
+from montmort.derive.refute import counterexamples
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding, Outcome
 from montmort.exhibits import Line, Math, Status, Working
@@ -160,10 +160,10 @@ class Rule:
     for_limits: bool | None = False
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     status: Status
     conditions: Sequence[str] = ()
-    refutation: refute.Refutation | None = None
+    refutation: counterexamples.Refutation | None = None
     leftover: str | None = None
 
 
@@ -175,7 +175,7 @@ class Step(Argument):
     reason: str
     by: Rule
     using: Sequence[Lemma] = ()
-    verdict: Verdict = field(init=False)
+    verdict: Decision = field(init=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.by, Rule):
@@ -186,28 +186,32 @@ class Step(Argument):
             raise InvalidArgument("a cited step needs a reason that names what is cited")
         object.__setattr__(self, "verdict", self._judge())
 
-    def _judge(self) -> Verdict:
+    def _judge(self) -> Decision:
         if self.by.check is None:
-            return Verdict("cited")
+            return Decision("cited")
         rests_on = [step for lemma in self.lemmas() for step in lemma.argument.steps]
         # A point need not be a counterexample if a cited lemma says more about its symbols.
         may_refute = all(step.status != "cited" for step in rests_on)
         problem = None
 
         @cache
-        def search(thorough: bool = True) -> refute.Refutation | None:
-            return refute.counterexample(problem, thorough) if problem and may_refute else None
+        def search(thorough: bool = True) -> counterexamples.Refutation | None:
+            return (
+                counterexamples.counterexample(problem, thorough)
+                if problem and may_refute
+                else None
+            )
 
         try:
             problem = Problem(self.statement, [lemma.premise for lemma in self.using])
             # For a limit, the search costs more than the attempt that it might cut short.
             regions = _inhabited(problem, Work(None if self.statement.variable else search))
             if found := search(thorough=False):
-                return Verdict("refuted", refutation=found)
+                return Decision("refuted", refutation=found)
             if not all(step.stands for step in rests_on):
                 raise Unproved("a lemma that it rests on holds")
             conditions = [each for region in regions for each in self.by.check(problem, region)]
-            return Verdict("checked", list(dict.fromkeys(conditions)))
+            return Decision("checked", list(dict.fromkeys(conditions)))
         except Unproved as gap:
             leftover = f"could not show that {gap}"
         except TooHard as obstacle:
@@ -215,8 +219,8 @@ class Step(Argument):
         except (Exhausted, RecursionError):
             leftover = "the limit on work was reached"
         if found := search():
-            return Verdict("refuted", refutation=found)
-        return Verdict("undecided", leftover=leftover)
+            return Decision("refuted", refutation=found)
+        return Decision("undecided", leftover=leftover)
 
     @property
     def steps(self) -> Sequence["Step"]:  # type: ignore[override]
@@ -275,7 +279,7 @@ def _inhabited(problem: Problem, work: Work) -> list[Region]:
     regions = problem.regions(work)
     if problem.statement.variable:
         regions = [region for region in regions if problem.holds_eventually(region)]
-    if any(refute.Search(problem, region).has_point() for region in regions):
+    if any(counterexamples.Search(problem, region).has_point() for region in regions):
         return regions
     if all(_is_contradictory(region.facts) for region in regions):
         raise empty_domain(problem.statement)

@@ -9,7 +9,7 @@ from flint import arb, fmpq, fmpz
 from montmort import parameters
 from montmort.errors import InvalidArgument
 from montmort.formulas.weights import Weights
-from montmort.laws.occupancy import Occupancy, items_and_draws
+from montmort.laws.occupancy.counts import Occupancy, items_and_draws
 from montmort.parameters import Number
 from montmort.real import Real, certified, extra_precision, lift, require_exact_size
 

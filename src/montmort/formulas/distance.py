@@ -9,11 +9,11 @@ from typing import Any
 from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 
 from montmort.errors import LimitExceeded, Undecided
-from montmort.laws.discrete import DiscreteLaw
+from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.factorial_law import FactorialLaw
 from montmort.laws.finite import DiscreteUniform, Finite
 from montmort.laws.fixed_points import FixedPoints
-from montmort.laws.occupancy import DrawnExactly, OutOfBag
+from montmort.laws.occupancy.counts import DrawnExactly, OutOfBag
 from montmort.laws.poisson import Poisson
 from montmort.parameters import out_of_range
 from montmort.real import Real, certified, require_exact_size, to_fmpq, working_precision

@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from montmort import parameters
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.formulas.weights import Weights
-from montmort.laws.circle import within
+from montmort.numerics.saddle_point import within
 from montmort.parameters import Number
 from montmort.real import (
     Real,

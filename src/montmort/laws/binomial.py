@@ -6,10 +6,10 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from montmort.laws.base.law import cached
 from montmort.laws.factorial_law import FactorialLaw, log_factorial
-from montmort.laws.law import cached
-from montmort.laws.series import choose
-from montmort.laws.terms import Terms
+from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.ratio_sums import choose
 from montmort.parameters import Number, count, probability
 from montmort.real import Real, lift, or_symbol, require_exact_size, to_fmpq
 
@@ -61,8 +61,10 @@ class Binomial(FactorialLaw):
             return self._failures._tail(self.n - k - 1, not upper)
         return super()._tail(k, upper)
 
-    def _terms(self, k: int) -> Terms:
-        return Terms(self.p.numerator, self.p.denominator - self.p.numerator, (k,), (self.n - k,))
+    def _terms(self, k: int) -> MassRatios:
+        return MassRatios(
+            self.p.numerator, self.p.denominator - self.p.numerator, (k,), (self.n - k,)
+        )
 
     def _log_mass(self, k: int) -> arb:
         n, p = self.n, to_fmpq(self.p)

@@ -7,10 +7,10 @@ from itertools import islice
 from flint import arb, ctx, fmpq
 
 from montmort.errors import LimitExceeded
-from montmort.laws import wide_tail
 from montmort.laws.kernel_law import KernelLaw
-from montmort.laws.series import exact_sum, falling_sum
-from montmort.laws.terms import Terms
+from montmort.numerics import wide_tail
+from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.ratio_sums import exact_sum, falling_sum
 from montmort.real import Real, extra_precision, require_exact_size, to_fmpq
 
 # Costs in microseconds, roughly. They choose the method, and refuse what would take over a minute.
@@ -28,7 +28,7 @@ class FactorialLaw(KernelLaw):
         """log P(X = k), in the plain way."""
 
     @abstractmethod
-    def _terms(self, k: int) -> Terms:
+    def _terms(self, k: int) -> MassRatios:
         """P(X = k + t)/P(X = k)."""
 
     @abstractmethod
@@ -52,7 +52,7 @@ class FactorialLaw(KernelLaw):
         ratios = islice(self._terms(ks[0]).ratios(), len(ks) - 1)
         return [mass] + [mass := mass * top / bottom for top, bottom in ratios]
 
-    def _outward(self, k: int, upper: bool) -> tuple[int, Terms]:
+    def _outward(self, k: int, upper: bool) -> tuple[int, MassRatios]:
         """The first point of a tail, and the terms from there."""
         return (k + 1, self._terms(k + 1)) if upper else (k, self._terms(k).reverse())
 
@@ -78,7 +78,7 @@ def log_factorial(n: int) -> arb:
     return arb(n + 1).lgamma()
 
 
-def _sum(terms: Terms) -> arb:
+def _sum(terms: MassRatios) -> arb:
     """Add the terms one by one, or as an integral, whichever is cheaper."""
     if terms.steps() == 0:
         return arb(1)

@@ -12,9 +12,9 @@ from typing import Any
 from flint import arb
 
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.laws.discrete import DiscreteLaw, load_tables
-from montmort.laws.law import cached, literal
-from montmort.laws.points import is_array, to_level, to_point
+from montmort.laws.base.arguments import is_array, to_level, to_point
+from montmort.laws.base.discrete import DiscreteLaw, load_tables
+from montmort.laws.base.law import cached, literal
 from montmort.parameters import MAX_COUNT, Number, count, out_of_range, probability, rational, shown
 from montmort.real import Real, lift, or_symbol
 
@@ -61,7 +61,7 @@ class DiscreteUniform(DiscreteLaw):
 
     @cached
     def _sampler(self) -> Callable[[int, Any], Any]:
-        from montmort.laws.sampling import uniform
+        from montmort.laws.base.sampling import uniform
 
         return partial(uniform, self.n)
 
@@ -180,7 +180,7 @@ class Finite(DiscreteLaw):
 
     @cached
     def _sampler(self) -> Callable[[int, Any], Any]:
-        from montmort.laws.sampling import by_inversion
+        from montmort.laws.base.sampling import by_inversion
 
         return partial(by_inversion, self._array, [float(x) for x in self._cumulative])
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
+from montmort.laws.base.law import cached
 from montmort.laws.kernel_law import KernelLaw
-from montmort.laws.law import cached
-from montmort.laws.series import Ratios, exact_sum, factorial, log2_factorial, split_sum
+from montmort.numerics.ratio_sums import Ratios, exact_sum, factorial, log2_factorial, split_sum
 from montmort.parameters import Number, count
 from montmort.real import Real, certified, exp, is_symbolic, or_symbol, require_exact_size
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from montmort.laws.base.law import cached
 from montmort.laws.factorial_law import FactorialLaw, log_factorial
-from montmort.laws.law import cached
-from montmort.laws.series import choose
-from montmort.laws.terms import Terms
+from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.ratio_sums import choose
 from montmort.parameters import Number, count
 from montmort.real import Real, is_symbolic, lift, or_symbol
 
@@ -86,9 +86,9 @@ class Hypergeometric(FactorialLaw):
         cell, offset, sign = self._smallest_cell
         return cell._tail(k - offset, upper) if sign > 0 else cell._tail(offset - k - 1, not upper)
 
-    def _terms(self, k: int) -> Terms:
+    def _terms(self, k: int) -> MassRatios:
         neither = self.population - self.successes - self.draws + k
-        return Terms(1, 1, (k, neither), (self.successes - k, self.draws - k))
+        return MassRatios(1, 1, (k, neither), (self.successes - k, self.draws - k))
 
     def _log_mass(self, k: int) -> arb:
         size, terms = self.population, self._terms(k)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from flint import arb, fmpq
 
-from montmort.laws.discrete import DiscreteLaw
+from montmort.laws.base.discrete import DiscreteLaw
 from montmort.real import Real, certified
 from montmort.real.enclosure import Enclosure
 from montmort.real.exact import Rational

@@ -8,10 +8,10 @@ from typing import Any
 from flint import arb, fmpq
 
 from montmort.errors import LimitExceeded
+from montmort.laws.base.law import cached
 from montmort.laws.factorial_law import FactorialLaw, log_factorial
-from montmort.laws.law import cached
-from montmort.laws.series import exact_sum, factorial
-from montmort.laws.terms import Terms
+from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.ratio_sums import exact_sum, factorial
 from montmort.parameters import MAX_COUNT, Number, positive, shown
 from montmort.real import Real, exp, lift, or_symbol, to_ball, to_fmpq
 
@@ -48,8 +48,8 @@ class Poisson(FactorialLaw):
     def _size(self) -> int:
         return self._centre
 
-    def _terms(self, k: int) -> Terms:
-        return Terms(self.rate.numerator, self.rate.denominator, (k,), ())
+    def _terms(self, k: int) -> MassRatios:
+        return MassRatios(self.rate.numerator, self.rate.denominator, (k,), ())
 
     def _log_mass(self, k: int) -> arb:
         rate = to_ball(self.rate)

@@ -9,10 +9,10 @@ from typing import Any
 from flint import arb, arb_poly, ctx, fmpq
 
 from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.base.law import cached
 from montmort.laws.binomial import Binomial
-from montmort.laws.discrete import DiscreteLaw
-from montmort.laws.law import cached
-from montmort.laws.stretches import Expansion, power_sum
+from montmort.numerics.stretches import Expansion, power_sum
 from montmort.parameters import Number, count, probability, shown
 from montmort.real import Real, certified, extra_precision, require_exact_size, to_fmpq
 
@@ -171,7 +171,7 @@ class WorstOf(DiscreteLaw):
     def _sampler(self) -> Callable[[int, Any], Any]:
         import numpy as np
 
-        from montmort.laws.sampling import sampler
+        from montmort.laws.base.sampling import sampler
 
         if self.hypotheses > _FEW_POLLS or self._poll.variance() < _NARROW:
             return sampler(self)

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 
-from montmort.claims.files import bundled_proofs
+from montmort.claims.discovery.files import bundled_proofs
 from montmort.claims.run import Checked, Run
 from montmort.evidence import Finding
 from montmort.exhibits import Working

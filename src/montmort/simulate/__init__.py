@@ -7,8 +7,8 @@ Each takes `trials`, `rng` and `executor`, and returns an array with one outcome
 from montmort.simulate.bootstrap import drawn_exactly, drawn_repeatedly, occupancy, out_of_bag
 from montmort.simulate.coins import all_heads, heads, votes, worst_of
 from montmort.simulate.desert import nomad_votes, nomads, nomads_by_chance, random_nomad
+from montmort.simulate.engine.simulation import settings
 from montmort.simulate.shuffle import fixed_points
-from montmort.simulate.simulation import settings
 from montmort.simulate.urn import poll
 
 __all__ = [

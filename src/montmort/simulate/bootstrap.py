@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from montmort.parameters import Number, count
-from montmort.simulate.bits import Array, addressable, below, by_trial, count_true
-from montmort.simulate.blocks import BLOCK_STEPS, Experiment, pieces
-from montmort.simulate.simulation import Simulation
+from montmort.simulate.engine.bits import Array, addressable, below, by_trial, count_true
+from montmort.simulate.engine.blocks import BLOCK_STEPS, Experiment, pieces
+from montmort.simulate.engine.simulation import Simulation
 
 
 @Simulation

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from montmort.parameters import Number, count, out_of_range, probability
-from montmort.simulate.bits import Array, by_trial, toss
-from montmort.simulate.blocks import BLOCK_STEPS, Experiment, pieces
-from montmort.simulate.simulation import Simulation
+from montmort.simulate.engine.bits import Array, by_trial, toss
+from montmort.simulate.engine.blocks import BLOCK_STEPS, Experiment, pieces
+from montmort.simulate.engine.simulation import Simulation
 
 _ESTIMATES = np.dtype([("rows", np.int64), ("product", np.float64)])
 

@@ -15,9 +15,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from montmort.parameters import Number, count, positive, probability
-from montmort.simulate.bits import Array, addressable, below, by_trial, toss, words
-from montmort.simulate.blocks import Experiment, pieces
-from montmort.simulate.simulation import Simulation
+from montmort.simulate.engine.bits import Array, addressable, below, by_trial, toss, words
+from montmort.simulate.engine.blocks import Experiment, pieces
+from montmort.simulate.engine.simulation import Simulation
 
 # Past this, a normal angle is uniform on the circle to within exp(-1500), and wider ones would
 # only lose digits.

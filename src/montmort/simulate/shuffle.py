@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from montmort.parameters import Number, count
-from montmort.simulate.bits import Array, words
-from montmort.simulate.blocks import Experiment
-from montmort.simulate.simulation import Simulation
+from montmort.simulate.engine.bits import Array, words
+from montmort.simulate.engine.blocks import Experiment
+from montmort.simulate.engine.simulation import Simulation
 
 
 @Simulation

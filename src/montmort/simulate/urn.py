@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from montmort.parameters import Number, count
-from montmort.simulate.bits import Array, addressable, below
-from montmort.simulate.blocks import Experiment
-from montmort.simulate.simulation import Simulation
+from montmort.simulate.engine.bits import Array, addressable, below
+from montmort.simulate.engine.blocks import Experiment
+from montmort.simulate.engine.simulation import Simulation
 
 # Drawing for all of a block's trials at once pays only in a wide block, which long polls forgo.
 _WIDE_BLOCK = 2**14

@@ -10,16 +10,16 @@ import numpy as np
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.binomial import Binomial
-from montmort.laws.occupancy import OutOfBag
+from montmort.laws.occupancy.counts import OutOfBag
 from montmort.parameters import Number, count, out_of_range
-from montmort.testing.bounds import ROUNDING, Floats, Integers
-from montmort.testing.cells import Cells
-from montmort.testing.counting import Terms, cells_part, rate_objections
-from montmort.testing.fine_structure import evenness
 from montmort.testing.fit import law_parts, target_for
 from montmort.testing.means import Bets, mean_part
-from montmort.testing.samples import Tally, Values, as_array, counted_rows, tally_rows
-from montmort.testing.verdicts import ALPHA, Part, Verdict, chance, double
+from montmort.testing.parts.counting import Wording, cells_part, rate_objections
+from montmort.testing.parts.fine_structure import evenness
+from montmort.testing.parts.results import ALPHA, Part, SampleEvidence, chance, double
+from montmort.testing.samples.tally import Tally, Values, as_array, counted_rows, tally_rows
+from montmort.testing.statistics.bounds import ROUNDING, Floats, Integers
+from montmort.testing.statistics.cells import Cells
 from montmort.text import counted
 
 MAX_ROWS = 10**7
@@ -40,7 +40,7 @@ def is_bootstrap(
     draws: Number | None = None,
     weights: Iterable[Number] | None = None,
     alpha: Number = ALPHA,
-) -> Verdict:
+) -> SampleEvidence:
     """Evidence that each resample is `draws` independent indices from 0 to `rows` - 1.
 
     It checks each resample's length, how often each row is drawn, how many rows each resample
@@ -71,7 +71,7 @@ def is_bootstrap(
             block.sort(axis=1)
             distinct.append(1 + np.count_nonzero(block[:, 1:] != block[:, :-1], axis=1))
     except _Malformed as fault:
-        return Verdict(claimed, [Part([str(fault)])], done + 1, rate)
+        return SampleEvidence(claimed, [Part([str(fault)])], done + 1, rate)
     if not done:
         raise InvalidArgument("there are no resamples, so the test could not have failed")
     left_out = tally_rows(rows - np.concatenate(distinct), times)
@@ -79,7 +79,7 @@ def is_bootstrap(
     parts = _row_parts(drawn, chances, left_out.n, rate / 3)
     if np.ptp(chances) == 0:
         law = target_for(OutOfBag(rows=rows, draws=draws), left_out)
-        terms = Terms(
+        terms = Wording(
             counted(left_out.n, "resample"),
             things=f"numbers of {_TOPIC}",
             form="a resample with {} of the rows left out",
@@ -90,7 +90,7 @@ def is_bootstrap(
     if not any(part.objections for part in parts):
         split = tally_rows(np.concatenate(early), times)
         parts.append(_split_part(split, chances[: middle + 1], draws, rate / 6))
-    return Verdict(claimed, parts, left_out.n, rate)
+    return SampleEvidence(claimed, parts, left_out.n, rate)
 
 
 def assert_bootstrap(
@@ -99,7 +99,7 @@ def assert_bootstrap(
     draws: Number | None = None,
     weights: Iterable[Number] | None = None,
     alpha: Number = ALPHA,
-) -> Verdict:
+) -> SampleEvidence:
     """Raise AssertionError unless `is_bootstrap` passes."""
     __tracebackhide__ = True
     return is_bootstrap(resamples, rows, draws, weights, alpha).require()
@@ -178,7 +178,7 @@ def _blocks(resamples: Any, rows: int, draws: int) -> Iterator[Values]:
 
 def _row_parts(drawn: Integers, chances: Floats, resamples: int, alpha: float) -> list[Part]:
     """All the draws together are independent samples of a row."""
-    terms = Terms(counted(resamples, "resample"), "drawn", "draws", "row indices", "{}")
+    terms = Wording(counted(resamples, "resample"), "drawn", "draws", "row indices", "{}")
     if len(barred := np.flatnonzero((chances == 0) & (drawn > 0))):
         row = barred[0]
         return [Part([f"{terms.times(f'row {row}', drawn[row])}, although its weight is 0"])]
@@ -230,7 +230,7 @@ def _split_part(found: Tally, chances: Floats, draws: int, alpha: float) -> Part
     if not 0.25 < (share := math.fsum(chances)) < 0.75:
         return Part([], False)
     first = f"draws from the first {counted(len(chances), 'row')}"
-    terms = Terms(
+    terms = Wording(
         counted(found.n, "resample"),
         things=f"numbers of {first}",
         form=f"a resample with {{}} {first}",

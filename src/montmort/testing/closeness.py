@@ -11,7 +11,7 @@ from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
 from montmort.parameters import Number, out_of_range
 from montmort.real import Real
-from montmort.testing.verdicts import double
+from montmort.testing.parts.results import double
 
 
 def assert_close(actual: Any, expected: Any, rtol: Number = 1e-9) -> Finding:

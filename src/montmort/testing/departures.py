@@ -7,15 +7,15 @@ import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
-from montmort.testing.bounds import ROUNDING, TINY
 from montmort.testing.fit import law_parts, statement, target_for
-from montmort.testing.samples import Samples, exact_array, tally
-from montmort.testing.verdicts import ALPHA, Account, Part, Verdict, capitalised, chance
+from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, capitalised, chance
+from montmort.testing.samples.tally import Samples, exact_array, tally
+from montmort.testing.statistics.bounds import ROUNDING, TINY
 
 
 def departs_from(
     samples: Samples, law: Any, truth: Any, alpha: Number = ALPHA, *, what: str | None = None
-) -> Verdict:
+) -> SampleEvidence:
     """Evidence that passes when the samples reject `law`.
 
     Samples of `law` pass with chance at most `alpha`, and samples of `truth` fail with chance at
@@ -54,7 +54,7 @@ def departs_from(
     account = Account(". ".join(map(capitalised, [*reasons, enough])), {"samples_needed": needed})
     objections = [] if reasons else [f"the samples did not reject the law; {sizing}"]
     figure = parts[-1]
-    return Verdict(
+    return SampleEvidence(
         statement(what, wrong.name, holds=False),
         [Part(objections, True, lambda: account), figure],
         found.n,

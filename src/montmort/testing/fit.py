@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 
 from montmort.parameters import Number, out_of_range
-from montmort.testing.bounds import POWER
-from montmort.testing.cells import SHARES, SPARE
-from montmort.testing.counting import Terms, cells_part
-from montmort.testing.fine_structure import fine_parts, within_cells
-from montmort.testing.own_laws import is_own, own_target
-from montmort.testing.picture import picture
-from montmort.testing.samples import Precision, Samples, Tally, tally
-from montmort.testing.scipy_laws import is_scipy, scipy_target
-from montmort.testing.targets import Target, spelled
-from montmort.testing.verdicts import ALPHA, Account, Part, Verdict, chance
+from montmort.testing.parts.counting import Wording, cells_part
+from montmort.testing.parts.fine_structure import fine_parts, within_cells
+from montmort.testing.parts.picture import picture
+from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.samples.tally import Precision, Samples, Tally, tally
+from montmort.testing.statistics.bounds import POWER
+from montmort.testing.statistics.cells import SHARES, SPARE
+from montmort.testing.targets.own_laws import is_own, own_target
+from montmort.testing.targets.scipy_laws import is_scipy, scipy_target
+from montmort.testing.targets.target import Target, spelled
 from montmort.text import counted, upper_bound
 
 
 def follows(
     samples: Samples, law: Any, alpha: Number = ALPHA, *, what: str | None = None
-) -> Verdict:
+) -> SampleEvidence:
     """Evidence that independent samples follow a law, one of ours or of SciPy's.
 
     If they do, it fails with chance at most `alpha`. `samples` is a sequence, or a mapping from
@@ -31,12 +31,12 @@ def follows(
     rate, found = chance("alpha", alpha), tally(samples)
     target = target_for(law, found)
     parts = law_parts(found, target, rate, what)
-    return Verdict(statement(what, target.name), parts, found.n, rate)
+    return SampleEvidence(statement(what, target.name), parts, found.n, rate)
 
 
 def assert_follows(
     samples: Samples, law: Any, alpha: Number = ALPHA, *, what: str | None = None
-) -> Verdict:
+) -> SampleEvidence:
     """Raise AssertionError unless `follows` passes."""
     __tracebackhide__ = True
     return follows(samples, law, alpha, what=what).require()
@@ -49,7 +49,7 @@ def statement(what: str | None, law: str, *, holds: bool = True) -> str:
 
 
 def law_parts(
-    found: Tally, target: Target, alpha: float, what: str | None, terms: Terms | None = None
+    found: Tally, target: Target, alpha: float, what: str | None, terms: Wording | None = None
 ) -> list[Part]:
     """The checks of samples against a law, which together spend `alpha`. The last is the figure.
 
@@ -60,7 +60,7 @@ def law_parts(
     draw = partial(picture, target, counts, alpha, what or "value")
     parts = [] if terms else [_support_part(found, target)]
     if not any(part.objections for part in parts):
-        terms = terms or Terms(counted(found.n, "sample"))
+        terms = terms or Wording(counted(found.n, "sample"))
         cells = cells_part(target.cells, counts, alpha, target.name_cells, terms, target.listed)
         if not (cells.objections or target.listed):
             parts.append(within_cells(found, target, alpha * SHARES["cdf"], terms))

@@ -14,9 +14,9 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.evidence import Outcome
 from montmort.parameters import Number, out_of_range, shown
-from montmort.testing.bounds import ROUNDING, TINY, Floats, boundary, log_average
-from montmort.testing.samples import BadSample, Samples, Tally, plain, tally
-from montmort.testing.verdicts import ALPHA, Account, Part, Verdict, chance, double
+from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance, double
+from montmort.testing.samples.tally import BadSample, Samples, Tally, plain, tally
+from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, boundary, log_average
 from montmort.text import counted
 
 _BLOCKS = 1024
@@ -30,7 +30,7 @@ def has_mean(
     alpha: Number = ALPHA,
     *,
     what: str | None = None,
-) -> Verdict:
+) -> SampleEvidence:
     """Evidence that independent samples, always within `bounds`, have this mean.
 
     If they do, it fails with chance at most `alpha`.
@@ -38,7 +38,7 @@ def has_mean(
     rate, bets = chance("alpha", alpha), Bets(tally(samples), *_bounds(bounds))
     claimed = bets.within_bounds("mean", mean)
     part = mean_part(bets, claimed, rate, "the mean")
-    return Verdict(f"{_subject(what)} is {claimed:.12g}", [part], bets.n, rate)
+    return SampleEvidence(f"{_subject(what)} is {claimed:.12g}", [part], bets.n, rate)
 
 
 def assert_mean(
@@ -48,7 +48,7 @@ def assert_mean(
     alpha: Number = ALPHA,
     *,
     what: str | None = None,
-) -> Verdict:
+) -> SampleEvidence:
     """Raise AssertionError unless `has_mean` passes."""
     __tracebackhide__ = True
     return has_mean(samples, mean, bounds, alpha, what=what).require()
@@ -62,7 +62,7 @@ def mean_between(
     alpha: Number = ALPHA,
     *,
     what: str | None = None,
-) -> Verdict:
+) -> SampleEvidence:
     """Evidence that passes only if the samples rule out every mean outside (low, high).
 
     Either end may be left out. It fails if they rule out every mean inside, and is undecided if
@@ -94,7 +94,7 @@ def mean_between(
     outside = any(bets.rule_out(end, -side, level) for side, end in ends.items())
     part = Part([bets.survivors(level, "the mean")[0]] if outside else [], True, account)
     otherwise: Outcome = "passed" if inside else "undecided"
-    return Verdict(f"{_subject(what)} is {span}", [part], bets.n, rate, otherwise)
+    return SampleEvidence(f"{_subject(what)} is {span}", [part], bets.n, rate, otherwise)
 
 
 class Bets:

@@ -4,10 +4,10 @@ import math
 
 from montmort.errors import LimitExceeded
 from montmort.parameters import Number
-from montmort.testing.bounds import POWER
-from montmort.testing.cells import cdf_resolution
-from montmort.testing.samples import MAX_SAMPLES
-from montmort.testing.verdicts import ALPHA, chance
+from montmort.testing.parts.results import ALPHA, chance
+from montmort.testing.samples.tally import MAX_SAMPLES
+from montmort.testing.statistics.bounds import POWER
+from montmort.testing.statistics.cells import cdf_resolution
 
 
 def samples_needed(resolution: Number, alpha: Number = ALPHA, power: Number = POWER) -> int:

@@ -11,21 +11,28 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.laws.fixed_points import FixedPoints
 from montmort.parameters import Number, out_of_range, shown
-from montmort.testing import bounds
-from montmort.testing.bounds import Integers
-from montmort.testing.counting import Terms, caught_rise, rate_objections
-from montmort.testing.fine_structure import evenness
 from montmort.testing.fit import law_parts, target_for
-from montmort.testing.labels import label, numbered
-from montmort.testing.samples import BadSample, Tally, Values, as_array, counted_rows, tally_rows
-from montmort.testing.verdicts import ALPHA, Account, Part, Verdict, chance
+from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
+from montmort.testing.parts.fine_structure import evenness
+from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.samples.labels import label, numbered
+from montmort.testing.samples.tally import (
+    BadSample,
+    Tally,
+    Values,
+    as_array,
+    counted_rows,
+    tally_rows,
+)
+from montmort.testing.statistics import bounds
+from montmort.testing.statistics.bounds import Integers
 from montmort.text import counted
 
 _MAX_RANKED = 20  # 20! is the last factorial to fit 64 bits
 _TOPIC = "items left in place"
 
 
-def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> Verdict:
+def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvidence:
     """Evidence that each row is an independent, uniformly random order of the same distinct items.
 
     It checks where each item lands, which of two items comes first, the number of fixed points and,
@@ -43,24 +50,24 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> Verdict:
         for number, row in enumerate(rows):
             if len(row) != n:
                 fault = f"permutation {number} has {counted(len(row), 'item')}, not {n:,}"
-                return Verdict(claimed, [Part([fault])], trials, rate)
+                return SampleEvidence(claimed, [Part([fault])], trials, rate)
     if n < 2:
         raise InvalidArgument(f"permutations must be of two or more items, not {n}")
     table, labels = _numbered(rows)
     places = np.argsort(table, axis=1)
     ordered = np.take_along_axis(table, places, axis=1)
     if objections := _malformed(ordered, labels):
-        return Verdict(claimed, [Part(objections)], trials, rate)
+        return SampleEvidence(claimed, [Part(objections)], trials, rate)
 
     items = labels or ordered[0].tolist()
-    terms = Terms(counted(trials, "permutation"))
+    terms = Wording(counted(trials, "permutation"))
     fixed = tally_rows(np.count_nonzero(places == np.arange(n), axis=1), times)
     in_place = law_parts(
         fixed,
         target_for(FixedPoints(n=n), fixed),
         rate / 3,
         _TOPIC,
-        Terms(
+        Wording(
             terms.within,
             things=f"numbers of {_TOPIC}",
             form="an order with {} of the items left in place",
@@ -93,10 +100,10 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> Verdict:
             ),
             evenness(orders, size, rate / 6, "orders"),
         ]
-    return Verdict(claimed, parts, trials, rate)
+    return SampleEvidence(claimed, parts, trials, rate)
 
 
-def assert_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> Verdict:
+def assert_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvidence:
     """Raise AssertionError unless `is_shuffled` passes."""
     __tracebackhide__ = True
     return is_shuffled(permutations, alpha).require()
@@ -154,7 +161,7 @@ def _equally_often(
     alpha: float,
     name: Callable[[int], str],
     event: str,
-    terms: Terms,
+    terms: Wording,
 ) -> Part:
     """Each of `keys` events has chance 1/`odds` in a trial, so only the extreme counts matter."""
     trials, level = found.n * odds // keys, alpha / (2 * keys)
@@ -177,7 +184,7 @@ def _equally_often(
     return Part(objections, trials * math.log(odds) > -math.log(level), account)
 
 
-def _pairs_part(places: Integers, times: Integers | None, alpha: float, terms: Terms) -> Part:
+def _pairs_part(places: Integers, times: Integers | None, alpha: float, terms: Wording) -> Part:
     """Within disjoint pairs of items, which comes first is a fair and independent coin."""
     half = places.shape[1] // 2
     pairings = {

@@ -17,13 +17,13 @@ from scipy.special import gammaln
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
-from montmort.testing import bounds
-from montmort.testing.bounds import ROUNDING, Integers, log_choose, rounded_up
-from montmort.testing.fine_structure import FEWEST_CELLS, name_pattern, patterns
-from montmort.testing.labels import label, numbered
-from montmort.testing.samples import BadSample, Samples, Tally, Values, float_type, tally
-from montmort.testing.targets import LEVELS, MAX_LISTED, spelled
-from montmort.testing.verdicts import ALPHA, Account, Part, Verdict, chance
+from montmort.testing.parts.fine_structure import FEWEST_CELLS, name_pattern, patterns
+from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.samples.labels import label, numbered
+from montmort.testing.samples.tally import BadSample, Samples, Tally, Values, float_type, tally
+from montmort.testing.statistics import bounds
+from montmort.testing.statistics.bounds import ROUNDING, Integers, log_choose, rounded_up
+from montmort.testing.targets.target import LEVELS, MAX_LISTED, spelled
 from montmort.text import counted, upper_bound
 
 _SETS_SHARE = 0.75
@@ -31,7 +31,9 @@ _GROUPS = 32
 _NOT_LABELS = (numbers.Number, np.bool_, list, np.ndarray)
 
 
-def same_law(a: Samples, b: Samples, alpha: Number = ALPHA, *, what: str | None = None) -> Verdict:
+def same_law(
+    a: Samples, b: Samples, alpha: Number = ALPHA, *, what: str | None = None
+) -> SampleEvidence:
     """Evidence that two independent samples come from one law, discrete or continuous.
 
     If they do, it fails with chance at most `alpha`. The samples are numbers, or else labels such
@@ -48,12 +50,12 @@ def same_law(a: Samples, b: Samples, alpha: Number = ALPHA, *, what: str | None 
             "seldom to compare; draw more samples, or compare a number computed from each"
         )
     claimed = f"both samples{f' of {what}' if what else ''} have the same law"
-    return Verdict(claimed, parts, pool.n_a + pool.n_b, rate)
+    return SampleEvidence(claimed, parts, pool.n_a + pool.n_b, rate)
 
 
 def assert_same_law(
     a: Samples, b: Samples, alpha: Number = ALPHA, *, what: str | None = None
-) -> Verdict:
+) -> SampleEvidence:
     """Raise AssertionError unless `same_law` passes."""
     __tracebackhide__ = True
     return same_law(a, b, alpha, what=what).require()

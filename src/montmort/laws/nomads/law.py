@@ -8,12 +8,12 @@ from types import ModuleType
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded, MontmortError
-from montmort.laws.law import Law
-from montmort.laws.nomads import kernels
+from montmort.laws.base.arguments import is_array, shaped_sample, to_level
+from montmort.laws.base.law import Law
+from montmort.laws.nomads import balls
 from montmort.laws.nomads.bounds import plan
 from montmort.laws.nomads.model import Model
 from montmort.laws.nomads.tribe import Group, Tribe
-from montmort.laws.points import is_array, shaped_sample, to_level
 from montmort.parameters import Number, count, out_of_range, positive, probability, shown
 from montmort.real import Real, certified, log, sqrt
 
@@ -64,11 +64,11 @@ class _Distance(Law):
 
     def mean(self) -> Real:
         """E[X]."""
-        return certified(kernels.moment, self._tribe, 1)
+        return certified(balls.moment, self._tribe, 1)
 
     def variance(self) -> Real:
         """E[(X - E[X])²]."""
-        return certified(kernels.moment, self._tribe, 2) - self.mean() ** 2
+        return certified(balls.moment, self._tribe, 2) - self.mean() ** 2
 
     def standard_deviation(self) -> Any:
         """The square root of the variance."""
@@ -97,7 +97,7 @@ class _Distance(Law):
 
     @property
     def _model(self) -> Model:
-        return kernels.model(self._tribe, _ARRAY_BITS)
+        return balls.model(self._tribe, _ARRAY_BITS)
 
     def _tail(self, x: Any, upper: bool) -> Any:
         if is_array(x):
@@ -106,7 +106,7 @@ class _Distance(Law):
         if distance in (0, 2):
             ccdf = 1 - distance / 2
         else:
-            ccdf = certified(kernels.ccdf, self._tribe, _plain(distance))
+            ccdf = certified(balls.ccdf, self._tribe, _plain(distance))
         return ccdf if upper else 1 - ccdf
 
     def _log_tail(self, x: Any, upper: bool) -> Any:
@@ -120,7 +120,7 @@ class _Distance(Law):
         ccdf = to_level(q) if upper else 1 - to_level(q)
         if ccdf in (0, 1):
             return 2 - 2 * ccdf
-        return certified(kernels.iccdf, self._tribe, _plain(ccdf))
+        return certified(balls.iccdf, self._tribe, _plain(ccdf))
 
     def _on_array(
         self, fast: Callable[..., Any], slow: Callable[..., Any], name: str, x: Any, upper: bool
@@ -180,7 +180,7 @@ def _within_limits(tribe: Tribe) -> Tribe:
             "noise_degrees must be above 0 when every nomad may be informed, not 0: the tribe "
             "could arrive exactly, and the law would not be continuous"
         )
-    if not kernels.has_closed_form(tribe) and plan(tribe, kernels.LEAST_BITS) is None:
+    if not balls.has_closed_form(tribe) and plan(tribe, balls.LEAST_BITS) is None:
         raise LimitExceeded(
             "this vote cannot be certified to 10 decimal places. The limits are about 20 guessers "
             "(or 125 nomads, if the noise is under 30 degrees), and no more followers than about "

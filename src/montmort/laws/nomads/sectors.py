@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import acb, arb, arb_mat, arb_poly, fmpq
 
-from montmort.laws.law import cached
+from montmort.laws.base.law import cached
 from montmort.laws.nomads.bounds import MAX_WAVES, Plan
 from montmort.laws.nomads.model import Doubles, Model
 from montmort.laws.nomads.tribe import characteristic, taylor_terms, within
 from montmort.real import extra_precision, working_precision
 
 if TYPE_CHECKING:
-    from montmort.laws.nomads.table import Table
+    from montmort.laws.nomads.panels import PanelTable
 
 
 class Sector(NamedTuple):
@@ -92,11 +92,11 @@ class Vote(Model):
         return self._table.error
 
     @cached
-    def _table(self) -> "Table":
-        from montmort.laws.nomads.table import Table
+    def _table(self) -> "PanelTable":
+        from montmort.laws.nomads.panels import PanelTable
 
         with working_precision(self.precision):
-            return Table(self.sectors, self.error)
+            return PanelTable(self.sectors, self.error)
 
     def _density(self, grid: list[list[acb]]) -> tuple[arb_mat, arb_mat]:
         """Twice the density is `_unit`·Σ (cosines·cos(w_x·x) + sines·sin(w_x·x))·cos(w_y·y).

@@ -1,0 +1,1 @@
+"""Find the files that hold claims, and the claims in them."""

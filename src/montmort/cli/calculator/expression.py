@@ -1,0 +1,209 @@
+"""The little language of `montmort eval`: Python's syntax, parsed and walked but never executed."""
+
+import ast
+import contextlib
+import itertools
+import operator
+import warnings
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from montmort.cli.calculator import vocabulary
+from montmort.errors import InvalidArgument, LimitExceeded, MontmortError
+from montmort.parameters import count, rational, shown
+from montmort.real import Real
+
+_SIGNS: dict[type[ast.AST], Callable[[Any], Any]] = {ast.UAdd: operator.pos, ast.USub: operator.neg}
+_ARITHMETIC: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+}
+_RELATIONS: dict[type[ast.AST], Callable[[Any, Any], bool]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.GtE: operator.ge,
+    ast.Gt: operator.gt,
+}
+
+
+def evaluate(text: str) -> Any:
+    """The value of an expression: a number, a truth value, a law, or a list or pair of them."""
+    source = text.strip()
+    try:
+        tree = _parse(source)
+        with zero_divisors_refused():
+            return _Walk(source).visit(tree)
+    except (RecursionError, MemoryError):
+        raise LimitExceeded("the expression is nested too deeply") from None
+
+
+def parse_law(text: str) -> Any:
+    """The law that an expression such as `OutOfBag(rows=100)` describes."""
+    law = evaluate(text)
+    if not vocabulary.is_law(law):
+        raise InvalidArgument(f"expected a law, such as Poisson(rate=1), not {shown(text)}")
+    return law
+
+
+def has_continuous_law(text: str) -> bool:
+    """Whether a valid expression names a law that is worked out by quadrature."""
+    nodes = ast.walk(_parse(text.strip()))
+    return any(vocabulary.is_continuous(getattr(x, "id", getattr(x, "attr", ""))) for x in nodes)
+
+
+@contextlib.contextmanager
+def zero_divisors_refused() -> Iterator[None]:
+    """A lazy value may meet its zero as late as when it is printed."""
+    try:
+        yield
+    except ZeroDivisionError:
+        raise InvalidArgument("the expression divides by zero") from None
+
+
+def _lengthened(items: list[Any], operation: ast.operator, other: Any) -> list[Any] | None:
+    """Flat lists join and repeat, as in `weights=[9]*100 + [1]*900`."""
+    if isinstance(operation, ast.Add) and isinstance(other, list):
+        vocabulary.require_length(len(items) + len(other))
+        return items + other
+    if isinstance(operation, ast.Mult) and not any(isinstance(x, list | tuple) for x in items):
+        times = count("the number of repeats", other, 0, vocabulary.MAX_ITEMS)
+        vocabulary.require_length(len(items) * times)
+        return items * times
+    return None
+
+
+def _parse(source: str) -> ast.expr:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source, mode="eval").body
+    except (SyntaxError, ValueError) as error:
+        reason = str(getattr(error, "msg", error))
+        if "integer string conversion" in reason:
+            reason = "a whole number is too long to type; end it with a point, or use a power"
+        raise InvalidArgument(f"cannot read {shown(source)}: {reason}") from None
+
+
+class _Walk(ast.NodeVisitor):
+    """Each kind of node that the language has is a method here. Any other is refused."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.lines = source.encode().splitlines()
+
+    def generic_visit(self, node: ast.AST) -> Any:
+        raise InvalidArgument(
+            f"cannot evaluate {self._quoted(node)}: an expression holds only laws, their methods, "
+            "formulas, numbers, lists, arithmetic and comparisons"
+        )
+
+    def visit_Constant(self, node: ast.Constant) -> Any:
+        if isinstance(node.value, float):
+            try:
+                # ast.get_source_segment would rescan the whole text for each number of a table.
+                typed = self.lines[node.lineno - 1][node.col_offset : node.end_col_offset]
+                return Decimal(typed.decode())
+            except ArithmeticError:
+                raise LimitExceeded(f"the exponent of {self._quoted(node)} is too long") from None
+        if node.value is None or isinstance(node.value, int | str):
+            return node.value
+        return self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        return self._called_for(node, vocabulary.look_up(node.id))
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        return self._called_for(node, self._resolve(node))
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        function = self._resolve(node.func)
+        if not callable(function):
+            raise InvalidArgument(f"{self._quoted(node.func)} is not a function")
+        if any(keyword.arg is None for keyword in node.keywords):
+            return self.generic_visit(node)
+        keywords = {str(keyword.arg): self.visit(keyword.value) for keyword in node.keywords}
+        if len(keywords) < len(node.keywords):
+            raise InvalidArgument(f"{self._quoted(node)} repeats a keyword")
+        return vocabulary.call(function, [self.visit(item) for item in node.args], keywords)
+
+    def visit_List(self, node: ast.List) -> list[Any]:
+        return [self.visit(item) for item in node.elts]
+
+    def visit_Tuple(self, node: ast.Tuple) -> tuple[Any, ...]:
+        return tuple(self.visit(item) for item in node.elts)
+
+    def visit_Dict(self, node: ast.Dict) -> dict[Any, Any]:
+        keys = [self.visit(key) if key else self.generic_visit(node) for key in node.keys]
+        values = [rational("a value", key) for key in keys]
+        table = dict(zip(values, map(self.visit, node.values), strict=True))
+        if len(table) < len(keys):
+            raise InvalidArgument(f"{self._quoted(node)} repeats a value")
+        return table
+
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        items = self.visit(node.value)
+        if not isinstance(items, list | tuple) or not items:
+            raise InvalidArgument(f"{self._quoted(node.value)} has no items to pick from")
+        return items[count("an index", self.visit(node.slice), -len(items), len(items) - 1)]
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
+        if type(node.op) not in _SIGNS:
+            return self.generic_visit(node)
+        return _SIGNS[type(node.op)](self._number(node.operand))
+
+    def visit_BinOp(self, node: ast.BinOp) -> Any:
+        if isinstance(node.op, ast.BitXor):
+            raise InvalidArgument(f"cannot evaluate {self._quoted(node)}: write a power with **")
+        if type(node.op) not in _ARITHMETIC:
+            return self.generic_visit(node)
+        left, right = self.visit(node.left), self.visit(node.right)
+        items, other = (left, right) if isinstance(left, list) else (right, left)
+        if isinstance(items, list) and (longer := _lengthened(items, node.op, other)) is not None:
+            return longer
+        operands = self._as_number(node.left, left), self._as_number(node.right, right)
+        if any(isinstance(operand, float) for operand in operands):
+            raise InvalidArgument(f"{self._quoted(node)} does arithmetic on an infinity")
+        return _ARITHMETIC[type(node.op)](*operands)
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        if any(type(relation) not in _RELATIONS for relation in node.ops):
+            return self.generic_visit(node)
+        sides = itertools.pairwise([self._number(side) for side in (node.left, *node.comparators)])
+        return all(_RELATIONS[type(op)](*pair) for op, pair in zip(node.ops, sides, strict=True))
+
+    def _resolve(self, node: ast.expr) -> Any:
+        """What a name stands for, with or without the `mm.` of a Python session."""
+        match node:
+            case ast.Name(name) | ast.Attribute(ast.Name("mm" | "montmort"), name):
+                return vocabulary.look_up(name)
+            case ast.Attribute(owner, name):
+                return vocabulary.member(self.visit(owner), name)
+        return self.visit(node)
+
+    def _called_for(self, node: ast.expr, value: Any) -> Any:
+        if callable(value):
+            usage = vocabulary.usage(value)
+            raise InvalidArgument(f"{self._quoted(node)} must be called, as in {usage}")
+        return value
+
+    def _number(self, node: ast.expr) -> Real | float:
+        return self._as_number(node, self.visit(node))
+
+    def _as_number(self, node: ast.expr, value: Any) -> Real | float:
+        """An operand. A `Real` is lazy, so that no power, however large, is multiplied out."""
+        if isinstance(value, float):  # An infinite end of a support, or the log of 0.
+            return value
+        with contextlib.suppress(MontmortError):
+            if not isinstance(value, bool):
+                return Real(value)
+        raise InvalidArgument(f"{self._quoted(node)} is not a number")
+
+    def _quoted(self, node: ast.AST) -> str:
+        return shown(ast.get_source_segment(self.source, node))

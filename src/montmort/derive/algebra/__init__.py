@@ -1,0 +1,1 @@
+"""Trusted: normal forms, in which equal terms look alike."""

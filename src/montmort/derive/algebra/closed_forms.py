@@ -1,0 +1,345 @@
+"""Closed forms of sums and series.
+
+Most come from splitting the summand into pieces c * k**j * x**k * w(k), and applying (x d/dx)**j
+to the generating function of w: the binomial theorem, or the exponential or geometric series.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq, fmpq_poly, fmpz
+
+from montmort.derive.algebra.ratios import product_of
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
+from montmort.derive.language.terms import ONE, ZERO, Term
+
+if TYPE_CHECKING:
+    from montmort.derive.prover.region import Region
+
+MAX_DEGREE = 6
+MAX_MISSING = 12
+_X = t.variable("#ratio")
+
+
+class Piece(NamedTuple):
+    """coefficient * k**degree * ratio**k"""
+
+    coefficient: Term
+    degree: int
+    ratio: Term
+
+
+def opened(binder: Term, region: "Region") -> tuple[Term, Term, "Region"]:
+    """A new index, the body at that index, and the region in which it runs over its range."""
+    index = region.fresh(binder, integer=binder.op != "integral")
+    gaps = (index - binder.args[2], *(last - index for last in binder.args[3:]))
+    inside = region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
+    return index, t.body_at(binder, index), inside
+
+
+class Summation:
+    """A series, or a sum that is known not to be empty."""
+
+    def __init__(self, binder: Term, region: "Region") -> None:
+        self.binder, self.region = binder, region
+        self.first, *self.ends = binder.args[2:]
+        self.k, body, self.inside = opened(binder, region)
+        self.ratio, questions = self.inside.form(body)
+        self.body = self.ratio.term
+        self.questions = [each for each in questions if self.k not in each.free]
+        self.edge_cases = [each for each in questions if self.k in each.free]
+
+    def parts(self) -> Iterator[tuple[Term, Term]]:
+        """The summand as a sum of (constant) * (part that depends on the index)."""
+        below = [(f.term, times) for f, times in self.ratio.denominator.factored[1]]
+        moving = t.mul(*(f**times for f, times in below if self.k in f.free))
+        scale = moving / self.ratio.denominator.term
+        for c, powers in self.ratio.monomials:
+            own = {kernel: times for kernel, times in powers.items() if self.k in kernel.free}
+            rest = {kernel: times for kernel, times in powers.items() if kernel not in own}
+            coefficient = self.inside.normal(c * product_of(rest) * scale).term
+            yield coefficient, self.inside.normal(product_of(own) / moving).term
+
+    def closed(self) -> Term | None:
+        if self.edge_cases:
+            return self._single_term() or self._trimmed()
+        return (
+            self._by_factorials(0)
+            or self._by_factorials(1)
+            or self._vandermonde()
+            or self._every_other()
+            or self._over_odd_numbers()
+            or self._by_powers()
+            or self._telescoped()
+            or self._of_logarithms()
+            or ((moved := self.reindexed()) and self._closed_form_of(moved))
+        )
+
+    def _at(self, term: Term, index: Term) -> Term:
+        return self.region.normal(t.substitute(term, {self.k: index})).term
+
+    def _slope(self, u: Term) -> Term:
+        return self.region.normal(t.substitute(u, {self.k: self.k + 1}) - u).term
+
+    def reindexed(self) -> Term | None:
+        """The same sum with the index u = a + k or a - k, if u or u! is the one divisor."""
+        below = (f.term for f, _ in self.ratio.denominator.factored[1])
+        divisors = [f for f in below if self.k in f.free and f.op != "exp"]
+        if len(divisors) != 1:
+            return None
+        u = divisors[0].args[0] if divisors[0].op == "factorial" else divisors[0]
+        u = -u if self.inside.signs(u) == NEGATIVE else u
+        if u == self.k or u.uses(*t.BINDERS) or not t.is_integer(u):
+            return None
+        if (slope := self._slope(u).whole or 0) not in ((1, -1) if self.ends else (1,)):
+            return None
+        ends = [self._at(u, end) for end in (self.first, *self.ends)]
+        body = self._at(self.body, self.first + slope * (self.k - ends[0]))
+        return t.bind(self.binder.op, self.k, body, *ends[::slope])
+
+    def _single_term(self) -> Term | None:
+        """With a factor 0**k or the like, all terms but one at an end may vanish."""
+        for end in (self.first, *self.ends):
+            others = self.inside.assuming(Fact(self.k - end, NONZERO))
+            if others.empty or others.normal(self.body).value == 0:
+                return t.body_at(self.binder, end)
+        return None
+
+    def _trimmed(self) -> Term | None:
+        """Leave out an end of the range on which the terms vanish, as binomial coefficients do."""
+        for u in self.edge_cases:
+            slope = (self._slope(u).whole or 0) if t.is_integer(u) else 0
+            if slope not in (1, -1):
+                continue
+            edge = self._at(self.k - slope * u, self.first)  # Here u is 0.
+            ends = [edge, *self.ends] if slope == 1 else [self.first, edge]
+            gaps = (edge - self.first, *(last - edge for last in self.ends))
+            if (
+                ends != [self.first, *self.ends]
+                and all(self.region.holds(gap, NONNEGATIVE) for gap in gaps)
+                and self.inside.assuming(Fact(u, NEGATIVE)).normal(self.body).value == 0
+            ):
+                shorter = t.bind("sum" if ends[1:] else "series", self.k, self.body, *ends)
+                return self._closed_form_of(shorter)
+        return None
+
+    def _closed_form_of(self, equal: Term) -> Term | None:
+        other = Summation(equal, self.region)
+        closed = other.closed()
+        self.questions += other.questions
+        return closed
+
+    def _pieces(self, weight: Term, shift: Term = ZERO) -> list[Piece] | None:
+        """summand / weight as pieces in k + shift, if it has that form."""
+        k = self.k
+        unweighted = self.inside.normal(self.body / weight).term
+        ratio = self.region.normal(t.substitute(unweighted, {k: k - shift}))
+        number, below = ratio.denominator.factored
+        pieces = []
+        for c, above in ratio.monomials:
+            coefficient, degree, x = t.term(c / number), 0, ONE
+            for factor, times in [*above.items(), *((f.term, -times) for f, times in below)]:
+                if k not in factor.free:
+                    coefficient *= factor**times
+                elif factor == k:
+                    degree += times
+                elif self._is_geometric(factor):
+                    x *= t.substitute(factor, {k: ONE}) ** times
+                else:
+                    return None
+            pieces.append(Piece(coefficient, degree, self.region.normal(x).term))
+        return pieces
+
+    def _is_geometric(self, kernel: Term) -> bool:
+        if kernel.op != "exp":
+            return kernel == t.power(-1, self.k)
+        return self.k not in self.region.normal(kernel.args[0] / self.k).term.free
+
+    def _factorials(self, slope: int, side: int = -1) -> list[Term]:
+        """The u = a + slope * k whose factorials divide (or multiply) the summand, with repeats."""
+        factors = [f.term for f, times in self.ratio.factored[1] for _ in range(side * times)]
+        arguments = (f.args[0] for f in factors if f.op == "factorial")
+        return [u for u in arguments if self.k not in self._at(u - slope * self.k, self.k).free]
+
+    def _by_factorials(self, extra: int) -> Term | None:
+        """The binomial theorem for a sum; the exponential or the negative binomial series for a
+        series. With `extra`, k! is read as (k + 1)!/(k + 1)."""
+        k, region = self.k, self.region
+        rising = [u + extra for u in self._factorials(1)]
+        falling = self._factorials(-1)
+        upper = [] if falling else self._factorials(1, side=1)
+        if len(rising) != 1 or len(falling) != len(self.ends) or len(upper) > 1:
+            return None
+        shift = region.normal(rising[0] - k).term
+        weight, function = 1 / t.factorial(rising[0]), t.exp(_X)
+        missing = _indices(region, ZERO, self.first + shift - 1)
+        if falling:
+            n = region.normal(falling[0] + rising[0]).term
+            weight, function = weight / t.factorial(falling[0]), (1 + _X) ** n / t.factorial(n)
+            above = _indices(region, self.ends[0] + shift + 1, n)
+            missing = None if missing is None or above is None else missing + above
+        if upper:
+            r = region.normal(upper[0] - rising[0] + 1).term
+            weight, function = weight * t.factorial(upper[0]), t.factorial(r - 1) * (1 - _X) ** -r
+        pieces = self._pieces(weight, shift)
+        if missing is None or pieces is None or any(piece.degree < 0 for piece in pieces):
+            return None
+        if upper and not all(self._is_inside(piece.ratio) for piece in pieces):
+            return None
+        total = ZERO
+        for c, degree, x in pieces:
+            left_out = (i**degree * x**i * t.substitute(weight, {k: i - shift}) for i in missing)
+            total += c * (_weighted(function, degree, x) - t.add(*left_out))
+        return self._if_defined(total, *(1 + piece.ratio for piece in pieces if falling))
+
+    def _is_inside(self, x: Term) -> bool:
+        """Whether |x| < 1."""
+        doubts = [gap for gap in (1 - x, 1 + x) if not self.region.holds(gap, POSITIVE)]
+        self.questions += doubts
+        return not doubts
+
+    def _vandermonde(self) -> Term | None:
+        """Over j from 0 to a, the sum of j (j - 1) ... (j - i + 1)/(j! (c + j)! (a - j)! (b - j)!)
+        is i!**2 C(a, i) C(b, i) (a + b + c - i)!/(a! b! (a + c)! (b + c)!)."""
+        rising, falling = self._factorials(1), self._factorials(-1)
+        if not self.ends or len(rising) != 2 or len(falling) != 2:
+            return None
+        rising.sort(key=lambda u: self._at(u, self.first) != ZERO)
+        falling.sort(key=lambda u: self._at(u, self.ends[0]) != ZERO)
+        j, c, a, b = (self._at(u, self.first) for u in rising + falling)
+        pieces = self._pieces(1 / t.mul(*map(t.factorial, rising + falling)), -self.first)
+        if j != ZERO or self._at(falling[0], self.ends[0]) != ZERO or pieces is None:
+            return None
+        if any(x != ONE or not 0 <= degree <= MAX_DEGREE for _, degree, x in pieces):
+            return None
+        moments = (
+            t.mul(fmpz.stirling_s2(degree, i), *((a - m) * (b - m) for m in range(i)))
+            * (coefficient * t.factorial(a + b + c - i))
+            for coefficient, degree, _ in pieces
+            for i in range(degree + 1)
+        )
+        return self._if_defined(t.add(*moments) / t.mul(*map(t.factorial, (a, b, a + c, b + c))))
+
+    def _every_other(self) -> Term | None:
+        """The series of cosh, sinh, cos and sin: the sum of x**k/(2k + odd)! from k = 0."""
+        for odd in (0, 1):
+            weight = t.factorial(2 * self.k + odd)
+            if self.ends or self.first != ZERO or weight not in self.ratio.denominator.kernels:
+                continue
+            if not (pieces := self._pieces(1 / weight)) or pieces[1:] or pieces[0].degree:
+                return None
+            c, _, x = pieces[0]
+            root = t.absolute(x) ** t.HALF
+            growing = (t.exp(root) + (-1) ** odd * t.exp(-root)) / 2
+            waving = t.sin(root) if odd else t.cos(root)
+            return self._if_defined(c * t.switch(x, waving, 1, growing) / root**odd)
+        return None
+
+    def _over_odd_numbers(self) -> Term | None:
+        """The series of atan and atanh, and of the odd squares' reciprocals."""
+        odd = self.region.normal(2 * (self.k - self.first) + 1).term
+        times = next((n for f, n in self.ratio.denominator.factored[1] if f.term == odd), 0)
+        pieces = self._pieces(odd**-times, -self.first) if times and not self.ends else None
+        if not pieces or pieces[1:] or pieces[0].degree:
+            return None
+        c, _, x = pieces[0]
+        if times == 1 and (x.whole == -1 or self._is_inside(x)):
+            root = t.absolute(x) ** t.HALF
+            atanh = t.log((1 + root) / (1 - root)) / 2
+            return self._if_defined(c * t.switch(x, t.atan(root), 1, atanh) / root)
+        return c * t.PI**2 / 8 if times == 2 and x == ONE else None
+
+    def _of_logarithms(self) -> Term | None:
+        """The product of an arithmetic progression is a quotient of factorials."""
+        if not self.ends or self.body.op != "log":
+            return None
+        u = self.body.args[0]
+        if (slope := self._slope(u)).op != "number" or slope == ZERO:
+            return None
+        step, side = t.term(abs(slope.label)), 1 if slope.label > 0 else -1
+        low, high = [self._at(u / step, end) for end in (self.first, *self.ends)][::side]
+        quotient = t.factorial(high) / t.factorial(low - 1)
+        return self._if_defined((high - low + 1) * t.log(step) + t.log(quotient))
+
+    def _by_powers(self) -> Term | None:
+        pieces = self._pieces(ONE)
+        totals = [self._power_sum(piece) for piece in pieces or ()]
+        if pieces is None or not all(totals):
+            return None
+        total = t.add(*(p.coefficient * s for p, s in zip(pieces, totals, strict=True) if s))
+        return self._if_defined(total, *(1 - piece.ratio for piece in pieces))
+
+    def _power_sum(self, piece: Piece) -> Term | None:
+        _, degree, x = piece
+        if abs(degree) > 20:
+            return None
+        if self.ends and degree < 0:
+            return None
+        if self.ends and x == ONE:  # Faulhaber's formula
+            bernoulli = list(enumerate(fmpq_poly.bernoulli_poly(degree + 1).coeffs()))
+            rise = (c * ((self.ends[0] + 1) ** i - self.first**i) for i, c in bernoulli)
+            return t.add(*rise) / (degree + 1)
+        if self.ends:
+            return _weighted((_X**self.first - _X ** (self.ends[0] + 1)) / (1 - _X), degree, x)
+        inside = self._is_inside(x)
+        if degree >= 0:
+            return _weighted(_X**self.first / (1 - _X), degree, x) if inside else None
+        if degree == -1 and (inside or x.whole == -1):
+            whole = -t.log(1 - x)
+        elif degree % 2 == 0 and x.whole in (1, -1):  # Euler's values of zeta and eta
+            zeta = abs(fmpq.bernoulli(-degree)) * (2 * t.PI) ** -degree / (2 * t.factorial(-degree))
+            whole = zeta if x == ONE else zeta * (t.power(2, 1 + degree) - 1)
+        else:
+            return None
+        missing = _indices(self.region, ONE, self.first - 1)
+        return None if missing is None else whole - t.add(*(i**degree * x**i for i in missing))
+
+    def _telescoped(self) -> Term | None:
+        """By partial fractions c/(k + a), when the a differ by integers and the c cancel."""
+        k, poles = self.k, self.ratio.denominator.factored[1]
+        if any(k in kernel.free and kernel != k for kernel in self.ratio.denominator.kernels):
+            return None
+        zeros = [root for f, _ in poles for root in self.region.roots(f.term, k)]
+        offsets = {self.region.normal(zero - zeros[0]).term.whole: zero for zero in zeros}
+        if len(zeros) < 2 or None in offsets:
+            return None
+        top, antidifference = offsets[max(each or 0 for each in offsets)], ZERO
+        for zero in zeros:
+            steps = _indices(self.region, zero, top - 1)
+            cleared = self.inside.normal(self.body * (k - zero)).term
+            if steps is None or not self.region.is_defined(c := t.substitute(cleared, {k: zero})):
+                return None
+            antidifference += c * t.add(*(1 / (k - i - 1) for i in steps))
+        # That was a guess; this is the check.
+        after = t.substitute(antidifference, {k: k + 1})
+        miss = after - antidifference - self.body
+        if not self.inside.is_defined(miss) or self.inside.signs(miss) != NULL:
+            return None
+        # Each term c/(k - a) of the antidifference tends to 0.
+        end = t.substitute(after, {k: self.ends[0]}) if self.ends else ZERO
+        return end - t.substitute(antidifference, {k: self.first})
+
+    def _if_defined(self, closed: Term, *questions: Term) -> Term | None:
+        if self.region.is_defined(closed):
+            return closed
+        self.questions += questions
+        return None
+
+
+def _indices(region: "Region", first: Term, last: Term) -> list[Term] | None:
+    size = region.normal(last - first + 1).term.whole
+    if size is None or not 0 <= size <= MAX_MISSING:
+        return None
+    return [region.normal(first + i).term for i in range(size)]
+
+
+def _weighted(function: Term, degree: int, x: Term) -> Term:
+    """(x d/dx)**degree, as a combination of the x**i (d/dx)**i with Stirling's numbers."""
+    if degree > MAX_DEGREE:
+        raise t.TooHard("a sum has too high a power of its index")
+    total = ZERO
+    for i in range(degree + 1):
+        total += fmpz.stirling_s2(degree, i) * _X**i * function
+        function = t.differentiate(function, _X) if i < degree else function
+    return t.substitute(total, {_X: x})

@@ -1,0 +1,1 @@
+"""Trusted: series with bounded remainders, and the limits that they give."""

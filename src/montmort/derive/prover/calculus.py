@@ -1,0 +1,202 @@
+"""Signs from derivatives, from concavity, and from differences along the integers.
+
+Each rule moves one variable along an interval, under a new name, and holds the others still.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from montmort.derive.asymptotics import limits
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Bound,
+    Bounds,
+    Fact,
+    Signs,
+    between,
+    direction,
+)
+from montmort.derive.language.terms import ONE, ZERO, Term
+from montmort.derive.prover import goals
+
+if TYPE_CHECKING:
+    from montmort.derive.prover.goals import Goal
+    from montmort.derive.prover.region import Region
+
+
+def _forms(goal: "Goal", x: Term) -> Iterator[Term]:
+    """The goal, and the goal divided so that a derivative or a difference removes a kernel."""
+    ratio = goal.ratio
+    for kernel in ratio.kernels:
+        if x in kernel.free and kernel.op in ("log", "atan", "asin", "erf", "sum"):
+            slope = ratio.coefficients(kernel)[-1] / ratio.denominator.term
+            signs = goal.region.signs(slope)
+            if x in slope.free and 0 not in signs and direction(signs):
+                yield goal.region.normal(ratio.term / slope * direction(signs)).term
+            break
+    yield ratio.term
+
+
+def _ends(region: "Region", x: Term) -> Bounds:
+    """The bounds on x, made strict."""
+    sides = region.limits_of(x)
+    return Bounds(*(tuple(Bound(b.value, True) for b in s if x not in b.value.free) for s in sides))
+
+
+def _weak(goal: "Goal") -> Signs:
+    return NULL if goal.signs == NULL else NONNEGATIVE
+
+
+def slope_on(
+    region: "Region", f: Term, x: Term, ends: Bounds, order: int, depth: int
+) -> tuple["Region", Term] | None:
+    """The derivative along an open interval and the region to match, if it exists throughout."""
+    moving = region.fresh(f, x, *(bound.value for side in ends for bound in side))
+    path = region.assuming(*between(moving, ends))
+    slope = t.substitute(f, {x: moving})
+    if not path.is_defined(slope, depth):
+        return None
+    for _ in range(order):
+        slope = t.differentiate(slope, moving)
+        if not path.is_defined(slope, depth):
+            return None
+    return path, slope
+
+
+def _value_at(region: "Region", f: Term, x: Term, anchor: Term, side: int) -> Term | None:
+    """f at the anchor, or else its limit from one side. None stands for no answer."""
+    value = t.substitute(f, {x: anchor})
+    if t.is_continuous(f, x) and region.is_defined(value):
+        return value
+    far = region.fresh(f, anchor)
+    return _limit(region, t.substitute(f, {x: anchor + side / far}), far) if side else None
+
+
+def _limit(region: "Region", f: Term, far: Term) -> Term | None:
+    """1 stands in for plus infinity, as only the sign matters."""
+    try:
+        value = limits.limit(f, far, region)
+    except t.TooHard:
+        return None
+    return {limits.INFINITY: ONE, -limits.INFINITY: -ONE}.get(value, value)
+
+
+def _rises(goal: "Goal", f: Term, x: Term, ends: Bounds, side: int, signs: Signs) -> bool:
+    """Whether f grows as x moves to this side, between these ends."""
+    found = slope_on(goal.region, f, x, ends, 1, goal.depth - 1)
+    return found is not None and found[0].holds(side * found[1], signs, goal.depth - 1)
+
+
+def _from_anchor(goal: "Goal", f: Term, slope: Term, x: Term, anchor: Term) -> bool:
+    """f has the right sign at the anchor, and grows away from it."""
+    region, ends = goal.region, _ends(goal.region, x)
+    if not goals.is_plausible(region, (x - anchor) * slope, _weak(goal)):
+        return False
+    if not region.is_defined(anchor):
+        return False
+    sides = sorted(region.signs(x - anchor) - NULL)
+    # A one-sided limit says nothing of the anchor itself.
+    alone = len(sides) == 1 and region.holds(x - anchor, NONZERO)
+    value = _value_at(region, f, x, anchor, sides[0] if alone else 0)
+    if value is None or not goal.follows(value, _weak(goal)):
+        return False
+    signs = _weak(goal)
+    if goal.strict and not goal.follows(value):
+        if not region.holds(x - anchor, NONZERO):
+            return False
+        signs = POSITIVE
+    start = (Bound(anchor, True),)
+    intervals = {1: Bounds(start, ends.upper), -1: Bounds(ends.lower, start)}
+    return all(_rises(goal, f, x, intervals[side], side, signs) for side in sides)
+
+
+def _from_infinity(goal: "Goal", f: Term, slope: Term, x: Term, side: int) -> bool:
+    region, ends = goal.region, _ends(goal.region, x)
+    if ends[side > 0] or not goals.is_plausible(region, -side * slope, _weak(goal)):
+        return False
+    far = region.fresh(f)
+    value = _limit(region, t.substitute(f, {x: side * far}), far)
+    if value is None or not goal.follows(value, _weak(goal)):
+        return False
+    signs = POSITIVE if goal.strict and not goal.follows(value) else _weak(goal)
+    return _rises(goal, f, x, ends, -side, signs)
+
+
+def _is_concave_between_ends(goal: "Goal", f: Term, x: Term) -> bool:
+    lower, upper = _ends(goal.region, x)
+    if not lower or not upper or goal.signs == NULL or not t.is_continuous(f, x):
+        return False
+    values = (
+        _value_at(goal.region, f, x, end[0].value, side) for end, side in ((lower, 1), (upper, -1))
+    )
+    if not all(value is not None and goal.follows(value) for value in values):
+        return False
+    found = slope_on(goal.region, f, x, Bounds(lower[:1], upper[:1]), 2, goal.depth - 1)
+    return found is not None and found[0].holds(found[1], NONPOSITIVE, goal.depth - 1)
+
+
+def by_derivatives(goal: "Goal") -> bool:
+    region = goal.region
+    for x in sorted(goal.ratio.term.free):
+        for f in _forms(goal, x):
+            # At a closed end of its interval, x is reached only by continuity.
+            if not t.is_continuous(f, x):
+                continue
+            slope = t.differentiate(f, x)
+            ends = [bound.value for side in _ends(region, x) for bound in side]
+            anchors = dict.fromkeys(
+                [*ends, ZERO, ONE, *region.roots(slope, x), *sorted(f.free - {x})]
+            )
+            if (
+                any(_from_anchor(goal, f, slope, x, anchor) for anchor in anchors)
+                or any(_from_infinity(goal, f, slope, x, side) for side in (1, -1))
+                or _is_concave_between_ends(goal, f, x)
+            ):
+                return True
+    return False
+
+
+def by_differences(goal: "Goal") -> bool:
+    """Induction: the right sign at the least value, and no fall from one integer to the next."""
+    region = goal.region
+    for n in sorted(x for x in goal.ratio.term.free if x.op == "integer"):
+        lower, upper = _ends(region, n)
+        start = next((bound.value for bound in lower if t.is_integer(bound.value)), None)
+        if start is None or not any(n in k.free and k.args for k in goal.ratio.kernels):
+            continue
+        for f in _forms(goal, n):
+            m, base = region.fresh(f, integer=True), t.substitute(f, {n: start})
+            # From start up to n - 1: so m + 1 is within each of the upper bounds on n.
+            last = tuple(Bound(bound.value - 1) for bound in upper)
+            path = region.assuming(*between(m, Bounds((Bound(start),), last)))
+            rise = t.substitute(f, {n: m + 1}) - t.substitute(f, {n: m})
+            if (
+                region.is_defined(base)
+                and goal.follows(base)
+                and path.is_defined(rise, goal.depth - 1)
+                and path.holds(rise, _weak(goal), goal.depth - 1)
+            ):
+                return True
+    return False
+
+
+def at_an_inflection(goal: "Goal") -> bool:
+    """Cut a function of one variable where it turns from convex to concave."""
+    region, f = goal.region, goal.ratio.term
+    x, *others = sorted(f.free) or [ZERO]
+    if others or x.op != "real" or goal.depth < 3 or not t.is_continuous(f, x):
+        return False
+    for root in region.roots(t.differentiate(t.differentiate(f, x), x), x, approximate=True):
+        rounded = root.op == "number" and root.label.height_bits() > 64
+        if not rounded and region.is_defined(root) and region.signs(x - root) >= NONZERO:
+            halves = (region.assuming(Fact(x - root, s)) for s in (NONNEGATIVE, NONPOSITIVE))
+            return all(half.holds(f, goal.signs, goal.depth - 1) for half in halves)
+    return False
+
+
+RULES = [by_differences, by_derivatives, at_an_inflection]

@@ -1,0 +1,217 @@
+"""The search for a proof that a term has a given sign on a region.
+
+Every goal reads "wherever the term is defined". A rule may therefore use a new term only if that
+is defined at the same points, or if it checks this. `depth` limits how many of the costlier rules
+are stacked. Sample points serve only to give up early on a goal that is false.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from montmort.derive.algebra.ratios import Ratio
+from montmort.derive.language import balls
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Fact,
+    Signs,
+    times,
+)
+from montmort.derive.language.terms import Term, TooHard
+from montmort.derive.prover import calculus, estimates
+
+if TYPE_CHECKING:
+    from montmort.derive.prover.region import Region
+
+MAX_DEPTH = 6
+MAX_ENUMERATED = 120
+_PROVED = -2
+
+
+class Goal(NamedTuple):
+    """`signs` is POSITIVE, NONNEGATIVE, NULL or NONZERO. `spent` kernels have been bounded away."""
+
+    region: "Region"
+    ratio: Ratio
+    signs: Signs
+    depth: int
+    spent: frozenset[Term]
+
+    @property
+    def strict(self) -> bool:
+        return 0 not in self.signs
+
+    def follows(self, term: Term, signs: Signs | None = None, *facts: Fact) -> bool:
+        """Try a subgoal, one level down."""
+        region = self.region.assuming(*facts)
+        return shows(region, term, signs or self.signs, max(self.depth - 1, 0), self.spent)
+
+
+def shows(
+    region: "Region", term: Term, signs: Signs, depth: int, spent: frozenset[Term] = frozenset()
+) -> bool:
+    if region.empty:
+        return True
+    try:
+        ratio = region.normal(term)
+        if ratio.value is not None:
+            return balls.signs_of(ratio.value) <= signs
+        if signs in (NEGATIVE, NONPOSITIVE):
+            ratio, signs = -ratio, times(signs, NEGATIVE)
+        key = ratio.term, signs
+        if region.goals.get(key) == _PROVED:
+            return True
+        attempt = key, spent
+        if attempt not in region.goals and not is_plausible(region, ratio.term, signs):
+            region.goals[attempt] = MAX_DEPTH
+        for level in range(region.goals.get(attempt, -1) + 1, depth + 1):
+            region.goals[attempt] = level  # Set first, so that a goal never rests on itself.
+            with region.work.nested() as room:
+                if room and _attempt(Goal(region, ratio, signs, level, spent)):
+                    region.goals[key] = _PROVED
+                    return True
+    except TooHard:
+        pass
+    return False
+
+
+def possible_signs(
+    region: "Region", term: Term, depth: int, spent: frozenset[Term] = frozenset()
+) -> Signs:
+    ratio = region.normal(term)
+    if ratio.value is not None:
+        return balls.signs_of(ratio.value)
+    possible = region.known.get(ratio.term, ANY)
+    for signs in (POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO):
+        if len(possible & signs) in range(1, len(possible)) and shows(
+            region, term, signs, depth, spent
+        ):
+            possible &= signs
+    return possible
+
+
+def is_plausible(region: "Region", term: Term, signs: Signs) -> bool:
+    points: Iterable[balls.Point] = region.samples if term.free else [{}]
+    for point in points:
+        region.work.spend(balls.cost(term))
+        if balls.signs_at(term, point, terms=balls.FEW_TERMS).isdisjoint(signs):
+            return False
+    return True
+
+
+def _attempt(goal: Goal) -> bool:
+    spend = goal.region.work.spend
+    spend(5)
+    term, (number, factors) = goal.ratio.term, goal.ratio.factored
+    if not term.free and not goal.depth and balls.constant_signs(term, spend) <= goal.signs:
+        return True
+    irreducible = len(factors) == 1 and factors[0][1] == 1
+    if irreducible:
+        known = goal.region.known.get(factors[0][0].term, ANY)
+        if times(known, balls.signs_of(number)) <= goal.signs:
+            return True
+    elif _by_factors(goal):
+        return True
+    if goal.depth and _by_open_question(goal):
+        return True
+    if goal.signs == NONZERO:
+        either = (shows(goal.region, term, s, goal.depth, goal.spent) for s in (POSITIVE, NEGATIVE))
+        return any(either)
+    rules = []
+    if irreducible and goal.signs != NULL:
+        rules += estimates.COSTLY if goal.depth else estimates.CHEAP
+    if goal.depth:
+        rules += [_by_sine, _from_both_sides, _by_enumeration, *calculus.RULES, _by_cases]
+    return any(_tries(rule, goal) for rule in rules)
+
+
+def _tries(rule: Callable[[Goal], bool], goal: Goal) -> bool:
+    try:
+        return rule(goal)
+    except TooHard:
+        return False
+
+
+def _by_factors(goal: Goal) -> bool:
+    number, factors = goal.ratio.factored
+    region, product = goal.region, balls.signs_of(number)
+    if goal.signs == NULL:
+        return any(n > 0 and region.holds(f.term, NULL, goal.depth) for f, n in factors)
+    for factor, power in factors:
+        strict = goal.strict and power > 0
+        if power % 2 == 0 or goal.signs == NONZERO:
+            if strict and not shows(region, factor.term, NONZERO, goal.depth, goal.spent):
+                return False
+            continue
+        options = (POSITIVE, NEGATIVE) if strict else (NONNEGATIVE, NONPOSITIVE)
+        shown = (s for s in options if shows(region, factor.term, s, goal.depth, goal.spent))
+        if (signs := next(shown, None)) is None:
+            return False
+        product = times(product, signs if power > 0 else signs - NULL)
+    return product <= goal.signs
+
+
+def _split(goal: Goal, questions: Iterable[Term], depth: int) -> bool:
+    """Into cases, on the sign of the first factor whose sign is open."""
+    region = goal.region
+    for question in questions:
+        for factor, _ in region.normal(question).factored[1]:
+            if factor.term.free and len(region.signs(factor.term)) > 1:
+                possible = sorted(region.signs(factor.term, goal.depth - 1))
+                cases = (region.assuming(Fact(factor.term, frozenset([s]))) for s in possible)
+                return all(case.holds(goal.ratio.term, goal.signs, depth) for case in cases)
+    return False
+
+
+def _by_open_question(goal: Goal) -> bool:
+    term = goal.ratio.term
+    tangled = (fact.term for fact in goal.region.tangled if fact.term.free & term.free)
+    return _split(goal, [*goal.region.form(term).questions, *tangled], goal.depth)
+
+
+def _by_cases(goal: Goal) -> bool:
+    """On the sign of a factor, on the least value of an integer, or on the sign of a variable."""
+    factors = [factor.term for factor, power in goal.ratio.factored[1] if power % 2]
+    variables = sorted(goal.ratio.term.free)
+    bounds = [(x, goal.region.limits_of(x)) for x in variables]
+    least = [x - b.lower[0].value for x, b in bounds if b.lower and x.op == "integer"]
+    options = (factors if len(factors) > 1 else [], least, variables)
+    return any(_split(goal, questions, goal.depth - 1) for questions in options)
+
+
+def _by_enumeration(goal: Goal) -> bool:
+    term = goal.ratio.term
+    for x in sorted(term.free):
+        ends = [[b.value.whole for b in side] for side in goal.region.limits_of(x)]
+        lower, upper = ([end for end in side if end is not None] for side in ends)
+        if x.op == "integer" and lower and upper and upper[0] - lower[0] <= MAX_ENUMERATED:
+            values = range(lower[0], upper[0] + 1)
+            return all(goal.follows(term, None, Fact(x - value, NULL)) for value in values)
+    return False
+
+
+def _by_sine(goal: Goal) -> bool:
+    """An angle strictly between -pi and pi is 0 if its sine is."""
+    angle = goal.ratio.term
+    if goal.signs != NULL or not any(k.op in ("atan", "asin") for k in goal.ratio.kernels):
+        return False
+    if goal.region.normal(t.sin(angle)).value != 0:
+        return False
+    return goal.follows(t.PI - angle, POSITIVE) and goal.follows(t.PI + angle, POSITIVE)
+
+
+def _from_both_sides(goal: Goal) -> bool:
+    """An integer need only be kept from 1 and -1. Roots yield to squaring, which is one-sided."""
+    term = goal.ratio.term
+    if t.is_integer(term) and not goal.strict and term.uses("floor"):
+        below = goal.signs != NULL or goal.follows(1 - term, POSITIVE)
+        return below and goal.follows(term + 1, POSITIVE)
+    if goal.signs != NULL:
+        return False
+    return goal.follows(term, NONNEGATIVE) and goal.follows(term, NONPOSITIVE)

@@ -1,0 +1,212 @@
+"""A statement in the checker's terms, and the demands that rules make of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import sympy as sp
+
+from montmort.derive.asymptotics import limits
+from montmort.derive.asymptotics.series import OpenSign
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.statements import Statement, text
+from montmort.derive.language.terms import Term, TooHard
+from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
+from montmort.derive.prover import definedness
+from montmort.derive.prover.goals import MAX_DEPTH
+from montmort.derive.prover.region import Exhausted, Region, Work
+from montmort.errors import InvalidArgument
+
+MAX_SHOWN = 5000
+SIGNS = {"=": NULL, "<=": NONNEGATIVE, "<": POSITIVE}
+_WORDS = {NULL: "= 0", NONNEGATIVE: ">= 0", POSITIVE: "> 0", NONZERO: "!= 0"}
+_INFINITIES = {sp.oo: limits.INFINITY, -sp.oo: -limits.INFINITY}
+
+
+class Unproved(Exception):
+    """A rule fell short. The message says what was left over."""
+
+
+class Premise(NamedTuple):
+    """A statement that holds, to be used with these values for its symbols."""
+
+    statement: Statement
+    values: Mapping[Expr, Expr]
+
+
+class Problem:
+    def __init__(self, statement: Statement, premises: Sequence[Premise] = ()) -> None:
+        self.statement, self.premises = statement, premises
+        self.translator = Translator()
+        self.left, self.right = self._sides(statement, self.translator)
+        self.n = self.translator.term(statement.variable) if statement.variable else t.ZERO
+        self.cases = _domain(statement, self.translator)
+        if statement.variable:  # An even or odd symbol is a multiple of a free one.
+            (self.n,) = self.n.free
+
+    @staticmethod
+    def _sides(statement: Statement, translator: Translator) -> tuple[Term, Term]:
+        infinite = _INFINITIES.get(statement.rhs) if statement.variable else None
+        return translator.term(statement.lhs), infinite or translator.term(statement.rhs)
+
+    @property
+    def signs(self) -> Signs:
+        """Those that right - left must have."""
+        return SIGNS[self.statement.relation]
+
+    def term(self, expr: Expr) -> Term:
+        return self.translator.term(expr)
+
+    def shown(self, term: Term) -> str:
+        if len(term.text) > MAX_SHOWN:
+            return "a long expression"
+        return text(to_sympy(term, self.translator.symbols))
+
+    def regions(self, work: Work) -> list[Region]:
+        """One for each case of the domain that may hold a point."""
+        regions = [region_of(case, work) for case in self.cases]
+        return [region for region in regions if not region.empty]
+
+    def parameters(self, region: Region) -> Region:
+        """The same region with nothing said of the variable that goes to infinity."""
+        return region_of([f for f in region.facts if self.n not in f.term.free], region.work)
+
+    def holds_eventually(self, region: Region) -> bool:
+        """Whether, for all parameters, the domain holds every large n. Raises if unsure."""
+        parameters = self.parameters(region)
+        moving = (fact for fact in region.facts if self.n in fact.term.free)
+        return all(limits.eventual_sign(f, self.n, parameters) in signs for f, signs in moving)
+
+    def require_defined(self, region: Region, *terms: Term) -> None:
+        for term in terms:
+            if doubt := definedness.doubtful_part(region, term, MAX_DEPTH // 2):
+                raise Unproved(f"{self.shown(doubt)} is defined on the whole domain")
+
+    def require(self, region: Region, term: Term, signs: Signs, meaning: str = "") -> None:
+        self.require_defined(region, term)
+        try:
+            if region.holds(term, signs, 1) or _centred(region, term).holds(term, signs, MAX_DEPTH):
+                return
+        except Exhausted:
+            region.work.left = 2000  # Enough to say what was left.
+        leftover = f"{self.shown(region.normal(term).term)} {_WORDS.get(signs, 'has that sign')}"
+        raise Unproved(f"{meaning} ({leftover})" if meaning else leftover)
+
+    def require_limit(
+        self, parameters: Region, f: Term, value: Term, n: Term | None = None
+    ) -> None:
+        try:
+            found = limits.limit(f, n or self.n, parameters)
+        except OpenSign as unsettled:
+            for case in split(parameters, unsettled.question):
+                self.require_limit(case, f, value, n)
+        else:
+            self.require_same(parameters, found, value)
+
+    def require_same(self, parameters: Region, found: Term, value: Term) -> None:
+        """Two limits, either of which may be infinite."""
+        if not (found.uses("infinity") or value.uses("infinity")):
+            self.require(parameters, value - found, NULL, "the limit is as claimed")
+        elif found != value:
+            raise Unproved(f"the limit is {self.shown(value)}")
+
+    def instance(self, premise: Premise, region: Region) -> tuple[Term, Term]:
+        """The premise's two sides, once its own domain is shown to cover the region."""
+        statement, translator = premise.statement, Translator()
+        sides = self._sides(statement, translator)
+        cases = _domain(statement, translator)
+        values = {}
+        for symbol, x in translator.symbols.items():
+            if symbol not in premise.values:
+                self.term(symbol)  # This refuses a namesake with other assumptions.
+                continue
+            values[x] = value = self.term(premise.values[symbol])
+            self.require_defined(region, value)
+            if x.op == "integer" and not t.is_integer(region.normal(value).term):
+                raise Unproved(f"{text(premise.values[symbol])} is an integer")
+        for case in cases:
+            facts = [Fact(t.substitute(f, values), signs) for f, signs in case]
+            if all(region.is_defined(f, 2) and region.holds(f, signs, 2) for f, signs in facts):
+                return t.substitute(sides[0], values), t.substitute(sides[1], values)
+        raise Unproved(f"the conditions of the lemma {statement} hold here")
+
+    def with_premises(self, region: Region, optional: bool = False) -> Region:
+        """Equations come first, so that the inequalities are read in their light."""
+        facts = []
+        for premise in sorted(self.premises, key=lambda each: each.statement.relation != "="):
+            try:
+                left, right = self.instance(premise, region)
+                facts.append(Fact(right - left, SIGNS[premise.statement.relation]))
+            except Unproved:
+                if not optional:
+                    raise
+        return region.assuming(*facts)
+
+
+def _domain(statement: Statement, translator: Translator) -> Cases:
+    for symbol in statement.symbols:
+        translator.term(symbol)
+    cases = all_of([translator.cases(condition) for condition in statement.where])
+    return [translator.assumptions() + case for case in cases]
+
+
+def region_of(facts: Sequence[Fact], work: Work) -> Region:
+    """Short facts first, as they give the signs that the longer ones are read with."""
+    implied = [each for fact in facts for each in _implied(fact.term)]
+    return Region(work).assuming(
+        *sorted({*facts, *implied}, key=lambda f: (f.term, sorted(f.signs)))
+    )
+
+
+def _centred(region: Region, term: Term) -> Region:
+    """A new variable for t - 5, if t enters exp, sin and cos only through that. The normal form
+    would split exp(t - 5), and hide the point from which the derivative rules must start."""
+    arguments = {part.args[0] for part in term.walk() if part.op in ("exp", "sin", "cos")}
+    linear = [
+        region.normal(u).primitive()[1]
+        for u in sorted(arguments)
+        if u.free and u.free <= term.free and _is_linear(u) and region.normal(u).value is None
+    ]
+    for u in linear:
+        alone = all(other.term == u.term or not other.term.free & u.term.free for other in linear)
+        if alone and len(u.monomials) > 1 and all(x.op == "real" for x in u.kernels if x.free):
+            # The longer name is the one that is kept.
+            name = t.fresh(region.variables | term.free, prefix=f"#{u.term.text}")
+            return region.assuming(Fact(name - u.term, NULL))
+    return region
+
+
+def _is_linear(u: Term) -> bool:
+    if u.op == "mul" and sum(bool(arg.free) for arg in u.args) > 1:
+        return False
+    if u.op in ("add", "mul"):
+        return all(map(_is_linear, u.args))
+    return u.op in ("number", "pi", "real", "integer")
+
+
+def _implied(term: Term) -> Iterator[Fact]:
+    """A condition can hold only where it is defined."""
+    if term.op == "log":
+        yield Fact(term.args[0], POSITIVE)
+    if term.op == "pow" and term.args[1].op == "number":
+        base, exponent = term.args
+        yield from [Fact(base, NONNEGATIVE)] if exponent.whole is None else []
+        yield from [Fact(base, NONZERO)] if exponent.label < 0 else []
+    if term.op not in ("switch", "guarded", *t.BINDERS):
+        for arg in term.args:
+            yield from _implied(arg)
+
+
+def split(region: Region, question: Term) -> list[Region]:
+    """The cases of a sign that an expansion needs."""
+    open_signs = [*region.form(question).questions, question]
+    for factor, _ in (each for q in open_signs for each in region.normal(q).factored[1]):
+        if factor.term.free and len(possible := region.signs(factor.term, 1)) > 1:
+            cases = (region.assuming(Fact(factor.term, frozenset([s]))) for s in sorted(possible))
+            return [case for case in cases if not case.empty]
+    raise TooHard("the limit depends on a sign that is not known")
+
+
+def empty_domain(statement: Statement) -> InvalidArgument:
+    which = f"all large {statement.variable}" if statement.variable else "some point"
+    return InvalidArgument(f"the domain of {statement} is empty; `where` must hold at {which}")

@@ -1,0 +1,263 @@
+"""A set of points, given by facts, and what follows from those facts at a glance."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from math import prod
+
+from montmort.derive.algebra.normal import Form, normal_form
+from montmort.derive.algebra.ratios import Ratio
+from montmort.derive.language import balls
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import (
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Bound,
+    Bounds,
+    Fact,
+    Signs,
+    between,
+    direction,
+    times,
+)
+from montmort.derive.language.terms import Term
+from montmort.derive.prover import definedness, goals, points
+
+BUDGET = 120_000
+PATIENCE = 12_000
+MAX_NESTING = 36
+
+
+class Exhausted(Exception):
+    """The budget of work is spent."""
+
+
+class Work:
+    """Counts elementary operations, so that a verdict does not depend on the machine's load.
+
+    `hopeless` is asked once, when the work turns out to be long, whether to give up.
+    """
+
+    def __init__(self, hopeless: Callable[[], object] | None = None) -> None:
+        self.left, self.nesting, self._hopeless = BUDGET, 0, hopeless
+
+    def spend(self, amount: int) -> None:
+        self.left -= amount
+        if self._hopeless and self.left < BUDGET - PATIENCE:
+            hopeless, self._hopeless = self._hopeless, None
+            self.left = -1 if hopeless() else self.left
+        if self.left < 0:
+            raise Exhausted
+
+    @contextmanager
+    def nested(self) -> Iterator[bool]:
+        """Tells whether there is room for one more goal inside the open ones."""
+        self.nesting += 1
+        try:
+            yield self.nesting <= MAX_NESTING
+        finally:
+            self.nesting -= 1
+
+
+class Region:
+    """`empty` is set only when that is certain. Regions are not changed once they are built."""
+
+    def __init__(self, work: Work, parent: "Region | None" = None) -> None:
+        self.work, self.parent, self.empty = work, parent, False
+        self.facts: tuple[Fact, ...] = parent.facts if parent else ()
+        self.known: dict[Term, Signs] = dict(parent.known) if parent else {}
+        self.bounds: dict[Term, Bounds] = dict(parent.bounds) if parent else {}
+        self.solved: dict[Term, Term] = dict(parent.solved) if parent else {}
+        # Facts about products, which say nothing of any one factor until a case is chosen.
+        self.tangled: tuple[Fact, ...] = ()
+        self.goals: dict[object, int] = {}
+        self._forms: dict[Term, Form] = {}
+        self._children: dict[Fact, Region] = {}
+
+    def form(self, term: Term) -> Form:
+        if term not in self._forms:
+            self._forms[term] = normal_form(term, self)
+        return self._forms[term]
+
+    def normal(self, term: Term) -> Ratio:
+        return self.form(term).ratio
+
+    def holds(self, term: Term, signs: Signs, depth: int = 0) -> bool:
+        """Whether the term was shown to have one of these signs, wherever it is defined."""
+        return goals.shows(self, term, signs, depth)
+
+    def signs(self, term: Term, depth: int = 0) -> Signs:
+        return goals.possible_signs(self, term, depth)
+
+    def is_defined(self, term: Term, depth: int = 0) -> bool:
+        return definedness.doubtful_part(self, term, depth) is None
+
+    @cached_property
+    def samples(self) -> list[points.Sample]:
+        return points.samples(self)
+
+    @cached_property
+    def variables(self) -> frozenset[Term]:
+        return frozenset().union(*(fact.term.free for fact in self.facts))
+
+    def fresh(self, *terms: Term, integer: bool = False) -> Term:
+        return t.fresh(self.variables.union(*(each.free for each in terms)), integer)
+
+    def limits_of(self, kernel: Term) -> Bounds:
+        return self.bounds.get(kernel, Bounds())
+
+    def roots(self, term: Term, x: Term, approximate: bool = False) -> list[Term]:
+        """Suggestions for where a factor of the term is zero, as values of x."""
+        found: list[Term] = []
+        for factor, _ in self.normal(term).factored[1]:
+            moving = [kernel for kernel in factor.kernels if x in kernel.free]
+            cs = factor.coefficients(moving[0]) if len(moving) == 1 else []
+            if len(cs) == 2 and moving[0] == x:
+                found.append(self.normal(-cs[0] / cs[1]).term)
+            elif cs and moving[0] != x and all(c == t.ZERO for c in cs[1:-1]):
+                level = (-cs[0] / cs[-1]) ** (t.ONE / (len(cs) - 1))
+                if x not in level.free and (values := _arguments(moving[0], level, approximate)):
+                    inner = self.roots(moving[0].args[0] - _VALUE, x, approximate)
+                    found += [t.substitute(root, {_VALUE: v}) for v in values for root in inner]
+            elif approximate and len(cs) == 3 and moving[0] == x:
+                spread = (cs[1] ** 2 - 4 * cs[0] * cs[2]) ** t.HALF
+                found += [(side * spread - cs[1]) / (2 * cs[2]) for side in (1, -1)]
+            elif approximate and factor.kernels == [x] and len(cs) <= 40:
+                found += [t.term(root.mid().fmpq()) for root in balls.real_roots(cs)]
+        return found
+
+    def assuming(self, *facts: Fact) -> "Region":
+        region = self
+        for fact in facts:
+            if fact not in region._children and not region.empty:
+                region._children[fact] = region._with(fact)
+            region = region if region.empty else region._children[fact]
+        return region
+
+    def _with(self, fact: Fact) -> "Region":
+        self.work.spend(10)
+        child = Region(self.work, self)
+        child.facts += (fact,)
+        child.tangled = self.tangled
+        # A derivative or a product may exist where the term that stands for it does not.
+        if fact.term.uses("guarded") and not self.is_defined(fact.term, 2):
+            return child
+        factor, signs = self._reduce(fact)
+        if not signs:
+            child.empty = True
+        if factor is None or not signs:
+            return child
+        if len(factor.factored[1]) > 1 or factor.factored[1][0][1] != 1:
+            child.tangled += (Fact(factor.term, signs),)
+            if 0 not in signs:
+                child.known |= {f.term: self.signs(f.term) & NONZERO for f, _ in factor.factored[1]}
+            return child
+        if self.signs(factor.term) == signs:
+            return child
+        child.known[factor.term] = signs
+        again, child.tangled = list(self.tangled), ()
+        if signs == NULL:
+            again += child._solve(factor, self)
+        elif direction(signs):
+            again += child._bound(factor * direction(signs), 0 not in signs, self)
+        return child.assuming(*again)
+
+    def _reduce(self, fact: Fact) -> tuple[Ratio | None, Signs]:
+        """Divide out the factors of known sign. No signs left means a contradiction."""
+        ratio = self.normal(fact.term)
+        number, factors = ratio.factored
+        scale, rest = balls.signs_of(number), []
+        for factor, power in factors:
+            signs = self.signs(factor.term)
+            if 0 not in signs and (direction(signs) or power % 2 == 0):
+                scale = times(scale, signs) if power % 2 else scale
+            else:
+                rest.append(factor ** (2 - power % 2))
+        if not rest:
+            return None, scale & fact.signs
+        product = prod(rest[1:], start=rest[0])
+        if product.value is not None:
+            return None, times(scale, self.signs(product.term)) & fact.signs
+        number, ((first, power), *others) = product.factored
+        signs = times(times(fact.signs, scale), balls.signs_of(number))
+        if power == 2 and not others:
+            root = (signs & NULL) | (NONZERO if 1 in signs else frozenset())
+            return first, self.signs(first.term) & root
+        product /= number
+        return product, signs & self.signs(product.term)
+
+    def _linear(self, polynomial: Ratio) -> Iterator[tuple[Term, Term, Signs]]:
+        """Each kernel that can be solved for, the solution, and the signs of its coefficient."""
+        for kernel in polynomial.kernels:
+            constant, slope, *higher = polynomial.coefficients(kernel)
+            if kernel.free or kernel.uses(*t.OPAQUE, "integral"):
+                signs = self.signs(slope)
+                if not higher and 0 not in signs:
+                    yield kernel, self.normal(-constant / slope).term, signs
+
+    def _solve(self, zero: Ratio, parent: "Region") -> list[Fact]:
+        """Eliminate one kernel. Returns the facts that must be read again in that light."""
+        options = [
+            (_ELIMINATION.index(kernel.op), kernel, value)
+            for kernel, value, _ in parent._linear(zero)
+            # A part left as written may still hold a solved kernel, and so close a circle.
+            if kernel.op in _ELIMINATION and {kernel, *self.solved}.isdisjoint(value.walk())
+        ]
+        if not options:
+            return []
+        _, kernel, value = min(options)
+        self.solved[kernel] = value
+        stale = [Fact(*each) for each in parent.known.items() if kernel in each[0].walk()]
+        self.bounds.pop(kernel, None)
+        if kernel.op == "integer" and value.op == "number" and value.whole is None:
+            self.empty = True
+        return stale
+
+    def _bound(self, positive: Ratio, strict: bool, parent: "Region") -> list[Fact]:
+        """Record the bounds that follow from positive >= 0. Returns further consequences."""
+        if strict and t.is_integer(positive.term):
+            positive, strict = positive - 1, False
+        consequences = []
+        for kernel, value, slope in parent._linear(positive):
+            side, bound = direction(slope), Bound(value, strict)
+            if t.is_integer(kernel) and value.op == "number" and value.whole is None:
+                bound = Bound(t.term(value.label.ceil() if side > 0 else value.label.floor()))
+            old = self.limits_of(kernel)
+            if side > 0:
+                self.bounds[kernel] = Bounds(_tightest(bound, old.lower), old.upper)
+            elif side < 0:
+                self.bounds[kernel] = Bounds(old.lower, _tightest(bound, old.upper))
+            if side < 0 and kernel.op == "abs":
+                inner = kernel.args[0]
+                consequences += between(inner, Bounds((Bound(-value, strict),), (bound,)))
+            moving = [each for each in positive.kernels if each.free]
+            if side and moving[:1] == [kernel] and all(each.op == "log" for each in moving):
+                gap = side * (kernel.args[0] - t.exp(value))
+                consequences.append(Fact(gap, POSITIVE if strict else NONNEGATIVE))
+        return consequences
+
+
+def _tightest(new: Bound, old: tuple[Bound, ...]) -> tuple[Bound, ...]:
+    """A fact is recorded only if it says something new, so a new number replaces an old one."""
+    return (new, *(each for each in old if not new.value.op == each.value.op == "number"))
+
+
+_ELIMINATION = (*t.OPAQUE, "subfactorial", "sum", "series", "integral", "real", "integer")
+_VALUE = t.variable("#value")
+
+
+def _arguments(kernel: Term, value: Term, periodic: bool) -> list[Term]:
+    """Some of those at which the kernel's function takes this value."""
+    match kernel.op:
+        case "log":
+            return [t.exp(value)]
+        case "exp" if value != t.ZERO:
+            return [t.log(value)]
+        case "pow":
+            return [value ** (1 / kernel.args[1])]
+        case "sin" | "cos" if periodic:
+            peak, spread = t.PI / 2 if kernel.op == "sin" else t.ZERO, t.PI / 2 - t.asin(value)
+            return [peak + 2 * turn * t.PI + s * spread for turn in (0, 1, -1) for s in (1, -1)]
+    return []

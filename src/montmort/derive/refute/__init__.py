@@ -1,0 +1,1 @@
+"""The search for counterexamples. Nothing here can mark a step checked."""

@@ -1,0 +1,1 @@
+"""What every law shares: its public methods, on scalars, arrays and symbols."""

@@ -1,0 +1,75 @@
+"""Quantiles: Newton's method on the log of the small tail proposes, exact comparisons decide."""
+
+import itertools
+import math
+from typing import TYPE_CHECKING, Any
+
+from flint import arb
+
+from montmort.errors import LimitExceeded
+from montmort.laws.base.arguments import MAX_POINT, to_level
+from montmort.real import Real, working_precision
+
+if TYPE_CHECKING:
+    from montmort.laws.base.discrete import DiscreteLaw
+
+_NEWTON_STEPS = 12
+_BITS = 64
+
+
+def quantile(law: "DiscreteLaw", q: Any, upper: bool) -> Any:
+    """The least k with ccdf(k) ≤ q if `upper`, else with cdf(k) ≥ q."""
+    level = to_level(q)
+    if level.ball(8) > 0.5:
+        level, upper = 1 - level, not upper
+    low, high = law.support()
+    if low == high or not level:
+        return high if upper else low
+
+    # The answer is in (failing, passing] throughout.
+    failing, passing = low - 1, high
+    guess: int | None = law._guess_quantile(level, upper)
+    for step in itertools.count():
+        if passing - failing == 1:
+            break
+        if guess is None or (step > _NEWTON_STEPS and step % 2):
+            guess = 2 * failing - low + 2 if passing == math.inf else (failing + passing) // 2
+        k = min(max(guess, failing + 1), passing - 1)
+        if k > MAX_POINT and high == math.inf:
+            raise LimitExceeded("the quantile is past the limit of 1e+1000")
+        tail = law._tail(k, upper)
+        if tail <= level if upper else tail >= level:
+            passing = k
+        else:
+            failing = k
+        guess = _newton(law, k, tail, level, upper) if passing - failing > 1 else None
+    return passing
+
+
+def _newton(law: "DiscreteLaw", k: int, tail: Real, level: Real, upper: bool) -> int | None:
+    """Where the chord of the log tail, from k one step towards its larger side, meets the level."""
+    inward = k if upper else k + 1
+    if not law._is_possible(inward):
+        return None
+    with working_precision(_BITS):
+        size = tail.ball()
+        slope = (law._mass(inward).ball() / size).log1p()
+        move = (level.ball() / size).log() / slope
+        if not move.is_finite():
+            return None
+        return k + _ceiling(-move if upper else move)
+
+
+def _ceiling(x: arb) -> int:
+    return int(x.max(-MAX_POINT).min(MAX_POINT).mid().ceil().mid().fmpz())
+
+
+def normal_guess(centre: int, variance: Real, level: Real, upper: bool) -> int:
+    """The quantile of the normal law with this centre and variance."""
+    with working_precision(_BITS):
+        size = level.ball(_BITS // 2).mid()
+        score = (2 * size).erfcinv() if size > 1e-300 else (-size.log()).sqrt()
+        distance = score * (2 * variance.ball(_BITS // 2)).sqrt()
+        return (
+            centre + _ceiling(distance if upper else -distance) if distance.is_finite() else centre
+        )

@@ -1,0 +1,1 @@
+"""The laws of drawing with replacement, and the three routes to their values."""

@@ -1,0 +1,50 @@
+"""The run of masses that leads away from a point, relative to the mass at that point."""
+
+import math
+import operator
+from collections.abc import Iterator
+from functools import partial, reduce
+from itertools import count, repeat
+from typing import NamedTuple
+
+
+class MassRatios(NamedTuple):
+    """f(t) = xᵗ · ∏ a!/(a + t)! · ∏ b!/(b - t)!, over a in `rising` and b in `falling`.
+
+    x is top/bottom. f(0) = 1, and f is log-concave in real t, since log Γ is convex.
+    """
+
+    top: int
+    bottom: int
+    rising: tuple[int, ...]
+    falling: tuple[int, ...]
+
+    def reverse(self) -> "MassRatios":
+        """f(-t)."""
+        return MassRatios(self.bottom, self.top, self.falling, self.rising)
+
+    def steps(self) -> float:
+        """The last t at which f(t) is not 0."""
+        return min(self.falling, default=math.inf)
+
+    def ratios(self) -> Iterator[tuple[int, int]]:
+        """f(t + 1)/f(t) for t = 0, 1, ..., as numerators and denominators."""
+        tops = [range(b, 0, -1) for b in self.falling]
+        bottoms = [count(a + 1) for a in self.rising]
+        times = partial(map, operator.mul)
+        return zip(
+            reduce(times, tops, repeat(self.top)),  # type: ignore[arg-type]
+            reduce(times, bottoms, repeat(self.bottom)),  # type: ignore[arg-type]
+            strict=False,
+        )
+
+    def decay(self) -> float:
+        """-log f(1), roughly."""
+        top, bottom = next(self.ratios())
+        if bottom < 2 * top:
+            return math.log1p((bottom - top) / top)
+        return math.log(bottom) - math.log(top)
+
+    def curvature(self) -> float:
+        """-(log f)″(0), roughly: the reciprocal of the local variance."""
+        return sum(1 / (c + 1) for c in self.rising + self.falling)

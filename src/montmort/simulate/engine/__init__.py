@@ -1,0 +1,1 @@
+"""Random bits, blocks of trials, and the workers that run them."""

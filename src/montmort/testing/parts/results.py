@@ -1,0 +1,125 @@
+"""What every statistical test shares: its arguments, its parts and the evidence that it returns."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from montmort import ledger
+from montmort.errors import InvalidArgument
+from montmort.evidence import Evidence, Finding, Outcome
+from montmort.exhibits import Exhibit
+from montmort.parameters import Number, out_of_range, rational
+from montmort.testing.statistics.bounds import POWER
+from montmort.text import printable
+
+ALPHA = 1e-9
+_LEAST_ALPHA = 1e-100
+
+
+@dataclass(frozen=True)
+class Account:
+    """What a reader is told of one part: its bounds and reach, as words, data and pictures.
+
+    `caught` lists faults that the part would have caught with chance POWER.
+    """
+
+    text: str
+    details: Mapping[str, object] = field(default_factory=dict)
+    exhibits: Sequence[Exhibit] = ()
+    caught: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """One check within a test. It passed if it has no objections."""
+
+    objections: Sequence[str]
+    could_fail: bool = True
+    account: Callable[[], Account] = lambda: Account("")
+
+
+class SampleEvidence(Evidence):
+    """The outcome of a statistical test, described only when someone reads it.
+
+    It fails if any part objects, and is `otherwise` if none does.
+    """
+
+    def __init__(
+        self,
+        claimed: str,
+        parts: Sequence[Part],
+        n: int,
+        alpha: float,
+        otherwise: Outcome = "passed",
+    ) -> None:
+        self.objections = [objection for part in parts for objection in part.objections]
+        if not self.objections and not any(part.could_fail for part in parts):
+            raise InvalidArgument(
+                f"a sample of {n:,} is too small, or too coarsely rounded, to test at alpha = "
+                f"{alpha:g} that {claimed}: short of wild values, the test could not have failed. "
+                "Draw more samples, or raise alpha"
+            )
+        self.outcome = "failed" if self.objections else otherwise
+        self.claimed, self.parts, self.n, self.false_alarm = claimed, parts, n, alpha
+        ledger.spend(alpha)
+
+    def finding(self) -> Finding:
+        return self._finding
+
+    @cached_property
+    def _finding(self) -> Finding:
+        accounts = [part.account() for part in self.parts]
+        sentences = self.objections or [account.text for account in accounts if account.text]
+        if not self.objections and (caught := [each for told in accounts for each in told.caught]):
+            sentences.append(
+                f"with probability {POWER:.0%} or more, the test would have caught "
+                f"{'any of these: ' if len(caught) > 1 else ''}{'; '.join(caught)}"
+            )
+        details = {key: value for account in accounts for key, value in account.details.items()}
+        return Finding(
+            kind="simulation",
+            outcome=self.outcome,
+            claimed=self.claimed,
+            found=" ".join(f"{capitalised(text)}." for text in sentences),
+            false_alarm=self.false_alarm,
+            exhibits=[exhibit for account in accounts for exhibit in account.exhibits],
+            details={"samples": self.n, "alpha": self.false_alarm, **details},
+        )
+
+    def require(self) -> "SampleEvidence":
+        __tracebackhide__ = True
+        if not self.passed:
+            lines = [
+                f"It is not so that {self.claimed}:",
+                *(f"  {objection}" for objection in self.objections),
+                f"Correct code fails this test with probability at most {self.false_alarm:g}.",
+            ]
+            raise AssertionError(printable("\n".join(lines)))
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Finding.finding, (self.finding(),)
+
+
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def double(name: str, value: Number, allowed: str = "a finite number") -> float:
+    """An argument that is needed only to double precision, so that a computed float will do."""
+    try:
+        rounded = float(rational(name, value, allowed) if isinstance(value, str | bool) else value)
+    except (TypeError, OverflowError):
+        rounded = math.nan
+    if not math.isfinite(rounded):
+        raise out_of_range(name, value, allowed)
+    return rounded
+
+
+def chance(name: str, value: Number) -> float:
+    allowed = f"a number from {_LEAST_ALPHA} up to, but not including, 1"
+    if not _LEAST_ALPHA <= (rate := double(name, value, allowed)) < 1:
+        raise out_of_range(name, value, allowed)
+    return rate

@@ -1,0 +1,1 @@
+"""Read samples in whatever form they come."""

@@ -1,0 +1,1 @@
+"""Bounds on chances that hold at every sample size."""

@@ -1,0 +1,1 @@
+"""Laws as the tests see them: ours, tables and those of SciPy."""

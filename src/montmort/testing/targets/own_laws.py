@@ -1,0 +1,72 @@
+"""Our own laws as targets."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.finite import DiscreteUniform, Finite
+from montmort.testing.samples.tally import Precision, Values, exact_array
+from montmort.testing.statistics.bounds import ROUNDING, Floats
+from montmort.testing.targets.continuous import Continuous
+from montmort.testing.targets.target import MAX_LISTED, Tabulated, Target, whole_points
+
+_POOLED_TAIL = "1e-18"
+_WIDE_CELLS = 256
+
+
+def is_own(law: Any) -> bool:
+    return isinstance(law, DiscreteLaw) or (
+        not isinstance(law, type) and getattr(law, "continuous", False) is True
+    )
+
+
+def own_target(law: Any, precision: Precision) -> Target:
+    if isinstance(law, Finite):
+        mass = np.array([float(chance) for chance in law.table.values()])
+        return Tabulated(repr(law), list(law.table), mass, precision)
+    if isinstance(law, DiscreteLaw):
+        return Exact(law, precision.epsilon)
+    low, high = map(float, law.support())
+    return Continuous(repr(law), (low, high), law.quick_cdf, law.cdf_error, precision)
+
+
+class Exact(Target):
+    """A law on the integers with correctly rounded tails, moved up by `shift`."""
+
+    def __init__(self, law: DiscreteLaw, epsilon: float, shift: int = 0, name: str = "") -> None:
+        self.name, self.epsilon, self._law, self._shift = name or repr(law), epsilon, law, shift
+        low, high = law.support()
+        self.support = low + shift, high + shift
+        if isinstance(law, DiscreteUniform):
+            first, last, self.uniform_size = low, high, law.n
+        else:
+            first, last = law.icdf(_POOLED_TAIL), law.iccdf(_POOLED_TAIL)
+        self.listed = last - first < MAX_LISTED
+        step = 1 if self.listed else -((first - last - 1) // _WIDE_CELLS)
+        points = whole_points(first, last, (low, high), step)
+        if self.listed:
+            possible = law.is_possible(points)
+            points = [
+                k for k, ok in zip(points, possible, strict=True) if ok or not first < k < last
+            ]
+        elif self.uniform_size:
+            self.peak = (1 + ROUNDING) / self.uniform_size
+        elif law.log_concave:
+            # Among these laws the geometric has the most peak·sd, under 1 (arXiv:2212.09115).
+            self.peak = (1 + ROUNDING) / math.sqrt(float(law.variance()))
+        self.points = exact_array(k + shift for k in points)
+
+    def tails(self, edges: Values) -> tuple[Floats, Floats, float]:
+        unshifted = self._unshifted(edges)
+        return self._law.cdf(unshifted), self._law.ccdf(unshifted), 0.0
+
+    def impossible(self, values: Values) -> Any:
+        mask = super().impossible(values)
+        if not (self._law.log_concave or self.rounded):
+            mask[~mask] = ~self._law.is_possible(self._unshifted(values[~mask]))
+        return mask
+
+    def _unshifted(self, values: Values) -> Values:
+        return values.astype(object) - self._shift if self._shift else values
