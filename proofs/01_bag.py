@@ -12,30 +12,6 @@ import montmort as mm
 GAME = mm.Occupancy(items=100, draws=100)
 
 
-def against_a_coin(law, coin, values, counted):
-    """The law of a count, beside that of a coin tossed for each number."""
-    return mm.Figure(
-        title="The same mean, but a coin for each number spreads wider",
-        x_label=counted,
-        y_label="probability",
-        series=[
-            mm.Series(label="100 draws from the bag", x=values, y=law.pmf(values), style="bars"),
-            mm.Series(
-                label=f"a {coin.mean():.3g}% coin for each number", x=values, y=coin.pmf(values)
-            ),
-        ],
-    )
-
-
-def spreads(law, coin):
-    ratio = coin.variance() / law.variance()
-    return mm.Table(
-        caption="The spread of the count",
-        columns=["Variance, draws", "Variance, coins", "Ratio", "Ratio of standard deviations"],
-        rows=[[f"{x:.6g}" for x in (law.variance(), coin.variance(), ratio, ratio**0.5)]],
-    )
-
-
 @mm.claim(
     "One draw from N items picks a given one with chance 1/N, and misses it otherwise",
     sources=["one-in-e.miss-one-draw", "oob.one-draw"],
@@ -127,12 +103,7 @@ def repeats_rise():
     least_rise = min(later - earlier for earlier, later in pairwise(chances))
     yield mm.compare(least_rise, ">", 0, "the least rise from one draw to the next is positive")
     yield mm.compare(chances[-1], "==", 1 - Fraction(99, 100) ** 99, "draw 100 has 1 - 0.99^99")
-    yield mm.Figure(
-        title="The chance that a draw repeats an earlier one",
-        x_label="draw",
-        y_label="probability",
-        series=[mm.Series(label="", x=draws, y=list(map(float, chances)))],
-    )
+    yield rising_chances(draws, chances)
 
 
 @mm.claim(
@@ -193,3 +164,39 @@ def picked_twice_or_more(rng):
     )
     twice = mm.simulate.drawn_repeatedly(items=100, trials=200_000, rng=rng)
     yield mm.testing.follows(twice, law, what="numbers picked twice or more")
+
+
+# Figures and tables
+
+
+def against_a_coin(law, coin, values, counted):
+    """The law of a count, beside that of a coin tossed for each number."""
+    return mm.Figure(
+        title="The same mean, but a coin for each number spreads wider",
+        x_label=counted,
+        y_label="probability",
+        series=[
+            mm.Series(label="100 draws from the bag", x=values, y=law.pmf(values), style="bars"),
+            mm.Series(
+                label=f"a {coin.mean():.3g}% coin for each number", x=values, y=coin.pmf(values)
+            ),
+        ],
+    )
+
+
+def spreads(law, coin):
+    ratio = coin.variance() / law.variance()
+    return mm.Table(
+        caption="The spread of the count",
+        columns=["Variance, draws", "Variance, coins", "Ratio", "Ratio of standard deviations"],
+        rows=[[f"{x:.6g}" for x in (law.variance(), coin.variance(), ratio, ratio**0.5)]],
+    )
+
+
+def rising_chances(draws, chances):
+    return mm.Figure(
+        title="The chance that a draw repeats an earlier one",
+        x_label="draw",
+        y_label="probability",
+        series=[mm.Series(label="", x=draws, y=list(map(float, chances)))],
+    )

@@ -240,9 +240,16 @@ def breakdown():
     yield mm.rounds_to(limit.pmf(0), "36.8%", "the share never drawn")
     yield mm.rounds_to(limit.pmf(1), "36.8%", "the share drawn once")
     yield mm.rounds_to(limit.ccdf(1), "26.4%", "the share drawn more often")
+    yield shares_by_size()
+
+
+# Figures and tables
+
+
+def shares_by_size():
     sizes = [*range(2, 10), *range(10, 100, 10), *range(100, 1001, 100)]
     draws = [mm.Binomial(n=size, p=Fraction(1, size)) for size in sizes]
-    yield mm.Figure(
+    return mm.Figure(
         title="Never, once or more often: n draws from n items",
         x_label="n",
         y_label="share of the items",

@@ -27,11 +27,7 @@ def out_of_bag_histogram(rng):
     yield mm.rounds_to(law.mean() / 1000, "0.368", "the mean share")
     spread, if_independent = law.standard_deviation() / 1000, (share * (1 - share) / 1000) ** 0.5
     yield mm.compare(spread, "<", if_independent, "its spread is below that of independent rows")
-    yield mm.Table(
-        caption="The share left out",
-        columns=["Mean", "Variance", "Standard deviation", "Standard error, 1000 trials"],
-        rows=[[f"{x:.6g}" for x in (share, spread**2, spread, (spread**2 / 1000) ** 0.5)]],
-    )
+    yield moments_of_the_share(share, spread)
     for trials in (1000, 100_000):
         left_out = mm.simulate.out_of_bag(rows=1000, trials=trials, rng=rng)
         yield mm.testing.follows(left_out, law, what="rows left out")
@@ -207,3 +203,14 @@ def drawing_speed():
 )
 def original_paper():
     yield mm.remark("History: a statement about another text.")
+
+
+# Figures and tables
+
+
+def moments_of_the_share(share, spread):
+    return mm.Table(
+        caption="The share left out",
+        columns=["Mean", "Variance", "Standard deviation", "Standard error, 1000 trials"],
+        rows=[[f"{x:.6g}" for x in (share, spread**2, spread, (spread**2 / 1000) ** 0.5)]],
+    )

@@ -87,27 +87,7 @@ def single_bound(rng):
 def finite_population(rng):
     """Asking nobody twice makes the count hypergeometric, and its tails a little lighter."""
     yield under_the_bound(population=CITIZENS)
-    gaps = [Fraction(k, 800) for k in range(1, 41)]
-
-    def curve(label, chance, style):
-        y = [float(chance(epsilon)) for epsilon in gaps]
-        return mm.Series(label=label, x=list(map(float, gaps)), y=y, style=style)
-
-    yield mm.Figure(
-        title="Hoeffding's bound against the exact tails, for 4000 of a million at μ = 1/4",
-        x_label="tolerance ε",
-        y_label="chance of a gap above ε",
-        log_y=True,
-        series=[
-            curve("Hoeffding", lambda e: mm.hoeffding(N, e), "dashed"),
-            curve("binomial", lambda e: mm.deviation_probability(N, e, SHARE), "line"),
-            curve(
-                "hypergeometric",
-                lambda e: mm.deviation_probability(N, e, SHARE, population=CITIZENS),
-                "points",
-            ),
-        ],
-    )
+    yield bound_against_tails()
     yield mm.counts_match(
         mm.enumeration.poll(population=12, successes=3, draws=4),
         mm.Hypergeometric(population=12, successes=3, draws=4),
@@ -123,16 +103,7 @@ def decays_in_n():
     yield mm.compare(usual, "<", small, "at ε = 0.02 it is lower for 4000 than for 1000")
     yield mm.compare(large, "<", usual, "it is lower again for 16,000")
     yield mm.compare(large / 2, "==", (usual / 2) ** 4, "four times the sample is the fourth power")
-    sizes = range(100, 16_001, 100)
-    yield mm.Figure(
-        title="The negative exponent: 2·exp(-2ε²N)",
-        x_label="sample size N",
-        y_label="bound",
-        series=[
-            mm.Series(label=f"ε = {e}", x=sizes, y=[float(mm.hoeffding(n, e)) for n in sizes])
-            for e in TOLERANCES
-        ],
-    )
+    yield bound_by_size()
 
 
 @mm.claim(
@@ -146,18 +117,62 @@ def tolerance_against_size():
     yield mm.compare(
         halved, "==", usual, "half the ε and four times the sample give the same bound"
     )
-    yield mm.Table(
-        caption="The sample needed for 95% confidence",
-        columns=["ε", "By Hoeffding's bound", "By the exact tails"],
-        rows=[
-            [e, mm.hoeffding_sample_size(e, "0.05"), mm.exact_sample_size(e, "0.05")]
-            for e in ("0.04", "0.02", "0.01")
-        ],
-    )
+    yield samples_needed()
 
 
 @mm.claim("Too large an ε is not tolerant enough", sources=["hoeffding.large-epsilon-intolerant"])
 def large_epsilon():
     yield mm.remark(
         "A slip of wording, reversed. A large ε tolerates too much, and so says little."
+    )
+
+
+# Figures and tables
+
+
+def bound_against_tails():
+    gaps = [Fraction(k, 800) for k in range(1, 41)]
+
+    def curve(label, chance, style):
+        y = [float(chance(epsilon)) for epsilon in gaps]
+        return mm.Series(label=label, x=list(map(float, gaps)), y=y, style=style)
+
+    return mm.Figure(
+        title="Hoeffding's bound against the exact tails, for 4000 of a million at μ = 1/4",
+        x_label="tolerance ε",
+        y_label="chance of a gap above ε",
+        log_y=True,
+        series=[
+            curve("Hoeffding", lambda e: mm.hoeffding(N, e), "dashed"),
+            curve("binomial", lambda e: mm.deviation_probability(N, e, SHARE), "line"),
+            curve(
+                "hypergeometric",
+                lambda e: mm.deviation_probability(N, e, SHARE, population=CITIZENS),
+                "points",
+            ),
+        ],
+    )
+
+
+def bound_by_size():
+    sizes = range(100, 16_001, 100)
+    return mm.Figure(
+        title="The negative exponent: 2·exp(-2ε²N)",
+        x_label="sample size N",
+        y_label="bound",
+        series=[
+            mm.Series(label=f"ε = {e}", x=sizes, y=[float(mm.hoeffding(n, e)) for n in sizes])
+            for e in TOLERANCES
+        ],
+    )
+
+
+def samples_needed():
+    return mm.Table(
+        caption="The sample needed for 95% confidence",
+        columns=["ε", "By Hoeffding's bound", "By the exact tails"],
+        rows=[
+            [e, mm.hoeffding_sample_size(e, "0.05"), mm.exact_sample_size(e, "0.05")]
+            for e in ("0.04", "0.02", "0.01")
+        ],
     )

@@ -153,34 +153,8 @@ def union_bound_holds(rng):
     worst = mm.simulate.worst_of(hypotheses=10, n=N, p="1/2", trials=100_000, rng=rng)
     law = mm.WorstOf(hypotheses=10, n=N, p="1/2")
     yield mm.testing.follows(worst, law, what="votes in the largest of ten gaps")
-    yield mm.Table(
-        caption="The rate of large gaps, beside the bound",
-        columns=["ε", "Simulated", "Exact", "Single bound", "Union bound"],
-        rows=[
-            [e, f"{np.mean(worst > int(N * Fraction(e))):.3g}"]
-            + [f"{x:.6g}" for x in (any_misleads(10, e), *(mm.hoeffding(N, e, m) for m in (1, 10)))]
-            for e in ("0.02", "0.025", "0.03")
-        ],
-        simulated=True,
-    )
-    counts = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000]
-
-    def curve(label, chance, style):
-        return mm.Series(label=label, x=counts, y=[float(chance(m)) for m in counts], style=style)
-
-    yield mm.Figure(
-        title="Many hypotheses break the single bound and keep the union bound (ε = 0.03)",
-        x_label="hypotheses M",
-        y_label="chance of a gap above ε",
-        log_x=True,
-        log_y=True,
-        series=[
-            curve("any of M", lambda m: any_misleads(m, "0.03"), "line"),
-            curve("the best of M", lambda m: best_misleads(m, "0.03"), "points"),
-            curve("single bound", lambda _: mm.hoeffding(N, "0.03"), "dashed"),
-            curve("union bound", lambda m: mm.hoeffding(N, "0.03", m), "dashed"),
-        ],
-    )
+    yield rates_of_large_gaps(worst)
+    yield bounds_by_number()
 
 
 @mm.claim(
@@ -217,3 +191,40 @@ def fixed_hypotheses():
     # A memoriser could have been any set of 1000 citizens, so M is far above even this.
     honest = mm.hoeffding(n=N, epsilon="0.05", hypotheses=10**30)
     yield mm.compare(honest, ">", 1, "counting 10^30 of the possible memorisers voids it, rightly")
+
+
+# Figures and tables
+
+
+def rates_of_large_gaps(worst):
+    return mm.Table(
+        caption="The rate of large gaps, beside the bound",
+        columns=["ε", "Simulated", "Exact", "Single bound", "Union bound"],
+        rows=[
+            [e, f"{np.mean(worst > int(N * Fraction(e))):.3g}"]
+            + [f"{x:.6g}" for x in (any_misleads(10, e), *(mm.hoeffding(N, e, m) for m in (1, 10)))]
+            for e in ("0.02", "0.025", "0.03")
+        ],
+        simulated=True,
+    )
+
+
+def bounds_by_number():
+    counts = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000]
+
+    def curve(label, chance, style):
+        return mm.Series(label=label, x=counts, y=[float(chance(m)) for m in counts], style=style)
+
+    return mm.Figure(
+        title="Many hypotheses break the single bound and keep the union bound (ε = 0.03)",
+        x_label="hypotheses M",
+        y_label="chance of a gap above ε",
+        log_x=True,
+        log_y=True,
+        series=[
+            curve("any of M", lambda m: any_misleads(m, "0.03"), "line"),
+            curve("the best of M", lambda m: best_misleads(m, "0.03"), "points"),
+            curve("single bound", lambda _: mm.hoeffding(N, "0.03"), "dashed"),
+            curve("union bound", lambda m: mm.hoeffding(N, "0.03", m), "dashed"),
+        ],
+    )

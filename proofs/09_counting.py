@@ -84,26 +84,10 @@ def error_against_size(rng):
     yield mm.compare(laws[100].mean() / 100, "==", "0.3", "the estimate's mean is p")
     yield mm.compare((exact[100] / exact[10_000]) ** 2, "==", 100, "its variance falls as 1/n")
     yield mm.counts_match(mm.enumeration.heads(n=10, p="0.3"), laws[10])
-    yield mm.Table(
-        caption="The estimate's error at p = 0.3",
-        columns=["Tosses", "Mean square", "Root mean square"],
-        rows=[[n, f"{exact[n] ** 2:.6g}", f"{exact[n]:.6g}"] for n in (100, 10_000, 20_000)],
-    )
+    yield errors_by_size(exact)
     heads = {n: mm.simulate.heads(n=n, p="0.3", trials=5000, rng=rng) for n in sizes}
     yield mm.testing.follows(heads[20_000], laws[20_000], what="heads in 20,000 tosses")
-    simulated = [np.sqrt(np.mean((heads[n] / n - 0.3) ** 2)) for n in sizes]
-    yield mm.Figure(
-        title="Accuracy against the size of the data",
-        x_label="tosses",
-        y_label="root-mean-square error",
-        log_x=True,
-        log_y=True,
-        series=[
-            mm.Series(label="exact", x=sizes, y=list(map(float, exact.values()))),
-            mm.Series(label="simulated", x=sizes, y=simulated, style="points"),
-        ],
-        simulated=True,
-    )
+    yield simulated_errors(sizes, exact, heads)
 
 
 @mm.claim("Nothing can be learned without an assumption", sources=["counting.no-free-lunch"])
@@ -187,22 +171,7 @@ def independent_estimate(rng):
     error, typical = mm.Real("5.9374260560847265e-08") / ALL_HEADS - 1, variance**0.5 / ALL_HEADS
     yield mm.compare(abs(error), "<", typical, "its relative error is far below the usual one")
     estimates = mm.simulate.all_heads(coins=COINS, n=ROWS, p="1/4", trials=10_000, rng=rng)
-    density, edges = np.histogram(estimates["product"] / float(ALL_HEADS), 50, (0.75, 1.25))
-    yield mm.Figure(
-        title="The independent model's estimate of all heads, from 10,000 rows",
-        x_label="estimate over the true chance",
-        y_label="share of runs",
-        series=[
-            mm.Series(
-                label="simulated runs",
-                x=edges[:-1] + 0.005,
-                y=density / len(estimates),
-                style="bars",
-            ),
-            mm.Series(label="the article's run", x=[float(1 + error)] * 2, y=[0, 0.075]),
-        ],
-        simulated=True,
-    )
+    yield estimates_beside_the_printed(estimates, error)
 
 
 @mm.claim(
@@ -219,14 +188,7 @@ def independence_scales(rng):
     independent = product_moments(HEADS, ROWS, COINS)
     yield mm.compare(independent[0], "==", joint[0], "the two estimators have the same mean")
     yield mm.compare(joint[1] / independent[1], ">", 10**5, "the ratio of their variances")
-    yield mm.Table(
-        caption="Each estimator, relative to the true chance",
-        columns=["Estimator", "Mean", "Variance", "Standard deviation"],
-        rows=[
-            [name, *(f"{x:.6g}" for x in (m / ALL_HEADS, v / ALL_HEADS**2, v**0.5 / ALL_HEADS))]
-            for name, (m, v) in (("joint table", joint), ("independent model", independent))
-        ],
-    )
+    yield estimators(joint, independent)
     mean, variance = product_moments(mm.Binomial(n=4, p="1/4"), 4, 3)
     weights = mm.enumeration.heads(n=4, p="1/4")
     tables = [
@@ -248,4 +210,61 @@ def independence_scales(rng):
 def timings():
     yield mm.remark(
         "Timings, which depend on the machine. Independence saves data, not time, here."
+    )
+
+
+# Figures and tables
+
+
+def errors_by_size(exact):
+    return mm.Table(
+        caption="The estimate's error at p = 0.3",
+        columns=["Tosses", "Mean square", "Root mean square"],
+        rows=[[n, f"{exact[n] ** 2:.6g}", f"{exact[n]:.6g}"] for n in (100, 10_000, 20_000)],
+    )
+
+
+def simulated_errors(sizes, exact, heads):
+    simulated = [np.sqrt(np.mean((heads[n] / n - 0.3) ** 2)) for n in sizes]
+    return mm.Figure(
+        title="Accuracy against the size of the data",
+        x_label="tosses",
+        y_label="root-mean-square error",
+        log_x=True,
+        log_y=True,
+        series=[
+            mm.Series(label="exact", x=sizes, y=list(map(float, exact.values()))),
+            mm.Series(label="simulated", x=sizes, y=simulated, style="points"),
+        ],
+        simulated=True,
+    )
+
+
+def estimates_beside_the_printed(estimates, error):
+    density, edges = np.histogram(estimates["product"] / float(ALL_HEADS), 50, (0.75, 1.25))
+    return mm.Figure(
+        title="The independent model's estimate of all heads, from 10,000 rows",
+        x_label="estimate over the true chance",
+        y_label="share of runs",
+        series=[
+            mm.Series(
+                label="simulated runs",
+                x=edges[:-1] + 0.005,
+                y=density / len(estimates),
+                style="bars",
+            ),
+            mm.Series(label="the article's run", x=[float(1 + error)] * 2, y=[0, 0.075]),
+        ],
+        simulated=True,
+    )
+
+
+def estimators(joint, independent):
+    return mm.Table(
+        caption="Each estimator, relative to the true chance",
+        columns=["Estimator", "Mean", "Variance", "Standard deviation"],
+        rows=[
+            [name, *(f"{x:.6g}" for x in (m / ALL_HEADS, v / ALL_HEADS**2, v**0.5 / ALL_HEADS))]
+            for name, (m, v) in (("joint table", joint), ("independent model", independent))
+        ],
     )

@@ -109,12 +109,7 @@ def maximum_likelihood():
     yield mm.compare(
         abs(best - Rational(6031, 20_000)), "<", "0.00025", "the grid peaks beside h/n"
     )
-    yield mm.Figure(
-        title="The likelihood peaks at the share of heads, 0.30155",
-        x_label="θ",
-        y_label="chance of 6031 heads",
-        series=[mm.Series(label="", x=list(map(float, chances)), y=list(map(float, heights)))],
-    )
+    yield likelihood_curve(chances, heights)
 
 
 @mm.claim(
@@ -173,4 +168,16 @@ def count_and_divide():
         estimator_variance().rhs,
         {n: [2, 100, 20_000, 10**18], theta: "0.3"},
         lambda tosses, p: mm.Binomial(n=tosses, p=p).variance() / tosses**2,
+    )
+
+
+# Figures and tables
+
+
+def likelihood_curve(chances, heights):
+    return mm.Figure(
+        title="The likelihood peaks at the share of heads, 0.30155",
+        x_label="θ",
+        y_label="chance of 6031 heads",
+        series=[mm.Series(label="", x=list(map(float, chances)), y=list(map(float, heights)))],
     )

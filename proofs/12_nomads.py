@@ -36,64 +36,6 @@ def walks(nomads, p, trials, rng):
     return mm.simulate.nomads(nomads=nomads, informed=nomads * Fraction(p), trials=trials, rng=rng)
 
 
-def strategies(nomads, rng):
-    """The three strategies over p: exact curves, with simulated means on them."""
-    shares = [Fraction(k, 500) for k in (1, 2, 5, 10, 25, 50, 90, 150, 250, 350, 450, 500)]
-    x = [float(p) for p in shares]
-
-    def curve(label, value, style="line", **more):
-        y = [float(days(value(p), 4)) for p in shares]
-        return mm.Series(label=label, x=x, y=y, style=style, **more)
-
-    marked = [shares[i] for i in (0, 2, 4, 5, 7, 10, 11)]
-    runs = [
-        *(mm.simulate.nomads(1, 0, trials=4000, rng=rng) for _ in marked),
-        *(mm.simulate.random_nomad(nomads, nomads * p, trials=4000, rng=rng) for p in marked),
-        *(walks(nomads, p, 500, rng) for p in marked),
-    ]
-    upper = [float(days(vote(nomads, p).icdf("3/4"), 4)) for p in shares]
-    return mm.Figure(
-        title=f"Three ways to choose a heading, for {nomads} nomads",
-        x_label="share of the nomads who are informed, p",
-        y_label="days from the oasis after a week",
-        series=[
-            curve("dagger: mean", lambda _: DAGGER.mean()),
-            curve("one nomad: mean", lambda p: random_nomad(p).mean(), "dashed"),
-            curve("vote: mean", lambda p: vote(nomads, p).mean()),
-            curve("vote: median", lambda p: vote(nomads, p).median(), "dashed"),
-            mm.Series(
-                label="simulated means",
-                x=3 * [float(p) for p in marked],
-                y=[DAYS * run.mean() for run in runs],
-                style="points",
-            ),
-            curve("vote: middle half", lambda p: vote(nomads, p).icdf("1/4"), "band", upper=upper),
-        ],
-        log_x=True,
-        log_y=True,
-        simulated=True,
-    )
-
-
-def both_readings(nomads, p):
-    laws = {
-        "exactly pN": vote(nomads, p),
-        "each with chance p": mm.NomadDistanceByChance(nomads, p),
-    }
-    return mm.Table(
-        caption=f"The vote of {nomads} nomads with p = {p}",
-        columns=["Informed", "Mean (days)", "Median", "Upper quartile", "Chance within a day"],
-        rows=[
-            [
-                name,
-                *map(days, (law.mean(), law.median(), law.icdf("3/4"))),
-                law.cdf(ONE_DAY).digits(6),
-            ]
-            for name, law in laws.items()
-        ],
-    )
-
-
 @mm.claim(
     "A random heading ends 1.27 weeks from the oasis on average, and 1.41 at the median",
     sources=["nomads.baseline-mean", "nomads.baseline-median"],
@@ -115,11 +57,7 @@ def one_nomad_gains_little(rng):
     gain = 1 - law.mean() / DAGGER.mean()
     yield mm.compare(gain, "<", "0.1", what="at p = 0.1 the gain on the dagger is under a tenth")
     yield mm.compare(law.mean(), ">", 1, what="the mean is still more than the week at the start")
-    yield mm.Table(
-        caption="Following one nomad at p = 0.1",
-        columns=["Mean (weeks)", "Median (weeks)", "Gain on the dagger"],
-        rows=[[value.digits(6) for value in (law.mean(), law.median(), gain)]],
-    )
+    yield following_one(law, gain)
     weeks = mm.simulate.random_nomad(nomads=500, informed=50, trials=200_000, rng=rng)
     yield mm.testing.follows(weeks, law, what="the weeks left after following one nomad")
 
@@ -136,11 +74,7 @@ def voting_pays_at_once(rng):
             10 * (DAGGER.mean() - single.mean()),
             what=f"with {k} informed of 500, the vote gains over ten times what one nomad gains",
         )
-    yield mm.Table(
-        caption="Mean days from the oasis, for 500 nomads",
-        columns=["Informed", "Dagger", "One nomad", "Vote"],
-        rows=[[k, *(days(law.mean()) for law in (DAGGER, *pair))] for k, pair in laws.items()],
-    )
+    yield first_informed(laws)
     left = DAYS * walks(500, "0.01", 10_000, rng)
     what = "the days left after a vote with 5 informed"
     yield mm.testing.has_mean(left, DAYS * vote(500, "0.01").mean(), BOUNDS, what=what)
@@ -231,7 +165,88 @@ def all_but_certain():
     """A simulation would need millions of votes to see one miss."""
     law = vote(5000, "0.3")
     yield mm.compare(law.ccdf(ONE_DAY), "<", "1e-6", what="a miss is rarer than one in a million")
-    yield mm.Table(
+    yield near_certainty(law)
+
+
+# Figures and tables
+
+
+def strategies(nomads, rng):
+    """The three strategies over p: exact curves, with simulated means on them."""
+    shares = [Fraction(k, 500) for k in (1, 2, 5, 10, 25, 50, 90, 150, 250, 350, 450, 500)]
+    x = [float(p) for p in shares]
+
+    def curve(label, value, style="line", **more):
+        y = [float(days(value(p), 4)) for p in shares]
+        return mm.Series(label=label, x=x, y=y, style=style, **more)
+
+    marked = [shares[i] for i in (0, 2, 4, 5, 7, 10, 11)]
+    runs = [
+        *(mm.simulate.nomads(1, 0, trials=4000, rng=rng) for _ in marked),
+        *(mm.simulate.random_nomad(nomads, nomads * p, trials=4000, rng=rng) for p in marked),
+        *(walks(nomads, p, 500, rng) for p in marked),
+    ]
+    upper = [float(days(vote(nomads, p).icdf("3/4"), 4)) for p in shares]
+    return mm.Figure(
+        title=f"Three ways to choose a heading, for {nomads} nomads",
+        x_label="share of the nomads who are informed, p",
+        y_label="days from the oasis after a week",
+        series=[
+            curve("dagger: mean", lambda _: DAGGER.mean()),
+            curve("one nomad: mean", lambda p: random_nomad(p).mean(), "dashed"),
+            curve("vote: mean", lambda p: vote(nomads, p).mean()),
+            curve("vote: median", lambda p: vote(nomads, p).median(), "dashed"),
+            mm.Series(
+                label="simulated means",
+                x=3 * [float(p) for p in marked],
+                y=[DAYS * run.mean() for run in runs],
+                style="points",
+            ),
+            curve("vote: middle half", lambda p: vote(nomads, p).icdf("1/4"), "band", upper=upper),
+        ],
+        log_x=True,
+        log_y=True,
+        simulated=True,
+    )
+
+
+def both_readings(nomads, p):
+    laws = {
+        "exactly pN": vote(nomads, p),
+        "each with chance p": mm.NomadDistanceByChance(nomads, p),
+    }
+    return mm.Table(
+        caption=f"The vote of {nomads} nomads with p = {p}",
+        columns=["Informed", "Mean (days)", "Median", "Upper quartile", "Chance within a day"],
+        rows=[
+            [
+                name,
+                *map(days, (law.mean(), law.median(), law.icdf("3/4"))),
+                law.cdf(ONE_DAY).digits(6),
+            ]
+            for name, law in laws.items()
+        ],
+    )
+
+
+def following_one(law, gain):
+    return mm.Table(
+        caption="Following one nomad at p = 0.1",
+        columns=["Mean (weeks)", "Median (weeks)", "Gain on the dagger"],
+        rows=[[value.digits(6) for value in (law.mean(), law.median(), gain)]],
+    )
+
+
+def first_informed(laws):
+    return mm.Table(
+        caption="Mean days from the oasis, for 500 nomads",
+        columns=["Informed", "Dagger", "One nomad", "Vote"],
+        rows=[[k, *(days(law.mean()) for law in (DAGGER, *pair))] for k, pair in laws.items()],
+    )
+
+
+def near_certainty(law):
+    return mm.Table(
         caption="The vote of 5000 nomads with p = 0.3",
         columns=["Mean (days)", "Chance of ending more than a day off"],
         rows=[[days(law.mean()), law.ccdf(ONE_DAY).digits(10)]],

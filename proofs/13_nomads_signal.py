@@ -22,6 +22,10 @@ def vote(nomads, p):
     return mm.NomadDistance(nomads=nomads, informed=nomads * Fraction(p))
 
 
+def strength(nomads, p):
+    return nomads * mm.Real(p) ** 2 / (1 - mm.Real(p))
+
+
 def mean_days(law):
     return DAYS * law.mean()
 
@@ -49,11 +53,7 @@ def random_votes_cancel(rng):
     signal = informed * (1 - (INFORMED_NOMAD.variance() + INFORMED_NOMAD.mean() ** 2) / 2)
     noise = mm.Real(guessers) ** 0.5
     yield mm.compare(signal, ">", 2 * noise, what="50 informed outweigh 450 guesses twice over")
-    yield mm.Table(
-        caption="500 nomads with p = 0.1",
-        columns=["Signal", "Noise (root mean square)", "Mean (days)", "Chance within a day"],
-        rows=[[value.digits(6) for value in (signal, noise, mean_days(law), law.cdf("1/7"))]],
-    )
+    yield signal_and_noise(signal, noise, law)
 
     votes = mm.simulate.nomad_votes(nomads=500, informed=informed, trials=40_000, rng=rng)
     truth, guesses = votes["informed"], votes["guessers"]
@@ -61,33 +61,8 @@ def random_votes_cancel(rng):
     yield mm.testing.has_mean(
         abs(guesses) ** 2, guessers, (0, guessers**2), what="the squared noise"
     )
-    sums = {"450 guesses": guesses, "all 500 votes": truth + guesses, "50 informed votes": truth}
-    yield mm.Figure(
-        title="Signal against noise: 400 trials of 500 nomads with p = 0.1",
-        x_label="sum of the votes, towards the oasis",
-        y_label="sum of the votes, across",
-        series=[
-            mm.Series(label=label, x=total[:400].real, y=total[:400].imag, style="points")
-            for label, total in sums.items()
-        ],
-        equal_axes=True,
-        simulated=True,
-    )
-    counted = np.arange(501)
-    yield mm.Figure(
-        title="With p = 0.1, the signal soon overtakes the noise",
-        x_label="votes counted",
-        y_label="length of the sum",
-        series=[
-            mm.Series(label="informed: mean", x=counted, y=counted * float(signal) / 500),
-            mm.Series(
-                label="guesses: root mean square",
-                x=counted,
-                y=(0.9 * counted) ** 0.5,
-                style="dashed",
-            ),
-        ],
-    )
+    yield clouds_of_sums(truth, guesses)
+    yield signal_overtakes(signal)
 
 
 @mm.claim(
@@ -115,10 +90,6 @@ def trade_pays_if_signal_rises(rng):
     times the tribe lets the share fall to about a third. This is a rule and no theorem. It is
     checked on the tribes listed, and two of them lie close on either side of 500 at p = 0.05.
     """
-
-    def strength(nomads, p):
-        return nomads * mm.Real(p) ** 2 / (1 - mm.Real(p))
-
     tribes = [(500, p) for p in ("0.05", "0.1", "0.3")]
     tribes += [(5000, p) for p in ("0.005", "0.015", "0.017", "0.05")]
     tribes.sort(key=lambda tribe: strength(*tribe))
@@ -128,11 +99,7 @@ def trade_pays_if_signal_rises(rng):
         for a, b in pairwise(tribes)
     )
     yield mm.all_of(steps, what="the mean distance falls whenever Np²/(1 - p) rises")
-    yield mm.Table(
-        caption="Tribes in order of strength",
-        columns=["N", "p", "Np²/(1 - p)", "Mean (days)"],
-        rows=[[*t, strength(*t).digits(3), mean_days(vote(*t)).digits(6)] for t in tribes],
-    )
+    yield by_strength(tribes)
     weeks = mm.simulate.nomads(nomads=5000, informed=25, trials=2000, rng=rng)
     what = "the days left for 5000 nomads at p = 0.005"
     yield mm.testing.has_mean(DAYS * weeks, mean_days(vote(5000, "0.005")), (0, 14), what=what)
@@ -147,20 +114,7 @@ def vote_removes_noise(rng):
     yield mm.rounds_to(DAYS * floor, "0.5", what="one informed nomad's mean, in days,")
     yield mm.compare(floor / voted, ">", 20, what="the vote of 500 is over 20 times nearer")
     yield mm.rounds_to(voted / vote(2000, 1).mean(), "2.000", what="the gain from 4 times as many")
-    yield mm.Table(
-        caption="Mean days from the oasis, for 500 nomads",
-        columns=["p", "One nomad", "Vote"],
-        rows=[
-            [
-                p,
-                *(
-                    mean_days(law).digits(6)
-                    for law in (mm.NomadDistanceByChance(1, p), vote(500, p))
-                ),
-            ]
-            for p in ("0.9", "1")
-        ],
-    )
+    yield one_against_the_vote()
     alone = mm.simulate.random_nomad(nomads=500, informed=500, trials=100_000, rng=rng)
     yield mm.testing.follows(alone, INFORMED_NOMAD, what="the weeks left after following one nomad")
     together = mm.simulate.nomads(nomads=500, informed=500, trials=10_000, rng=rng)
@@ -189,3 +143,72 @@ def vote_stabilises():
     anyone_strays = 499 * INFORMED_NOMAD.ccdf(mm.Real(2 * sympy.sin(sympy.pi / 8)))
     yield mm.compare(single, ">", "1/1000", what="the single pick is ruined over once in 1000")
     yield mm.compare(anyone_strays, "<", "1e-15", what="the vote is ruined under once in 10¹⁵")
+
+
+# Figures and tables
+
+
+def signal_and_noise(signal, noise, law):
+    return mm.Table(
+        caption="500 nomads with p = 0.1",
+        columns=["Signal", "Noise (root mean square)", "Mean (days)", "Chance within a day"],
+        rows=[[value.digits(6) for value in (signal, noise, mean_days(law), law.cdf("1/7"))]],
+    )
+
+
+def clouds_of_sums(truth, guesses):
+    sums = {"450 guesses": guesses, "all 500 votes": truth + guesses, "50 informed votes": truth}
+    return mm.Figure(
+        title="Signal against noise: 400 trials of 500 nomads with p = 0.1",
+        x_label="sum of the votes, towards the oasis",
+        y_label="sum of the votes, across",
+        series=[
+            mm.Series(label=label, x=total[:400].real, y=total[:400].imag, style="points")
+            for label, total in sums.items()
+        ],
+        equal_axes=True,
+        simulated=True,
+    )
+
+
+def signal_overtakes(signal):
+    counted = np.arange(501)
+    return mm.Figure(
+        title="With p = 0.1, the signal soon overtakes the noise",
+        x_label="votes counted",
+        y_label="length of the sum",
+        series=[
+            mm.Series(label="informed: mean", x=counted, y=counted * float(signal) / 500),
+            mm.Series(
+                label="guesses: root mean square",
+                x=counted,
+                y=(0.9 * counted) ** 0.5,
+                style="dashed",
+            ),
+        ],
+    )
+
+
+def by_strength(tribes):
+    return mm.Table(
+        caption="Tribes in order of strength",
+        columns=["N", "p", "Np²/(1 - p)", "Mean (days)"],
+        rows=[[*t, strength(*t).digits(3), mean_days(vote(*t)).digits(6)] for t in tribes],
+    )
+
+
+def one_against_the_vote():
+    return mm.Table(
+        caption="Mean days from the oasis, for 500 nomads",
+        columns=["p", "One nomad", "Vote"],
+        rows=[
+            [
+                p,
+                *(
+                    mean_days(law).digits(6)
+                    for law in (mm.NomadDistanceByChance(1, p), vote(500, p))
+                ),
+            ]
+            for p in ("0.9", "1")
+        ],
+    )

@@ -93,11 +93,7 @@ def strong_bias_ruins_the_vote(rng):
     equal, double = mean_days(50), mean_days(100)
     yield mm.rounds_to(equal / mean_days(0), "3", what="the factor lost to 50 followers")
     yield mm.compare(double, ">", DAYS, what="with 100 followers the mean is over 7 days")
-    yield mm.Table(
-        caption="500 nomads, of whom 50 are informed",
-        columns=["Followers", "Mean (days)"],
-        rows=[[followers, mean_days(followers).digits(6)] for followers in (0, 25, 50, 100)],
-    )
+    yield by_followers()
 
     law = mm.NomadDistance(nomads=500, informed=50, followers=50)
     weeks = mm.simulate.nomads(nomads=500, informed=50, followers=50, trials=15_000, rng=rng)
@@ -107,7 +103,50 @@ def strong_bias_ruins_the_vote(rng):
     towards = (votes["guessers"] / votes["celebrity"]).real
     yield mm.testing.has_mean(towards, weight("0.1"), (-450, 450), what="a 0.1 pull's weight")
     pulled = {b: days_left(rng, 4000, pull=b) for b in ("0.02", "0.05", "0.1", "0.15", "0.2")}
-    yield mm.Table(
+    yield by_pull(pulled)
+
+    yield by_weight(pulled, rng)
+
+
+@mm.claim(
+    "A larger tribe does not cancel a celebrity who sways the same share of it",
+    sources=["nomads.celebrity-survives-large-n"],
+)
+def survives_a_larger_tribe(rng):
+    """Let a tenth be informed and a tenth follow. As the tribe grows the guesses fade, and the
+    heading halves the angle c between the oasis and the celebrity. That leaves 14·sin(c/4) days.
+    """
+    c = sympy.Symbol("c", real=True)
+    limit = 56 / sympy.pi * (1 - sympy.cos(sympy.pi / 4))
+    yield mm.derive.equal(
+        sympy.Integral(14 * sympy.sin(c / 4), (c, 0, sympy.pi)) / sympy.pi,
+        limit,
+        reason="the size of the angle c is uniform",
+        by=mm.derive.antiderivative(-56 * sympy.cos(c / 4)),
+    )
+
+    small, large = mean_days(50), mean_days(500, nomads=5000)
+    yield mm.compare(large, ">", small, what="5000 nomads end farther off than 500, in mean days")
+    yield mm.rounds_to(large / mm.Real(limit), "0.99", what="their share of the limit")
+    yield by_tribe(small, large, limit)
+    # The test allows for the rounding of float32 samples, which dwarfs that of the 10 digits.
+    walks = days_left(rng, 2000, nomads=5000, followers=500).astype("float32")
+    yield mm.testing.has_mean(walks, large.digits(10), BOUNDS, what="the days left for 5000 nomads")
+
+
+# Figures and tables
+
+
+def by_followers():
+    return mm.Table(
+        caption="500 nomads, of whom 50 are informed",
+        columns=["Followers", "Mean (days)"],
+        rows=[[followers, mean_days(followers).digits(6)] for followers in (0, 25, 50, 100)],
+    )
+
+
+def by_pull(pulled):
+    return mm.Table(
         caption="The same tribe under a pull, simulated",
         columns=["Pull", "Weight (votes)", "Mean (days)", "Standard error"],
         rows=[
@@ -117,10 +156,12 @@ def strong_bias_ruins_the_vote(rng):
         simulated=True,
     )
 
+
+def by_weight(pulled, rng):
     counts = [0, 10, 25, 37, 50, 62, 78, 92, 110]
     ends = [counts[0], counts[-1]]
     dagger = float(DAYS * mm.NomadDistance(nomads=1, informed=0).mean())
-    yield mm.Figure(
+    return mm.Figure(
         title="A celebrity against 50 informed nomads of 500",
         x_label="the celebrity's weight, in votes",
         y_label="mean days from the oasis after a week",
@@ -149,31 +190,9 @@ def strong_bias_ruins_the_vote(rng):
     )
 
 
-@mm.claim(
-    "A larger tribe does not cancel a celebrity who sways the same share of it",
-    sources=["nomads.celebrity-survives-large-n"],
-)
-def survives_a_larger_tribe(rng):
-    """Let a tenth be informed and a tenth follow. As the tribe grows the guesses fade, and the
-    heading halves the angle c between the oasis and the celebrity. That leaves 14·sin(c/4) days.
-    """
-    c = sympy.Symbol("c", real=True)
-    limit = 56 / sympy.pi * (1 - sympy.cos(sympy.pi / 4))
-    yield mm.derive.equal(
-        sympy.Integral(14 * sympy.sin(c / 4), (c, 0, sympy.pi)) / sympy.pi,
-        limit,
-        reason="the size of the angle c is uniform",
-        by=mm.derive.antiderivative(-56 * sympy.cos(c / 4)),
-    )
-
-    small, large = mean_days(50), mean_days(500, nomads=5000)
-    yield mm.compare(large, ">", small, what="5000 nomads end farther off than 500, in mean days")
-    yield mm.rounds_to(large / mm.Real(limit), "0.99", what="their share of the limit")
-    yield mm.Table(
+def by_tribe(small, large, limit):
+    return mm.Table(
         caption="A tenth informed and a tenth followers",
         columns=["Nomads", "Mean (days)"],
         rows=[[500, small.digits(6)], [5000, large.digits(6)], ["limit", mm.Real(limit).digits(6)]],
     )
-    # The test allows for the rounding of float32 samples, which dwarfs that of the 10 digits.
-    walks = days_left(rng, 2000, nomads=5000, followers=500).astype("float32")
-    yield mm.testing.has_mean(walks, large.digits(10), BOUNDS, what="the days left for 5000 nomads")

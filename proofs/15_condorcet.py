@@ -12,12 +12,6 @@ JURY = 1001
 SIZES = [1, 3, 11, 31, 101, 301, 1001, 3001, 10_001]
 
 
-def by_size(label, **voters):
-    return mm.Series(
-        label=label, x=SIZES, y=[float(mm.majority(voters=n, **voters)) for n in SIZES]
-    )
-
-
 def verdicts(rng, **voters):
     return mm.simulate.votes(voters=JURY, **voters, trials=100_000, rng=rng) > JURY // 2
 
@@ -61,13 +55,7 @@ def better_than_a_coin(rng):
         what = f"counting four voters at 0.7 gives the majority with ties={ties!r}"
         yield mm.compare(won, "==", mm.majority(voters=4, p="0.7", ties=ties), what, "enumeration")
     yield mm.testing.has_mean(verdicts(rng, p="0.51"), right, (0, 1), what="a right majority")
-    yield mm.Figure(
-        title="A majority amplifies any edge, in either direction",
-        x_label="voters",
-        y_label="chance that the majority is right",
-        log_x=True,
-        series=[by_size(f"p = {p}", p=p) for p in ("0.6", "0.51", "0.49")],
-    )
+    yield any_edge_grows()
 
 
 @mm.claim("Correlation can break the result", sources=["nomads.condorcet-needs-independence"])
@@ -89,7 +77,29 @@ def copying_a_leader(rng):
     yield mm.compare(correlated, "<", "0.58", "1001 who copy do worse than one alone")
     yield mm.rounds_to(mm.majority(voters=10**6 + 1, **copying), "0.500000", "a million's chance")
     yield mm.testing.has_mean(verdicts(rng, **copying), correlated, (0, 1), what="a right majority")
-    yield mm.Figure(
+    yield with_and_without_a_leader(copying)
+
+
+@mm.claim("Condorcet's theorem dates from 1785", sources=["nomads.condorcet-date"])
+def condorcet_date():
+    yield mm.remark("History, with nothing to compute.")
+
+
+# Figures and tables
+
+
+def any_edge_grows():
+    return mm.Figure(
+        title="A majority amplifies any edge, in either direction",
+        x_label="voters",
+        y_label="chance that the majority is right",
+        log_x=True,
+        series=[by_size(f"p = {p}", p=p) for p in ("0.6", "0.51", "0.49")],
+    )
+
+
+def with_and_without_a_leader(copying):
+    return mm.Figure(
         title="Voters of the same skill, 0.58, with and without a leader",
         x_label="voters",
         y_label="chance that the majority is right",
@@ -98,6 +108,7 @@ def copying_a_leader(rng):
     )
 
 
-@mm.claim("Condorcet's theorem dates from 1785", sources=["nomads.condorcet-date"])
-def condorcet_date():
-    yield mm.remark("History, with nothing to compute.")
+def by_size(label, **voters):
+    return mm.Series(
+        label=label, x=SIZES, y=[float(mm.majority(voters=n, **voters)) for n in SIZES]
+    )

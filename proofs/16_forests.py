@@ -68,12 +68,7 @@ def beat_one_tree(ensembles, rng, training_sets, points):
         gains = right[name] - right["one tree"]
         what = f"the gain in accuracy of {name} over one tree"
         yield mm.testing.mean_between(gains, low=0, bounds=(-1, 1), what=what)
-    yield mm.Table(
-        caption=f"Accuracy on {points:,} fresh points, over {training_sets} training sets",
-        columns=["Model", "Accuracy"],
-        rows=[[name, f"{each.mean():.3f}"] for name, each in right.items()],
-        simulated=True,
-    )
+    yield accuracies(right, points, training_sets)
 
 
 @mm.claim(
@@ -310,3 +305,15 @@ def spoiling_helps(rng):
 )
 def forest_beats_a_tree(rng):
     yield from beat_one_tree({"a forest": forest()}, rng, training_sets=4, points=40_000)
+
+
+# Figures and tables
+
+
+def accuracies(right, points, training_sets):
+    return mm.Table(
+        caption=f"Accuracy on {points:,} fresh points, over {training_sets} training sets",
+        columns=["Model", "Accuracy"],
+        rows=[[name, f"{each.mean():.3f}"] for name, each in right.items()],
+        simulated=True,
+    )
