@@ -15,7 +15,7 @@ from sympy import Derivative, Rational
 import montmort as mm
 from montmort.claims.discovery.find import find
 from montmort.derive import Chain, Step
-from montmort.derive.prover import region
+from montmort.derive.language import work
 from montmort.derive.refute import counterexamples
 from montmort.derive.steps import _inhabited
 
@@ -77,7 +77,7 @@ def spoiled(step):
     """Judged on twice the work that the true step needs, as a failure uses all that it is given."""
     with mock.patch("montmort.derive.steps._inhabited", wraps=_inhabited) as spy:
         assert replace(step).status == "checked", step
-    with mock.patch.object(region, "BUDGET", 2 * (region.BUDGET - spy.call_args.args[1].left)):
+    with mock.patch.object(work, "BUDGET", 2 * (work.BUDGET - spy.call_args.args[1].left)):
         statements = (replace(step.statement, rhs=rhs) for rhs in wrong_sides(step))
         return [replace(step, statement=statement) for statement in statements]
 

@@ -14,8 +14,9 @@ from sympy import Rational, exp, log, sqrt
 
 import montmort as mm
 from montmort import derive
+from montmort.derive.language import work
 from montmort.derive.language.statements import Statement
-from montmort.derive.prover import goals, region
+from montmort.derive.prover import goals
 from montmort.derive.prover.problems import Problem
 from montmort.derive.refute import counterexamples
 
@@ -88,7 +89,7 @@ def blind(monkeypatch):
     """No numbers are looked at, so that only the rules stand between a falsehood and `checked`."""
     monkeypatch.setattr(counterexamples, "counterexample", lambda *_, **__: None)
     monkeypatch.setattr(goals, "is_plausible", lambda *_: True)
-    monkeypatch.setattr(region, "BUDGET", 2500)
+    monkeypatch.setattr(work, "BUDGET", 2500)
 
 
 @pytest.mark.usefixtures("blind")
@@ -165,7 +166,7 @@ def test_conditions_keep_each_point_that_satisfies_them(point, products, data):
         options = [compare(sp.expand(a * b), 0, evaluate=False) for compare in COMPARISONS]
         where.append(data.draw(st.sampled_from([each for each in options if each.subs(point)])))
     problem = Problem(Statement(x - point[x], "=", y - point[y], tuple(where)))
-    (domain,) = problem.regions(region.Work())
+    (domain,) = problem.regions(work.Work())
     assert all(0 in domain.signs(side) for side in (problem.left, problem.right))
 
 

@@ -7,6 +7,7 @@ import sympy as sp
 from montmort.derive.algebra import sums
 from montmort.derive.asymptotics import limits
 from montmort.derive.language import terms as t
+from montmort.derive.language.derivatives import differentiate, is_continuous
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from montmort.derive.language.statements import conditions, exact, latex, text
 from montmort.derive.language.terms import ZERO, Term
@@ -106,7 +107,7 @@ def continuity(function: Callable[..., Expr], *arguments: Given) -> Rule:
         for slot in slots:
             del problem.translator.symbols[slot]
         starts, values = zip(*(_limit_of(problem, each, region) for each in lemmas), strict=True)
-        continuous = all(t.is_continuous(body, x) for x in xs)
+        continuous = all(is_continuous(body, x) for x in xs)
         if problem.n in body.free or not continuous or any(v.uses("infinity") for v in values):
             raise Unproved(f"{text(outer)} is one continuous function, of finite limits")
         before, after = (
@@ -197,13 +198,13 @@ def convexity(x: Expr, at: Expr) -> Rule:
             if signs in (NONZERO, ANY) or not _is_linear(test, v):
                 raise Unproved(f"{x} ranges over an interval")
             problem.require(region, t.substitute(test, {v: anchor}), signs, "the point is inside")
-        slope = t.differentiate(gap, v)
+        slope = differentiate(gap, v)
         problem.require_defined(region, gap, slope)
         problem.require(
             region, t.substitute(gap, {v: anchor}), problem.signs, "it holds at the point"
         )
         problem.require(region, t.substitute(slope, {v: anchor}), NULL, "the slopes agree there")
-        bend = t.differentiate(slope, v)
+        bend = differentiate(slope, v)
         problem.require(problem.with_premises(region), bend, NONNEGATIVE, "the gap is convex")
         there, sign = latex(point), ">" if problem.signs == POSITIVE else r"\ge"
         return [
@@ -292,7 +293,7 @@ def antiderivative(function: Expr) -> Rule:
         along = problem.term(sp.Integral(primitive, *given.limits))
         problem.require_defined(region, along)  # So it is continuous, up to and at the ends.
         interior = inside.assuming(*(Fact(x - end, NONZERO) for end in integral.args[2:]))
-        slope = t.differentiate(t.body_at(along, x), x)
+        slope = differentiate(t.body_at(along, x), x)
         problem.require(interior, slope - integrand, NULL, "that is an antiderivative")
         rise = t.body_at(along, integral.args[3]) - t.body_at(along, integral.args[2])
         _conclude(problem, region, Fact(integral - rise, NULL))

@@ -9,8 +9,9 @@ from montmort.derive.language.facts import ANY, Fact
 from montmort.derive.language.statements import Statement, exact
 from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr, is_plain
+from montmort.derive.language.work import Exhausted, Work
 from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain, region_of
-from montmort.derive.prover.region import Exhausted, Region, Work
+from montmort.derive.prover.region import Region
 from montmort.derive.refute import counterexamples
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding, Outcome

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from montmort.derive.algebra.ratios import Ratio
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
+from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import HALF, PI, Term
 
 if TYPE_CHECKING:
@@ -29,10 +29,10 @@ def convert(algebra: "Algebra", op: str, x: Ratio) -> Ratio:
         return x
     if x.factored[0] < 0:
         return -convert(algebra, op, -x)
-    kernel = Term(op, x.term)
-    if op != "erf" and not kernel.free and (angle := _familiar_angle(algebra, kernel)):
+    atom = Term(op, x.term)
+    if op != "erf" and not atom.free and (angle := _familiar_angle(algebra, atom)):
         return algebra.convert(angle)
-    return algebra.kernel(kernel)
+    return algebra.atom(atom)
 
 
 def _compose(a: Rotation, b: Rotation) -> Rotation:
@@ -54,9 +54,9 @@ def _rotation(algebra: "Algebra", c: fmpq, part: Term) -> Rotation:
         (cosine, sine), times = map(algebra.convert, pair), int(c.p)
     else:
         unit, times = algebra.unit("angle", part, c)
-        sine = algebra.kernel(t.sin(unit * part))
+        sine = algebra.atom(t.sin(unit * part))
         square = -(sine * sine) + 1
-        cosine = algebra.kernel(t.cos(unit * part), 2, square if square.bottom.is_one() else None)
+        cosine = algebra.atom(t.cos(unit * part), 2, square if square.bottom.is_one() else None)
     total = algebra.number(1), algebra.number(0)
     for _ in range(abs(times)):
         total = _compose(total, (cosine, sine if times > 0 else -sine))

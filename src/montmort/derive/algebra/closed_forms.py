@@ -5,20 +5,20 @@ to the generating function of w: the binomial theorem, or the exponential or geo
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq, fmpq_poly, fmpz
 
-from montmort.derive.algebra.ratios import product_of
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context
+from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
+from montmort.derive.language.ratios import product_of
 from montmort.derive.language.terms import ONE, ZERO, Term
-
-if TYPE_CHECKING:
-    from montmort.derive.prover.region import Region
 
 MAX_DEGREE = 6
 MAX_MISSING = 12
+C = TypeVar("C", bound=Context)
 _X = t.variable("#ratio")
 
 
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
     ratio: Term
 
 
-def opened(binder: Term, region: "Region") -> tuple[Term, Term, "Region"]:
+def opened(binder: Term, region: C) -> tuple[Term, Term, C]:
     """A new index, the body at that index, and the region in which it runs over its range."""
     index = region.fresh(binder, integer=binder.op != "integral")
     gaps = (index - binder.args[2], *(last - index for last in binder.args[3:]))
@@ -41,7 +41,7 @@ def opened(binder: Term, region: "Region") -> tuple[Term, Term, "Region"]:
 class Summation:
     """A series, or a sum that is known not to be empty."""
 
-    def __init__(self, binder: Term, region: "Region") -> None:
+    def __init__(self, binder: Term, region: Context) -> None:
         self.binder, self.region = binder, region
         self.first, *self.ends = binder.args[2:]
         self.k, body, self.inside = opened(binder, region)
@@ -56,8 +56,8 @@ class Summation:
         moving = t.mul(*(f**times for f, times in below if self.k in f.free))
         scale = moving / self.ratio.denominator.term
         for c, powers in self.ratio.monomials:
-            own = {kernel: times for kernel, times in powers.items() if self.k in kernel.free}
-            rest = {kernel: times for kernel, times in powers.items() if kernel not in own}
+            own = {atom: times for atom, times in powers.items() if self.k in atom.free}
+            rest = {atom: times for atom, times in powers.items() if atom not in own}
             coefficient = self.inside.normal(c * product_of(rest) * scale).term
             yield coefficient, self.inside.normal(product_of(own) / moving).term
 
@@ -151,10 +151,10 @@ class Summation:
             pieces.append(Piece(coefficient, degree, self.region.normal(x).term))
         return pieces
 
-    def _is_geometric(self, kernel: Term) -> bool:
-        if kernel.op != "exp":
-            return kernel == t.power(-1, self.k)
-        return self.k not in self.region.normal(kernel.args[0] / self.k).term.free
+    def _is_geometric(self, atom: Term) -> bool:
+        if atom.op != "exp":
+            return atom == t.power(-1, self.k)
+        return self.k not in self.region.normal(atom.args[0] / self.k).term.free
 
     def _factorials(self, slope: int, side: int = -1) -> list[Term]:
         """The u = a + slope * k whose factorials divide (or multiply) the summand, with repeats."""
@@ -225,7 +225,7 @@ class Summation:
         """The series of cosh, sinh, cos and sin: the sum of x**k/(2k + odd)! from k = 0."""
         for odd in (0, 1):
             weight = t.factorial(2 * self.k + odd)
-            if self.ends or self.first != ZERO or weight not in self.ratio.denominator.kernels:
+            if self.ends or self.first != ZERO or weight not in self.ratio.denominator.atoms:
                 continue
             if not (pieces := self._pieces(1 / weight)) or pieces[1:] or pieces[0].degree:
                 return None
@@ -298,7 +298,7 @@ class Summation:
     def _telescoped(self) -> Term | None:
         """By partial fractions c/(k + a), when the a differ by integers and the c cancel."""
         k, poles = self.k, self.ratio.denominator.factored[1]
-        if any(k in kernel.free and kernel != k for kernel in self.ratio.denominator.kernels):
+        if any(k in atom.free and atom != k for atom in self.ratio.denominator.atoms):
             return None
         zeros = [root for f, _ in poles for root in self.region.roots(f.term, k)]
         offsets = {self.region.normal(zero - zeros[0]).term.whole: zero for zero in zeros}
@@ -327,7 +327,7 @@ class Summation:
         return None
 
 
-def _indices(region: "Region", first: Term, last: Term) -> list[Term] | None:
+def _indices(region: Context, first: Term, last: Term) -> list[Term] | None:
     size = region.normal(last - first + 1).term.whole
     if size is None or not 0 <= size <= MAX_MISSING:
         return None
@@ -341,5 +341,5 @@ def _weighted(function: Term, degree: int, x: Term) -> Term:
     total = ZERO
     for i in range(degree + 1):
         total += fmpz.stirling_s2(degree, i) * _X**i * function
-        function = t.differentiate(function, _X) if i < degree else function
+        function = differentiate(function, _X) if i < degree else function
     return t.substitute(total, {_X: x})

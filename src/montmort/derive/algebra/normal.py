@@ -1,36 +1,29 @@
-"""The normal form: a term as a quotient of polynomials in as few kernels as the rules allow.
+"""The normal form: a term as a quotient of polynomials in as few atoms as the rules allow.
 
 The result is defined and equal to the term at each point of the region where the term is defined.
-A rule that needs a sign asks the region. If it gets no answer, the subterm stays a kernel, and
+A rule that needs a sign asks the region. If it gets no answer, the subterm stays an atom, and
 the question is recorded, so that the prover can split into cases on it.
 """
 
 from collections.abc import Iterator
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq, fmpz
 
 from montmort.derive.algebra import circular, sums
-from montmort.derive.algebra.ratios import MAX_DEGREE, Field, Full, Ratio
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context, Form
 from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, POSITIVE, direction
+from montmort.derive.language.ratios import MAX_DEGREE, Field, Full, Ratio
 from montmort.derive.language.terms import ONE, Term, TooHard
-
-if TYPE_CHECKING:
-    from montmort.derive.prover.region import Region
+from montmort.derive.language.values import MAX_EXACT_FACTORIAL
 
 MAX_SHIFT = 30
 MAX_MULTIPLE = 64
 
 
-class Form(NamedTuple):
-    ratio: Ratio
-    questions: tuple[Term, ...]
-
-
-def normal_form(term: Term, region: "Region") -> Form:
+def normal_form(term: Term, region: Context) -> Form:
     """Convert again until the shared tables settle: exp(x) must learn of a later exp(x/2)."""
     tables: dict[tuple[str, Term], fmpq] = {}
     size = 8
@@ -47,7 +40,7 @@ def normal_form(term: Term, region: "Region") -> Form:
 
 
 class Algebra:
-    def __init__(self, region: "Region", tables: dict[tuple[str, Term], fmpq], size: int) -> None:
+    def __init__(self, region: Context, tables: dict[tuple[str, Term], fmpq], size: int) -> None:
         self.region, self.tables, self.field = region, tables, Field(size, region.work.spend)
         self.number = self.field.number
         self.settled = True
@@ -71,30 +64,30 @@ class Algebra:
             case "sum" | "series" | "diverges":
                 return sums.convert(self, term)
             case "integral":
-                return self.kernel(term)
+                return self.atom(term)
         args = [self.convert(arg) for arg in term.args]
         match term.op:
             case "add":
                 return sum(args[1:], args[0])
             case "mul":
                 return prod(args[1:], start=args[0])
-            case "pow" | "exp" | "log" | "abs" | "floor" | "factorial" | "binomial":
+            case (
+                "pow" | "exp" | "log" | "abs" | "floor" | "factorial" | "subfactorial" | "binomial"
+            ):
                 result: Ratio = getattr(self, f"_{term.op}")(*args)
                 return result
-            case "subfactorial":
-                return self._subfactorial(*args)
             case "sin" | "cos" | "atan" | "asin" | "erf":
                 return circular.convert(self, term.op, *args)
-        return self.kernel(t.rebuild(term, (arg.term for arg in args)))
+        return self.atom(t.rebuild(term, (arg.term for arg in args)))
 
-    def kernel(self, kernel: Term, degree: int = 0, equals: Ratio | None = None) -> Ratio:
-        if kernel in self.region.solved:
-            return self.convert(self.region.solved[kernel])
-        return self.field.kernel(kernel, degree, equals)
+    def atom(self, atom: Term, degree: int = 0, equals: Ratio | None = None) -> Ratio:
+        if atom in self.region.solved:
+            return self.convert(self.region.solved[atom])
+        return self.field.atom(atom, degree, equals)
 
-    def stuck(self, kernel: Term, *questions: Term) -> Ratio:
+    def stuck(self, atom: Term, *questions: Term) -> Ratio:
         self.questions += [question for question in questions if question.free]
-        return self.kernel(kernel)
+        return self.atom(atom)
 
     def _record(self, key: tuple[str, Term], value: fmpq) -> fmpq:
         self.settled &= self.tables.get(key, value) == value
@@ -145,7 +138,7 @@ class Algebra:
         if (x * x).value == 1:
             return self.number(1)
         self.questions += [x.term] if x.term.free else []
-        return self.kernel(t.absolute(x.term), 2, x * x)
+        return self.atom(t.absolute(x.term), 2, x * x)
 
     def _abs(self, x: Ratio) -> Ratio:
         if x.value is not None:
@@ -163,7 +156,7 @@ class Algebra:
             elif is_root(inner):
                 total += self.convert(t.log(inner.args[0]) * inner.args[1]) * times
             else:
-                total += self.kernel(t.log(inner)) * times
+                total += self.atom(t.log(inner)) * times
         return total
 
     def _exp(self, x: Ratio) -> Ratio:
@@ -173,7 +166,7 @@ class Algebra:
                 result *= self._pow(self.convert(part.args[0]), self.number(c))
             else:
                 unit, times = self.unit("exp", part, c)
-                result *= self.kernel(t.exp(unit * part)) ** times
+                result *= self.atom(t.exp(unit * part)) ** times
         return result
 
     def _pow(self, base: Ratio, exponent: Ratio) -> Ratio:
@@ -205,16 +198,16 @@ class Algebra:
         if is_root(inner):
             return self._root(self.convert(inner.args[0]), c * inner.args[1].label)
         unit, times = self.unit("root", inner, fmpq(1, c.q))
-        root = self.kernel(inner**unit, int(unit.q), base if base.bottom.is_one() else None)
+        root = self.atom(inner**unit, int(unit.q), base if base.bottom.is_one() else None)
         return root ** (times * int(c.p))
 
     def alternating(self, x: Ratio) -> Ratio:
         """(-1)**x for an integer x."""
         one = self.number(1)
         if not t.is_integer(x.term):
-            return self.kernel(t.Term("pow", t.term(-1), x.term), 2, one)
+            return self.atom(t.Term("pow", t.term(-1), x.term), 2, one)
         odd = (t.mul(*powers) for c, powers in x.monomials if c.p % 2)
-        flips = (-one if part == ONE else self.kernel(t.power(-1, part), 2, one) for part in odd)
+        flips = (-one if part == ONE else self.atom(t.power(-1, part), 2, one) for part in odd)
         return prod(flips, start=one)
 
     def _floor(self, x: Ratio) -> Ratio:
@@ -226,29 +219,29 @@ class Algebra:
         return self.convert(whole) + self._known(rest)
 
     def _known(self, term: Term) -> Ratio:
-        """The exact value of a constant, if evaluation gives one. Otherwise a kernel."""
+        """The exact value of a constant, if evaluation gives one. Otherwise an atom."""
         try:
             value = None if term.free else balls.evaluate(term, {}, 1024)
         except balls.Unknown:
             value = None
-        return self.number(value) if isinstance(value, fmpq) else self.kernel(term)
+        return self.number(value) if isinstance(value, fmpq) else self.atom(term)
 
     def _factorial(self, x: Ratio) -> Ratio:
-        if x.value is not None and x.value.q == 1 and x.value <= balls.MAX_EXACT_FACTORIAL:
+        if x.value is not None and x.value.q == 1 and x.value <= MAX_EXACT_FACTORIAL:
             return self._known(t.factorial(x.term))
         if x.value is not None and x.value.q == 2 and abs(x.value) < MAX_SHIFT:
             if x.value < -fmpq(1, 2):
                 return self._factorial(x + 1) / (x + 1)
             return x * self._factorial(x - 1) if x.value > 0 else self.convert(t.PI**t.HALF)
         least, steps = self.shift("factorial", x)
-        start = self.kernel(t.factorial(least.term))
+        start = self.atom(t.factorial(least.term))
         return prod((least + i for i in range(1, steps + 1)), start=start)
 
     def _subfactorial(self, x: Ratio) -> Ratio:
         if x.value is not None:
             return self._known(t.subfactorial(x.term))
         least, steps = self.shift("subfactorial", x)
-        result = self.kernel(t.subfactorial(least.term))
+        result = self.atom(t.subfactorial(least.term))
         for i in range(1, steps + 1):
             result = (least + i) * result + self.alternating(least + i)
         return result
@@ -266,8 +259,8 @@ class Algebra:
         return self.stuck(t.binomial(n, k), k, rest, n)
 
 
-def is_root(kernel: Term) -> bool:
-    return kernel.op == "pow" and kernel.args[1].op == "number" and kernel.args[1].whole is None
+def is_root(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[1].op == "number" and atom.args[1].whole is None
 
 
 def _is_modest(base: Ratio, c: fmpq) -> bool:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from montmort.derive.algebra.closed_forms import Summation
 from montmort.derive.algebra.closed_forms import opened as opened
-from montmort.derive.algebra.ratios import Ratio
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import POSITIVE
+from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def convert(algebra: "Algebra", term: Term) -> Ratio:
         return algebra.convert(closed)
     algebra.questions += summation.questions
     if binder.op == "series":
-        return algebra.kernel(t.bind("series", summation.k, summation.body, summation.first))
+        return algebra.atom(t.bind("series", summation.k, summation.body, summation.first))
     parts = (
         _peeled(algebra, summation, part) * algebra.convert(c) for c, part in summation.parts()
     )
@@ -66,9 +66,7 @@ def _peeled(algebra: "Algebra", whole: Summation, part: Term) -> Ratio:
         return algebra.convert(joined)
     least, steps = algebra.shift("sum", algebra.convert(last), t.bind("series", k, part, first))
     extra = (t.substitute(part, {k: least.term + i}) for i in range(1, steps + 1))
-    return algebra.kernel(t.bind("sum", k, part, first, least.term)) + algebra.convert(
-        t.add(*extra)
-    )
+    return algebra.atom(t.bind("sum", k, part, first, least.term)) + algebra.convert(t.add(*extra))
 
 
 def _joined(algebra: "Algebra", binder: Term) -> Term | None:

@@ -9,7 +9,7 @@ remainders are uniform in it.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from flint import fmpq
 
@@ -17,19 +17,17 @@ from montmort.derive.asymptotics import partial_sums
 from montmort.derive.asymptotics import series as s
 from montmort.derive.asymptotics.series import CONSTANT, OpenSign, Series, Shallow
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context
+from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import NONNEGATIVE, Bound, Bounds, Fact, between
-from montmort.derive.language.terms import HALF, ONE, PI, ZERO, Term, TooHard
+from montmort.derive.language.terms import HALF, INFINITY, ONE, PI, ZERO, Term, TooHard
 
-if TYPE_CHECKING:
-    from montmort.derive.prover.region import Region
-
-INFINITY = Term("infinity")
 LENGTHS = (2, 4, 7, 11)
 LARGE = 10**6
 T = TypeVar("T")
 
 
-def read(reader: Callable[["Expansion", Series], T], f: Term, n: Term, region: "Region") -> T:
+def read(reader: Callable[["Expansion", Series], T], f: Term, n: Term, region: Context) -> T:
     """From ever longer series, until one is long enough. No fact of the region may involve n."""
     for length in LENGTHS:
         expansion = Expansion(region, length, n, f)
@@ -39,7 +37,7 @@ def read(reader: Callable[["Expansion", Series], T], f: Term, n: Term, region: "
 
 
 class Expansion(s.Arithmetic):
-    def __init__(self, region: "Region", length: int, n: Term, whole: Term) -> None:
+    def __init__(self, region: Context, length: int, n: Term, whole: Term) -> None:
         super().__init__(region, length)
         self.n, self.whole = n, whole
         self.wobbles: dict[Term, Term] = {}
@@ -141,7 +139,7 @@ class Expansion(s.Arithmetic):
                 return partial_sums.expand(self, f)
         raise TooHard(f"no rule gives the growth of this {f.op}")
 
-    def far_out(self) -> "Region":
+    def far_out(self) -> Context:
         return self.region.assuming(Fact(self.n - LARGE, NONNEGATIVE))
 
     def _sum_of(self, f: Term) -> Series:
@@ -151,11 +149,11 @@ class Expansion(s.Arithmetic):
         # No number of terms shows that something is exactly zero, but algebra can.
         self.done[f] = total
         ratio = self.far_out().normal(f)
-        for kernel in ratio.kernels:
-            if kernel.op == "subfactorial" and self.grows(u := kernel.args[0]):
-                tail = t.power(-1, u) * (1 + self._wobble(kernel) / (u + 2)) / (u + 1)
+        for atom in ratio.atoms:
+            if atom.op == "subfactorial" and self.grows(u := atom.args[0]):
+                tail = t.power(-1, u) * (1 + self._wobble(atom) / (u + 2)) / (u + 1)
                 near = t.factorial(u) / t.exp(1) + tail  # As the series of 1/e alternates.
-                top = t.add(*(c * near**j for j, c in enumerate(ratio.coefficients(kernel))))
+                top = t.add(*(c * near**j for j, c in enumerate(ratio.coefficients(atom))))
                 return self.of(self.far_out().normal(top / ratio.denominator.term).term)
         return self.of(ratio.term)
 
@@ -230,7 +228,7 @@ class Expansion(s.Arithmetic):
         derivative = Term(op, x)
         for j in range(self.length + 1):
             yield t.substitute(derivative, {x: at}) / t.factorial(j)
-            derivative = self.tidy(t.differentiate(derivative, x))
+            derivative = self.tidy(differentiate(derivative, x))
 
     def _wave(self, f: Term, a: Series) -> Series:
         """sin or cos of a large angle. A part of it that tends to 0 is taken out."""
@@ -265,7 +263,7 @@ class Expansion(s.Arithmetic):
         a = self.of(u)
         if t.is_integer(u):
             return a
-        if f not in (simpler := self.region.normal(f)).kernels:
+        if f not in (simpler := self.region.normal(f)).atoms:
             return self.of(simpler.term)
         size = self.size(a)
         if size is None or self.compare(size, CONSTANT) <= 0:

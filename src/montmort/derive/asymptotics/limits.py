@@ -2,22 +2,18 @@
 
 from contextlib import suppress
 from math import lcm
-from typing import TYPE_CHECKING
 
-from montmort.derive.asymptotics.expansion import INFINITY as INFINITY
 from montmort.derive.asymptotics.expansion import Expansion, read
 from montmort.derive.asymptotics.partial_sums import CONVERGENT, DIVERGENT, alternates
 from montmort.derive.asymptotics.series import OpenSign, Series, Shallow
 from montmort.derive.language import terms as t
-from montmort.derive.language.terms import ZERO, Term, TooHard
-
-if TYPE_CHECKING:
-    from montmort.derive.prover.region import Region
+from montmort.derive.language.context import Context
+from montmort.derive.language.terms import INFINITY, ZERO, Term, TooHard
 
 MAX_PERIOD = 12
 
 
-def limit(f: Term, n: Term, region: "Region") -> Term:
+def limit(f: Term, n: Term, region: Context) -> Term:
     """A term in the parameters, or plus or minus INFINITY. No fact of the region may involve n."""
     try:
         return read(Expansion.limit, f, n, region)
@@ -44,11 +40,11 @@ def period(f: Term, n: Term) -> int:
     return step
 
 
-def eventual_sign(f: Term, n: Term, region: "Region") -> int:
+def eventual_sign(f: Term, n: Term, region: Context) -> int:
     return read(Expansion.eventual_sign, f, n, region)
 
 
-def is_summable(summand: Term, k: Term, region: "Region") -> bool:
+def is_summable(summand: Term, k: Term, region: Context) -> bool:
     """By comparison, or by Leibniz's test. May raise OpenSign."""
 
     def is_small(expansion: Expansion, a: Series) -> bool:
@@ -67,7 +63,7 @@ def is_summable(summand: Term, k: Term, region: "Region") -> bool:
         return False
 
 
-def diverges(summand: Term, k: Term, region: "Region") -> bool:
+def diverges(summand: Term, k: Term, region: Context) -> bool:
     """The terms keep one sign and are too large, or they do not tend to 0."""
 
     def is_large(expansion: Expansion, a: Series) -> bool:

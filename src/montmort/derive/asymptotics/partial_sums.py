@@ -24,7 +24,7 @@ def expand(outer: "Expansion", f: Term) -> Series:
     if not far.is_defined(f, depth=2):
         raise TooHard("a sum was not shown to be defined")
     simpler = far.form(f)
-    if f not in simpler.ratio.kernels:
+    if f not in simpler.ratio.atoms:
         return outer.of(simpler.ratio.term)
     for question in simpler.questions:
         if n not in question.free:

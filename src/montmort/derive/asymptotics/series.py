@@ -8,14 +8,12 @@ in the parameters, which are held fixed.
 
 from collections.abc import Iterable
 from functools import cmp_to_key
-from typing import TYPE_CHECKING, NamedTuple, Union
+from typing import NamedTuple, Union
 
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context
 from montmort.derive.language.facts import NEGATIVE, NULL, POSITIVE
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
-
-if TYPE_CHECKING:
-    from montmort.derive.prover.region import Region
 
 Key = Union[int, "Scale"]
 Scale = tuple[tuple[Key, Term], ...]  # The fastest-growing key comes first.
@@ -54,7 +52,7 @@ def as_key(scale: Scale) -> Key:
 class Arithmetic:
     """On series of at most `length` terms."""
 
-    def __init__(self, region: "Region", length: int) -> None:
+    def __init__(self, region: Context, length: int) -> None:
         self.region, self.length = region, length
 
     def tidy(self, c: Term) -> Term:

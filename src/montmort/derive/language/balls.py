@@ -1,40 +1,27 @@
 """The value of a term at a point: an exact fraction where that is cheap, otherwise an Arb ball."""
 
-import math
 import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import reduce
 from typing import Any
 
-from flint import arb, fmpq, fmpq_poly, fmpz
+from flint import arb, fmpq, fmpq_poly
 
 from montmort.derive.language.facts import ANY, Signs
-from montmort.derive.language.terms import MAX_BITS, Term, fits
+from montmort.derive.language.functions import FUNCTIONS
+from montmort.derive.language.terms import MAX_BITS, Term
+from montmort.derive.language.values import Undefined as Undefined
+from montmort.derive.language.values import Unknown as Unknown
+from montmort.derive.language.values import Value as Value
+from montmort.derive.language.values import require, whole
 from montmort.real.precision import working_precision
 
-Value = Any  # fmpq or arb
 Point = Mapping[Term, Value]
 
 BITS = 128
-MAX_EXACT_FACTORIAL = 3000
 MAX_TERMS = 20_000
 FEW_TERMS = 12
-
-_EXACT: dict[tuple[str, Value], int] = {
-    ("exp", 0): 1,
-    ("cos", 0): 1,
-    ("log", 1): 0,
-    **{(op, 0): 0 for op in ("sin", "atan", "asin", "erf")},
-}
-
-
-class Unknown(Exception):
-    """No enclosure was found, at this precision."""
-
-
-class Undefined(Unknown):
-    """The term is certainly not a real number at the point."""
 
 
 def signs_of(value: Value) -> Signs:
@@ -91,106 +78,6 @@ def real_roots(coefficients: list[Term]) -> list[arb]:
         return [root.real for root, _ in roots if root.imag.contains(0)]
 
 
-def _whole(value: Value) -> int:
-    if isinstance(value, fmpq) and value.q == 1:
-        return int(value.p)
-    raise Unknown
-
-
-def _require(certainly_fine: bool, certainly_not: bool) -> None:
-    if not certainly_fine:
-        raise Undefined if certainly_not else Unknown
-
-
-def _fractional(value: Value) -> bool:
-    return bool(value.q != 1 if isinstance(value, fmpq) else not value.contains_integer())
-
-
-def _power(base: Value, exponent: Value) -> Value:
-    if base == 0:
-        _require(exponent > 0 or exponent == 0, exponent < 0)
-        return fmpq(int(exponent == 0))
-    if base == 1:
-        return fmpq(1)
-    if isinstance(exponent, fmpq) and exponent.q == 1:
-        times = int(exponent.p)
-        if isinstance(base, fmpq) and fits(base, 8 * times):
-            return base**times
-        if base > 0 or base < 0:
-            size = abs(arb(base)) ** arb(times)
-            return -size if base < 0 and times % 2 else size
-        _require(times >= 0, False)
-        return arb(0, (base.abs_upper() ** times).upper()) if times else fmpq(1)
-    _require(base > 0, base < 0 and _fractional(exponent))
-    if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q < 100:
-        degree = int(exponent.q)
-        root = fmpq(base.p.root(degree), base.q.root(degree))
-        if root**degree == base:
-            return _power(root, fmpq(exponent.p))
-    return arb(base) ** arb(exponent)
-
-
-def _factorial(x: Value) -> Value:
-    if isinstance(x, fmpq) and x.q == 1:
-        _require(x >= 0, True)
-        if x <= MAX_EXACT_FACTORIAL:
-            return fmpq(math.factorial(int(x.p)))
-    return arb(x + 1).gamma()
-
-
-def _subfactorial(x: Value) -> Value:
-    n = _whole(x)
-    _require(n >= 0, True)
-    if n > MAX_EXACT_FACTORIAL:  # It is within 1 of n!/e.
-        return _factorial(x) / arb.const_e() + arb(0, 1)
-    return fmpq(reduce(lambda d, i: i * d + (-1) ** i, range(1, n + 1), fmpz(1)))
-
-
-def _binomial(top: Value, bottom: Value) -> Value:
-    if isinstance(bottom, fmpq) and bottom.q == 1:
-        k = int(bottom.p)
-        natural = isinstance(top, fmpq) and top.q == 1 and top >= 0
-        if k < 0 or (natural and k > top):
-            return fmpq(0)
-        if natural and top <= MAX_EXACT_FACTORIAL:
-            return fmpq(fmpz.bin_uiui(int(top.p), k))
-        if k <= 200:
-            return reduce(lambda c, i: c * (top - i) / (i + 1), range(k), fmpq(1))
-    _require(bottom > -1 and top - bottom > -1 and top > -1, False)
-    return _factorial(top) / _factorial(bottom) / _factorial(top - bottom)
-
-
-def _floor(x: Value) -> Value:
-    if isinstance(x, fmpq):
-        return fmpq(x.floor())
-    whole = x.floor().unique_fmpz() if x.abs_upper() < arb(2) ** MAX_BITS else None
-    return x.floor() if whole is None else fmpq(whole)
-
-
-def _elementary(op: str, x: Value) -> Value:
-    if op == "log":
-        _require(x > 0, x <= 0)
-    if op == "asin":
-        _require(abs(x) <= 1, abs(x) > 1)
-    if isinstance(x, fmpq) and (op, x) in _EXACT:
-        return fmpq(_EXACT[op, x])
-    return getattr(arb(x), op)()
-
-
-_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "add": lambda *args: reduce(operator.add, args),
-    "mul": lambda *args: fmpq(0) if any(arg == 0 for arg in args) else reduce(operator.mul, args),
-    "pow": _power,
-    "abs": abs,
-    "floor": _floor,
-    "factorial": _factorial,
-    "subfactorial": _subfactorial,
-    "binomial": _binomial,
-    "pi": arb.pi,
-    "euler": arb.const_euler,
-}
-
-
 def _order(index: Term, body: Term) -> fmpq:
     """s, if the summand is 1/index**s, and otherwise 0."""
     if body.op == "pow" and body.args[1].op == "number":
@@ -209,20 +96,25 @@ class _Evaluation:
         value = self._value(t)
         if isinstance(value, fmpq):
             return value if value.height_bits() <= MAX_BITS else arb(value)
-        _require(value.is_finite(), False)
+        require(value.is_finite(), False)
         return value
 
     def _value(self, t: Term) -> Value:
-        if t.op in _FUNCTIONS:
-            return _FUNCTIONS[t.op](*map(self.value, t.args))
+        if t.op in FUNCTIONS:
+            return FUNCTIONS[t.op].value(*map(self.value, t.args))
         match t.op:
+            case "add":
+                return reduce(operator.add, map(self.value, t.args))
+            case "mul":
+                factors = [self.value(arg) for arg in t.args]
+                return fmpq(0) if any(x == 0 for x in factors) else reduce(operator.mul, factors)
+            case "pi" | "euler":
+                return arb.pi() if t.op == "pi" else arb.const_euler()
             case "real" | "integer":
                 return self.indices[t] if t in self.indices else self.point[t]
-            case "exp" | "log" | "sin" | "cos" | "atan" | "asin" | "erf":
-                return _elementary(t.op, self.value(t.args[0]))
             case "switch":
                 signs = signs_of(self.value(t.args[0]))
-                _require(len(signs) == 1, False)
+                require(len(signs) == 1, False)
                 return self.value(t.args[2 + min(signs)])
             case "guarded":
                 self.value(t.args[1])
@@ -233,17 +125,17 @@ class _Evaluation:
             case "sum":
                 return self._sum(*t.args)
             case "series" if (order := _order(*t.args[:2])) > 1:
-                if (start := _whole(self.value(t.args[2]))) > 0:
+                if (start := whole(self.value(t.args[2]))) > 0:
                     with working_precision(2 * BITS):  # More would be slow.
                         return arb(order).zeta(start)
         raise Unknown
 
     def _sum(self, index: Term, body: Term, first: Term, last: Term) -> Value:
-        start, stop = _whole(self.value(first)), _whole(self.value(last)) + 1
+        start, stop = whole(self.value(first)), whole(self.value(last)) + 1
         if _order(index, body) == 1 and 0 < start < stop - self.terms:
             return arb(stop).digamma() - arb(start).digamma()
         # Authors disagree on the value of a reversed sum.
-        _require(0 <= stop - start <= self.terms, False)
+        require(0 <= stop - start <= self.terms, False)
         self.terms -= stop - start
         total: Value = fmpq(0)
         outer = self.indices

@@ -105,7 +105,7 @@ def term(value: Operand) -> Term:
 
 
 ZERO, ONE, HALF = term(0), term(1), term(fmpq(1, 2))
-PI, EULER_GAMMA = Term("pi"), Term("euler")
+PI, EULER_GAMMA, INFINITY = Term("pi"), Term("euler"), Term("infinity")
 UNDEFINED = Term("pow", ZERO, term(-1))
 
 
@@ -209,64 +209,3 @@ def is_integer(t: Term) -> bool:
     if t.op in ("add", "mul", "abs", "factorial", "binomial"):
         return all(map(is_integer, t.args))
     return t.op in ("integer", "floor", "subfactorial") or t.whole is not None
-
-
-_SLOPES: dict[str, Callable[[Term], Term]] = {
-    "exp": exp,
-    "log": lambda u: 1 / u,
-    "sin": cos,
-    "cos": lambda u: -sin(u),
-    "atan": lambda u: 1 / (1 + u**2),
-    "asin": lambda u: (1 - u**2) ** -HALF,
-    "erf": lambda u: 2 * exp(-(u**2)) / PI**HALF,
-    "abs": lambda u: u / absolute(u),
-}
-
-
-def differentiate(f: Term, x: Term) -> Term:
-    """The derivative, written so that it is undefined wherever the chain rule does not apply.
-
-    So where both `f` and the result are defined, `f` is defined nearby and differentiable.
-    """
-    if x not in f.free:
-        return ZERO
-    if f == x:
-        return ONE
-    args = f.args
-    if f.op == "add":
-        return add(*(differentiate(arg, x) for arg in args))
-    if f.op == "mul":
-        moving = (i for i, arg in enumerate(args) if x in arg.free)
-        return add(*(mul(*args[:i], differentiate(args[i], x), *args[i + 1 :]) for i in moving))
-    if f.op == "pow":
-        base, exponent = args
-        if x in exponent.free:
-            return f * differentiate(exponent * log(base), x)
-        if exponent == ZERO:
-            return 0 * differentiate(base, x)
-        lowered = base ** (exponent - 1) if is_integer(exponent) else f / base
-        return exponent * lowered * differentiate(base, x)
-    if f.op in _SLOPES:
-        return _SLOPES[f.op](args[0]) * differentiate(args[0], x)
-    if f.op == "guarded":
-        return differentiate(args[0], x) + 0 * args[0]
-    if f.op == "switch":
-        test, negative, _, positive = args
-        slopes = differentiate(negative, x), UNDEFINED, differentiate(positive, x)
-        if x not in test.free:
-            return switch(test, slopes[0], differentiate(args[2], x), slopes[2])
-        return switch(test, *slopes) + 0 * differentiate(test, x)
-    if f.op == "sum" and not any(x in end.free for end in args[2:]):
-        index = fresh(f.free, integer=True)
-        return bind("sum", index, differentiate(body_at(f, index), x), *args[2:])
-    raise TooHard(f"no rule gives the derivative of a {f.op}")
-
-
-def is_continuous(f: Term, x: Term) -> bool:
-    """Whether `f` is continuous in `x` on the set where it is defined."""
-    if x not in f.free or f == x:
-        return True
-    if f.op == "pow" and x in f.args[1].free:  # 0**x jumps at 0.
-        return False
-    smooth = f.op in _SLOPES or f.op in ("add", "mul", "pow", "guarded")
-    return smooth and all(is_continuous(arg, x) for arg in f.args)

@@ -1,7 +1,6 @@
 """From SymPy to the checker's terms, node by node and with no evaluation, and back for display."""
 
 import re
-from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -9,8 +8,8 @@ import sympy as sp
 from flint import fmpq
 from sympy.core.function import AppliedUndef
 
-from montmort.derive.asymptotics.limits import INFINITY
 from montmort.derive.language import terms as t
+from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import (
     ANY,
     NEGATIVE,
@@ -21,7 +20,8 @@ from montmort.derive.language.facts import (
     POSITIVE,
     Fact,
 )
-from montmort.derive.language.terms import HALF, ONE, PI, UNDEFINED, ZERO, Term, TooHard
+from montmort.derive.language.functions import FUNCTIONS, READINGS
+from montmort.derive.language.terms import HALF, PI, UNDEFINED, ZERO, Term, TooHard
 from montmort.errors import InvalidArgument
 
 Expr = Any  # SymPy has no type annotations.
@@ -40,79 +40,9 @@ RELATIONS = {
 }
 
 
-def _larger(a: Term, *rest: Term) -> Term:
-    b = _larger(*rest) if rest else None
-    return a if b is None else (a + b + t.absolute(a - b)) / 2
-
-
-def _falling(x: Term, k: Term) -> Term:
-    return t.guarded(t.binomial(x, k) * t.factorial(k), x + k)
-
-
-def _gamma(x: Term) -> Term:
-    return t.factorial(x - 1)
-
-
-def _harmonic(n: Term, order: Term = ONE) -> Term:
-    k = t.fresh(order.free, integer=True)
-    return t.bind("sum", k, k**-order, 1, n)
-
-
 _CONSTANTS = {sp.pi: PI, sp.E: t.exp(1), sp.EulerGamma: t.EULER_GAMMA}
 _CONSTANTS |= {sp.GoldenRatio: (1 + t.power(5, HALF)) / 2}
 _CONSTANTS |= {sp.nan: UNDEFINED, sp.zoo: UNDEFINED}
-
-_FUNCTIONS: dict[Any, Callable[..., Term]] = {
-    sp.Add: t.add,
-    sp.Mul: t.mul,
-    sp.Pow: lambda base, x: t.exp(x) if base == t.exp(1) else base**x,
-    sp.UnevaluatedExpr: lambda x: x,
-    sp.exp: t.exp,
-    sp.log: lambda x, base=None: t.log(x) if base is None else t.log(x) / t.log(base),
-    sp.sin: t.sin,
-    sp.cos: t.cos,
-    sp.tan: lambda x: t.sin(x) / t.cos(x),
-    sp.cot: lambda x: t.cos(x) / t.sin(x),
-    sp.sec: lambda x: 1 / t.cos(x),
-    sp.csc: lambda x: 1 / t.sin(x),
-    sp.asin: t.asin,
-    sp.acos: lambda x: PI / 2 - t.asin(x),
-    sp.atan: t.atan,
-    sp.acot: lambda x: t.switch(x, t.atan(1 / x), PI / 2, t.atan(1 / x)),
-    sp.sinh: lambda x: (t.exp(x) - t.exp(-x)) / 2,
-    sp.cosh: lambda x: (t.exp(x) + t.exp(-x)) / 2,
-    sp.tanh: lambda x: 1 - 2 / (t.exp(2 * x) + 1),
-    sp.coth: lambda x: 1 + 2 / (t.exp(2 * x) - 1),
-    sp.sech: lambda x: 2 / (t.exp(x) + t.exp(-x)),
-    sp.csch: lambda x: 2 / (t.exp(x) - t.exp(-x)),
-    sp.asinh: lambda x: t.log(x + (x**2 + 1) ** HALF),
-    sp.acosh: lambda x: t.log(x + (x - 1) ** HALF * (x + 1) ** HALF),
-    sp.atanh: lambda x: (t.log(1 + x) - t.log(1 - x)) / 2,
-    sp.erf: t.erf,
-    sp.erfc: lambda x: 1 - t.erf(x),
-    sp.Abs: t.absolute,
-    # SymPy brings these in for symbols that are not declared real.
-    sp.re: lambda x: t.guarded(x, ZERO),
-    sp.im: lambda x: t.guarded(0 * x, ZERO),
-    sp.conjugate: lambda x: t.guarded(x, ZERO),
-    sp.sign: lambda x: t.switch(x, -1, 0, 1),
-    sp.Heaviside: lambda x, middle=HALF: t.switch(x, 0, middle, 1),
-    sp.Max: _larger,
-    sp.Min: lambda *xs: -_larger(*(-x for x in xs)),
-    sp.floor: t.floor,
-    sp.ceiling: lambda x: -t.floor(-x),
-    sp.frac: lambda x: x - t.floor(x),
-    sp.Mod: lambda a, b: a - b * t.floor(a / b),
-    sp.factorial: t.factorial,
-    sp.gamma: _gamma,
-    sp.loggamma: lambda x: t.guarded(t.log(_gamma(x)) + 0 * t.log(x), x),
-    sp.beta: lambda a, b: t.guarded(_gamma(a) * _gamma(b) / _gamma(a + b), a + b),
-    sp.subfactorial: t.subfactorial,
-    sp.binomial: t.binomial,
-    sp.FallingFactorial: _falling,
-    sp.RisingFactorial: lambda x, k: _falling(x + k - 1, k),
-    sp.harmonic: _harmonic,
-}
 
 
 class Translator:
@@ -129,8 +59,8 @@ class Translator:
             return self._indices.get(expr) or self._symbol(expr)
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
-        if expr.func in _FUNCTIONS:
-            return _FUNCTIONS[expr.func](*map(self.term, expr.args))
+        if expr.func in READINGS:
+            return READINGS[expr.func](*map(self.term, expr.args))
         if isinstance(expr, AppliedUndef):
             op = "positive" if expr.is_positive else "function"
             return Term(op, *map(self.term, expr.args), label=expr.name)
@@ -189,7 +119,7 @@ class Translator:
             if not (symbol.is_Symbol and order.is_Integer and order <= MAX_ORDER):
                 raise TooHard("a derivative must be with respect to a symbol, and of low order")
             for _ in range(order):
-                result = t.differentiate(result, self.variable(symbol)) + 0 * result
+                result = differentiate(result, self.variable(symbol)) + 0 * result
         return t.guarded(result, original)
 
     def _binder(self, expr: Expr, limits: list[Expr]) -> Term:
@@ -257,10 +187,9 @@ def _choice(cases: Cases, chosen: Term, otherwise: Term) -> Term:
 
 
 _BACK = {
+    **{op: row.sympy for op, row in FUNCTIONS.items()},
     "add": sp.Add,
     "mul": sp.Mul,
-    "pow": sp.Pow,
-    "abs": sp.Abs,
     "sum": lambda k, body, a, b, **_: sp.Sum(body, (k, a, b)),
     "series": lambda k, body, a, **_: sp.Sum(body, (k, a, sp.oo)),
     "integral": lambda x, body, a, b, **_: sp.Integral(body, (x, a, b)),
@@ -282,7 +211,7 @@ def _is_steep(term: Term) -> bool:
 def to_sympy(term: Term, symbols: dict[Expr, Term]) -> Expr:
     """For display only. Large numbers are left unevaluated, as SymPy would write them out."""
     names = {x: symbol for symbol, x in symbols.items()}
-    names |= {PI: sp.pi, t.EULER_GAMMA: sp.EulerGamma, INFINITY: sp.oo}
+    names |= {PI: sp.pi, t.EULER_GAMMA: sp.EulerGamma, t.INFINITY: sp.oo}
 
     def back(part: Term) -> Expr:
         if part in names:
@@ -294,7 +223,6 @@ def to_sympy(term: Term, symbols: dict[Expr, Term]) -> Expr:
         args = [back(arg) for arg in part.args]
         if part.op in t.OPAQUE:
             return sp.Function(part.label)(*args)
-        build = _BACK.get(part.op) or getattr(sp, part.op)
-        return build(*args, evaluate=not any(map(_is_steep, part.walk())))
+        return _BACK[part.op](*args, evaluate=not any(map(_is_steep, part.walk())))
 
     return back(term)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from montmort.derive.asymptotics import limits
 from montmort.derive.language import terms as t
+from montmort.derive.language.derivatives import differentiate, is_continuous
 from montmort.derive.language.facts import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -30,11 +31,11 @@ if TYPE_CHECKING:
 
 
 def _forms(goal: "Goal", x: Term) -> Iterator[Term]:
-    """The goal, and the goal divided so that a derivative or a difference removes a kernel."""
+    """The goal, and the goal divided so that a derivative or a difference removes an atom."""
     ratio = goal.ratio
-    for kernel in ratio.kernels:
-        if x in kernel.free and kernel.op in ("log", "atan", "asin", "erf", "sum"):
-            slope = ratio.coefficients(kernel)[-1] / ratio.denominator.term
+    for atom in ratio.atoms:
+        if x in atom.free and atom.op in ("log", "atan", "asin", "erf", "sum"):
+            slope = ratio.coefficients(atom)[-1] / ratio.denominator.term
             signs = goal.region.signs(slope)
             if x in slope.free and 0 not in signs and direction(signs):
                 yield goal.region.normal(ratio.term / slope * direction(signs)).term
@@ -62,7 +63,7 @@ def slope_on(
     if not path.is_defined(slope, depth):
         return None
     for _ in range(order):
-        slope = t.differentiate(slope, moving)
+        slope = differentiate(slope, moving)
         if not path.is_defined(slope, depth):
             return None
     return path, slope
@@ -71,7 +72,7 @@ def slope_on(
 def _value_at(region: "Region", f: Term, x: Term, anchor: Term, side: int) -> Term | None:
     """f at the anchor, or else its limit from one side. None stands for no answer."""
     value = t.substitute(f, {x: anchor})
-    if t.is_continuous(f, x) and region.is_defined(value):
+    if is_continuous(f, x) and region.is_defined(value):
         return value
     far = region.fresh(f, anchor)
     return _limit(region, t.substitute(f, {x: anchor + side / far}), far) if side else None
@@ -83,7 +84,7 @@ def _limit(region: "Region", f: Term, far: Term) -> Term | None:
         value = limits.limit(f, far, region)
     except t.TooHard:
         return None
-    return {limits.INFINITY: ONE, -limits.INFINITY: -ONE}.get(value, value)
+    return {t.INFINITY: ONE, -t.INFINITY: -ONE}.get(value, value)
 
 
 def _rises(goal: "Goal", f: Term, x: Term, ends: Bounds, side: int, signs: Signs) -> bool:
@@ -129,7 +130,7 @@ def _from_infinity(goal: "Goal", f: Term, slope: Term, x: Term, side: int) -> bo
 
 def _is_concave_between_ends(goal: "Goal", f: Term, x: Term) -> bool:
     lower, upper = _ends(goal.region, x)
-    if not lower or not upper or goal.signs == NULL or not t.is_continuous(f, x):
+    if not lower or not upper or goal.signs == NULL or not is_continuous(f, x):
         return False
     values = (
         _value_at(goal.region, f, x, end[0].value, side) for end, side in ((lower, 1), (upper, -1))
@@ -145,9 +146,9 @@ def by_derivatives(goal: "Goal") -> bool:
     for x in sorted(goal.ratio.term.free):
         for f in _forms(goal, x):
             # At a closed end of its interval, x is reached only by continuity.
-            if not t.is_continuous(f, x):
+            if not is_continuous(f, x):
                 continue
-            slope = t.differentiate(f, x)
+            slope = differentiate(f, x)
             ends = [bound.value for side in _ends(region, x) for bound in side]
             anchors = dict.fromkeys(
                 [*ends, ZERO, ONE, *region.roots(slope, x), *sorted(f.free - {x})]
@@ -167,7 +168,7 @@ def by_differences(goal: "Goal") -> bool:
     for n in sorted(x for x in goal.ratio.term.free if x.op == "integer"):
         lower, upper = _ends(region, n)
         start = next((bound.value for bound in lower if t.is_integer(bound.value)), None)
-        if start is None or not any(n in k.free and k.args for k in goal.ratio.kernels):
+        if start is None or not any(n in k.free and k.args for k in goal.ratio.atoms):
             continue
         for f in _forms(goal, n):
             m, base = region.fresh(f, integer=True), t.substitute(f, {n: start})
@@ -189,9 +190,9 @@ def at_an_inflection(goal: "Goal") -> bool:
     """Cut a function of one variable where it turns from convex to concave."""
     region, f = goal.region, goal.ratio.term
     x, *others = sorted(f.free) or [ZERO]
-    if others or x.op != "real" or goal.depth < 3 or not t.is_continuous(f, x):
+    if others or x.op != "real" or goal.depth < 3 or not is_continuous(f, x):
         return False
-    for root in region.roots(t.differentiate(t.differentiate(f, x), x), x, approximate=True):
+    for root in region.roots(differentiate(differentiate(f, x), x), x, approximate=True):
         rounded = root.op == "number" and root.label.height_bits() > 64
         if not rounded and region.is_defined(root) and region.signs(x - root) >= NONZERO:
             halves = (region.assuming(Fact(x - root, s)) for s in (NONNEGATIVE, NONPOSITIVE))

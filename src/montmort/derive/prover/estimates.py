@@ -1,4 +1,4 @@
-"""Rules for the sign of one irreducible polynomial in kernels: bounds, logarithms and squaring."""
+"""Rules for the sign of one irreducible polynomial in atoms: bounds, logarithms and squaring."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -10,6 +10,7 @@ from flint import arb, fmpq
 from montmort.derive.algebra import sums
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
+from montmort.derive.language.envelopes import span
 from montmort.derive.language.facts import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -19,7 +20,8 @@ from montmort.derive.language.facts import (
     Fact,
     direction,
 )
-from montmort.derive.language.terms import ONE, PI, ZERO, Term
+from montmort.derive.language.functions import FUNCTIONS
+from montmort.derive.language.terms import ONE, ZERO, Term
 from montmort.real.precision import working_precision
 
 if TYPE_CHECKING:
@@ -30,112 +32,54 @@ MAX_DEGREE = 24
 MAX_BOXES = 600
 
 
-def _range(lower: t.Operand | None, upper: t.Operand | None, strict: bool) -> Bounds:
-    return Bounds(*(() if v is None else (Bound(t.term(v), strict),) for v in (lower, upper)))
-
-
-def _like(region: "Region", test: Term, value: t.Operand, depth: int = 0) -> Bounds:
-    """For a kernel that compares with `value` as `test` does with 0."""
-    signs = region.signs(test, depth)
-    side = direction(signs)
-    return _range(value if side > 0 else None, value if side < 0 else None, 0 not in signs)
-
-
 def _runs_forwards(region: "Region", binder: Term) -> bool:
     """A step's own sums and integrals do, but those in a citation or a condition need not."""
     first, *ends = binder.args[2:]
     return all(region.holds(last - first + int(binder.op == "sum"), NONNEGATIVE) for last in ends)
 
 
-def _envelopes(region: "Region", kernel: Term, costly: bool) -> Iterator[Bounds]:
-    """What the checker knows of each function's size. The manual lists the same."""
-    u = kernel.args[0] if kernel.args else kernel
-    match kernel.op:
+def _envelopes(region: "Region", atom: Term, costly: bool) -> Iterator[Bounds]:
+    """What the checker knows of an atom's size."""
+    if row := FUNCTIONS.get(atom.op):
+        yield from row.bounds(region, costly, *atom.args)
+        if row.increasing:  # So bounds on the argument carry over.
+            images = (
+                tuple(Bound(Term(atom.op, b.value), b.strict) for b in side)
+                for side in region.limits_of(atom.args[0])
+            )
+            yield Bounds(*(tuple(b for b in side if region.is_defined(b.value)) for side in images))
+    match atom.op:
         case "positive":
-            yield _range(0, None, True)
-        case "exp":
-            yield _like(region, u, 1)
-            yield _range(0, None, True)
-            if costly:
-                yield _range(1 + u, None, 0 not in region.signs(u))
-        case "log":
-            yield _like(region, u - 1, 0)
-            if costly and u.op == "factorial" and region.holds(n := u.args[0], POSITIVE):
-                stirling = n * t.log(n) - n + t.log(2 * PI * n) / 2
-                most = stirling + 1 / (12 * n)
-                yield _range(stirling, most, True)
-                yield _range(most - 1 / (360 * n**3), None, True)
-        case "sin" | "cos":
-            for turns in (0, 1, -1):
-                angle = (u if kernel.op == "sin" else u + PI / 2) - 2 * turns * PI
-                if region.holds(PI - angle, NONNEGATIVE) and region.holds(PI + angle, NONNEGATIVE):
-                    yield _like(region, angle * (PI - angle) * (PI + angle), 0)
-            inner = kernel.op == "sin" and region.holds(PI**2 - 4 * u**2, POSITIVE)
-            yield _range(-1, 1, inner)
-            if costly and kernel.op == "sin":
-                yield _like(region, -u, u)
-        case "atan" | "asin" | "erf":
-            yield _like(region, u, 0)
-            most = ONE if kernel.op == "erf" else PI / 2
-            yield _range(-most, most, kernel.op != "asin")
-        case "abs":
-            yield _range(0, None, 0 not in region.signs(u))
-        case "floor":
-            yield Bounds((Bound(u - 1, True),), (Bound(u),))
-            yield _range(0 if region.holds(u, NONNEGATIVE) else None, None, False)
-        case "factorial" if region.holds(u + 1, POSITIVE):
-            yield _range(1, None, False) if t.is_integer(u) else _range(0, None, True)
-        case "subfactorial":
-            # The partial sums of 1 - 1 + 1/2 - 1/6 + ... nest, so each pair bounds all later ones.
-            many, some = (region.holds(u - least, NONNEGATIVE) for least in (2, 1))
-            yield _range(int(many), t.factorial(u) / (2 if some else 1), False)
-            yield _range(t.factorial(u) / 3 if many else None, None, False)
-            middle, tail = t.factorial(u) / t.exp(1), 1 / (u + 1)
-            yield _range(middle - tail, middle + tail, True)
-        case "binomial" if t.is_integer(kernel) and region.holds(u, NONNEGATIVE):
-            yield _range(0, None, False)
-        case "pow" if u.whole == -1:
-            yield _range(-1, 1, False)
-        case "pow" if kernel.args[1].op == "number" and kernel.args[1].whole is None:
-            yield _like(region, (u - 1) * kernel.args[1], 1)
-            yield _range(0, None, 0 not in region.signs(u))
-        case "pow" if region.holds(u, NONNEGATIVE):
-            yield _range(0, None, False)
-        case "sum" | "series" | "integral" if _runs_forwards(region, kernel):
-            _, body, inside = sums.opened(kernel, region)
-            signs = inside.signs(body) | (frozenset() if kernel.op == "series" else {0})
-            if kernel.op == "sum" and region.holds(kernel.args[3] - kernel.args[2], NONNEGATIVE):
+            yield span(0, None, True)
+        case "sum" | "series" | "integral" if _runs_forwards(region, atom):
+            _, body, inside = sums.opened(atom, region)
+            signs = inside.signs(body) | (frozenset() if atom.op == "series" else {0})
+            if atom.op == "sum" and region.holds(atom.args[3] - atom.args[2], NONNEGATIVE):
                 signs = inside.signs(body)
             side = direction(signs)
-            yield _range(0 if side > 0 else None, 0 if side < 0 else None, 0 not in signs)
-            if costly and kernel.op == "sum":  # A partial sum stays on one side of its series.
-                series = Term("series", *kernel.args[:3])
+            yield span(0 if side > 0 else None, 0 if side < 0 else None, 0 not in signs)
+            if costly and atom.op == "sum":  # A partial sum stays on one side of its series.
+                series = Term("series", *atom.args[:3])
                 if region.is_defined(series):
                     _, body, inside = sums.opened(series, region)
                     side = direction(inside.signs(body))
-                    yield _range(series if side < 0 else None, series if side > 0 else None, False)
-    if kernel.op in ("log", "atan", "erf"):  # Increasing: so bounds on the argument carry over.
-        images = (
-            tuple(Bound(Term(kernel.op, b.value), b.strict) for b in side)
-            for side in region.limits_of(u)
-        )
-        yield Bounds(*(tuple(b for b in side if region.is_defined(b.value)) for side in images))
+                    yield span(series if side < 0 else None, series if side > 0 else None, False)
 
 
 def by_bounds(goal: "Goal") -> bool:
-    """Write a kernel as lower + r, upper - r, or a weighted mean of the two: with r >= 0, it is
+    """Write an atom as lower + r, upper - r, or a weighted mean of the two: with r >= 0, it is
     enough that each coefficient has the right sign."""
     region = goal.region
-    kernels = [kernel for kernel in goal.ratio.kernels if kernel.free or kernel.uses(*t.OPAQUE)]
-    functions = [kernel for kernel in kernels if kernel.args]
-    for kernel in functions[: 3 if goal.depth else 2] or kernels:
-        coefficients = goal.ratio.coefficients(kernel)
+    atoms = [atom for atom in goal.ratio.atoms if atom.free or atom.uses(*t.OPAQUE)]
+    functions = [atom for atom in atoms if atom.args]
+    for atom in functions[: 3 if goal.depth else 2] or atoms:
+        coefficients = goal.ratio.coefficients(atom)
         if len(coefficients) > MAX_DEGREE and sum(c != ZERO for c in coefficients) > 3:
             continue
-        bounds = region.limits_of(kernel)
-        for more in _envelopes(region, kernel, goal.depth > 0):
+        bounds = region.limits_of(atom)
+        for more in _envelopes(region, atom, goal.depth > 0):
             bounds = bounds.joined(more)
-        inner = goal._replace(spent=goal.spent | {kernel})
+        inner = goal._replace(spent=goal.spent | {atom})
         lower, upper = (
             [b for b in side if inner.spent.isdisjoint(b.value.walk())] for side in bounds
         )
@@ -182,7 +126,7 @@ def _interval(region: "Region", x: Term) -> list[Term | None]:
 
 def by_roots(goal: "Goal") -> bool:
     """A polynomial in one variable keeps its sign on an interval that holds none of its roots."""
-    x, *others = goal.ratio.kernels
+    x, *others = goal.ratio.atoms
     if others or x.op not in ("real", "integer") or not 2 < len(goal.ratio.coefficients(x)) < 100:
         return False
     ends = _interval(goal.region, x)
@@ -198,8 +142,8 @@ def by_roots(goal: "Goal") -> bool:
 
 
 def by_discriminant(goal: "Goal") -> bool:
-    for kernel in goal.ratio.kernels:
-        if len(cs := goal.ratio.coefficients(kernel)) == 3 and (kernel.free or goal.depth):
+    for atom in goal.ratio.atoms:
+        if len(cs := goal.ratio.coefficients(atom)) == 3 and (atom.free or goal.depth):
             c, b, a = cs
             if goal.follows(a, POSITIVE) and goal.follows(4 * a * c - b**2):
                 return True
@@ -209,42 +153,42 @@ def by_discriminant(goal: "Goal") -> bool:
 def by_one_logarithm(goal: "Goal") -> bool:
     """Gather the logarithms into A + B log(U), then use 1 - 1/U <= log(U) <= U - 1."""
     region, rest = goal.region, goal.ratio.term
-    logs = [kernel for kernel in goal.ratio.kernels if kernel.op == "log"]
-    slopes = [goal.ratio.coefficients(kernel)[1] for kernel in logs]
+    logs = [atom for atom in goal.ratio.atoms if atom.op == "log"]
+    slopes = [goal.ratio.coefficients(atom)[1] for atom in logs]
     if not logs or ZERO in slopes or not rest.free:
         return False
     weights = [region.normal(slope / slopes[0]).value for slope in slopes]
-    chosen = [(kernel, w) for kernel, w in zip(logs, weights, strict=True) if w is not None]
+    chosen = [(atom, w) for atom, w in zip(logs, weights, strict=True) if w is not None]
     unit = fmpq(0)
     for _, weight in chosen:
         unit = unit.gcd(weight)
     if any(abs(weight / unit) > MAX_DEGREE for _, weight in chosen):
         return False
     b = slopes[0] * unit
-    u = t.mul(*(kernel.args[0] ** (weight / unit) for kernel, weight in chosen))
-    a = region.normal(rest - b * t.add(*(kernel * (weight / unit) for kernel, weight in chosen)))
+    u = t.mul(*(atom.args[0] ** (weight / unit) for atom, weight in chosen))
+    a = region.normal(rest - b * t.add(*(atom * (weight / unit) for atom, weight in chosen)))
     side = direction(region.signs(b))
-    if not side or any(kernel in a.kernels for kernel, _ in chosen):
+    if not side or any(atom in a.atoms for atom, _ in chosen):
         return False
     estimate = a.term + b * (1 - 1 / u if side > 0 else u - 1)
     exact_only_at_one = goal.strict and 0 not in region.signs(b * (u - 1))
     return goal.follows(estimate, NONNEGATIVE if exact_only_at_one else None)
 
 
-def _two_sides(goal: "Goal", kernel: Term) -> tuple[Term, Term] | None:
-    """The polynomial as left - right, with all of `kernel` in one power on one side."""
-    first, *middle, last = goal.ratio.coefficients(kernel)
+def _two_sides(goal: "Goal", atom: Term) -> tuple[Term, Term] | None:
+    """The polynomial as left - right, with all of `atom` in one power on one side."""
+    first, *middle, last = goal.ratio.coefficients(atom)
     if any(c != ZERO for c in middle):
         return None
-    moving = last * kernel ** (len(middle) + 1)
+    moving = last * atom ** (len(middle) + 1)
     side = direction(goal.region.signs(last))
     return None if not side else (moving, -first) if side > 0 else (first, -moving)
 
 
 def by_logarithms(goal: "Goal") -> bool:
     """With left > 0, either right <= 0, or left - right has the sign of log(left/right)."""
-    kernels = [k for k in goal.ratio.kernels if k.op in ("exp", "factorial") and k.free]
-    sides = _two_sides(goal, kernels[0]) if kernels else None
+    atoms = [k for k in goal.ratio.atoms if k.op in ("exp", "factorial") and k.free]
+    sides = _two_sides(goal, atoms[0]) if atoms else None
     if not sides or goal.ratio.term in goal.spent or not goal.follows(sides[0], POSITIVE):
         return False
     facts = [] if goal.follows(sides[1], POSITIVE) else [Fact(sides[1], POSITIVE)]
@@ -256,12 +200,12 @@ def by_logarithms(goal: "Goal") -> bool:
 
 def by_squaring(goal: "Goal") -> bool:
     """If left >= 0, then left**q >= right**q gives left >= right."""
-    for kernel in goal.ratio.kernels:
-        root = kernel.op == "pow" and kernel.args[1].op == "number"
-        degree = int(kernel.args[1].label.q) if root else 2 * (kernel.op in ("abs", "cos"))
-        sides = _two_sides(goal, kernel) if 2 <= degree <= 4 else None
-        if not sides and degree == 2 and len(cs := goal.ratio.coefficients(kernel)) == 2:
-            sides = cs[0], -cs[1] * kernel
+    for atom in goal.ratio.atoms:
+        root = atom.op == "pow" and atom.args[1].op == "number"
+        degree = int(atom.args[1].label.q) if root else 2 * (atom.op in ("abs", "cos"))
+        sides = _two_sides(goal, atom) if 2 <= degree <= 4 else None
+        if not sides and degree == 2 and len(cs := goal.ratio.coefficients(atom)) == 2:
+            sides = cs[0], -cs[1] * atom
         if sides:
             left, right = sides
             if goal.follows(left, NONNEGATIVE) and goal.follows(left**degree - right**degree):
@@ -294,15 +238,15 @@ def by_a_fact(goal: "Goal") -> bool:
 def term_by_term(goal: "Goal") -> bool:
     """Gather sums over one range, with the rest shared out equally, and compare the summands."""
     region = goal.region
-    found = [kernel for kernel in goal.ratio.kernels if kernel.op == "sum"]
-    same = [kernel for kernel in found if kernel.args[2:] == found[0].args[2:]]
+    found = [atom for atom in goal.ratio.atoms if atom.op == "sum"]
+    same = [atom for atom in found if atom.args[2:] == found[0].args[2:]]
     if not same or not region.holds(size := same[0].args[3] - same[0].args[2] + 1, POSITIVE):
         return False
     k = region.fresh(goal.ratio.term, integer=True)
     rest, summand = goal.ratio.term, ZERO
-    for kernel in same:
-        slope = goal.ratio.coefficients(kernel)[1]
-        rest, summand = rest - slope * kernel, summand + slope * t.body_at(kernel, k)
+    for atom in same:
+        slope = goal.ratio.coefficients(atom)[1]
+        rest, summand = rest - slope * atom, summand + slope * t.body_at(atom, k)
     gaps = Fact(k - same[0].args[2], NONNEGATIVE), Fact(k - same[0].args[3], NONPOSITIVE)
     return goal.follows(summand + rest / size, None, *gaps)
 

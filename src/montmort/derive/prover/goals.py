@@ -8,7 +8,6 @@ are stacked. Sample points serve only to give up early on a goal that is false.
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from montmort.derive.algebra.ratios import Ratio
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import (
@@ -23,6 +22,7 @@ from montmort.derive.language.facts import (
     Signs,
     times,
 )
+from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.prover import calculus, estimates
 
@@ -35,7 +35,7 @@ _PROVED = -2
 
 
 class Goal(NamedTuple):
-    """`signs` is POSITIVE, NONNEGATIVE, NULL or NONZERO. `spent` kernels have been bounded away."""
+    """`signs` is POSITIVE, NONNEGATIVE, NULL or NONZERO. `spent` atoms have been bounded away."""
 
     region: "Region"
     ratio: Ratio
@@ -199,7 +199,7 @@ def _by_enumeration(goal: Goal) -> bool:
 def _by_sine(goal: Goal) -> bool:
     """An angle strictly between -pi and pi is 0 if its sine is."""
     angle = goal.ratio.term
-    if goal.signs != NULL or not any(k.op in ("atan", "asin") for k in goal.ratio.kernels):
+    if goal.signs != NULL or not any(k.op in ("atan", "asin") for k in goal.ratio.atoms):
         return False
     if goal.region.normal(t.sin(angle)).value != 0:
         return False

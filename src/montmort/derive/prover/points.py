@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from montmort.derive.language import balls
+from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import Bound
-from montmort.derive.language.terms import Term, TooHard, differentiate
+from montmort.derive.language.terms import Term, TooHard
 
 if TYPE_CHECKING:
     from montmort.derive.prover.region import Region

@@ -12,15 +12,16 @@ from montmort.derive.language.facts import NONNEGATIVE, NONZERO, NULL, POSITIVE,
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
+from montmort.derive.language.work import Exhausted, Work
 from montmort.derive.prover import definedness
 from montmort.derive.prover.goals import MAX_DEPTH
-from montmort.derive.prover.region import Exhausted, Region, Work
+from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
 
 MAX_SHOWN = 5000
 SIGNS = {"=": NULL, "<=": NONNEGATIVE, "<": POSITIVE}
 _WORDS = {NULL: "= 0", NONNEGATIVE: ">= 0", POSITIVE: "> 0", NONZERO: "!= 0"}
-_INFINITIES = {sp.oo: limits.INFINITY, -sp.oo: -limits.INFINITY}
+_INFINITIES = {sp.oo: t.INFINITY, -sp.oo: -t.INFINITY}
 
 
 class Unproved(Exception):
@@ -169,7 +170,7 @@ def _centred(region: Region, term: Term) -> Region:
     ]
     for u in linear:
         alone = all(other.term == u.term or not other.term.free & u.term.free for other in linear)
-        if alone and len(u.monomials) > 1 and all(x.op == "real" for x in u.kernels if x.free):
+        if alone and len(u.monomials) > 1 and all(x.op == "real" for x in u.atoms if x.free):
             # The longer name is the one that is kept.
             name = t.fresh(region.variables | term.free, prefix=f"#{u.term.text}")
             return region.assuming(Fact(name - u.term, NULL))

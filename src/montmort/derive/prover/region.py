@@ -1,14 +1,13 @@
 """A set of points, given by facts, and what follows from those facts at a glance."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import cached_property
 from math import prod
 
-from montmort.derive.algebra.normal import Form, normal_form
-from montmort.derive.algebra.ratios import Ratio
+from montmort.derive.algebra.normal import normal_form
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Form
 from montmort.derive.language.facts import (
     NONNEGATIVE,
     NONZERO,
@@ -22,43 +21,11 @@ from montmort.derive.language.facts import (
     direction,
     times,
 )
+from montmort.derive.language.functions import FUNCTIONS
+from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
+from montmort.derive.language.work import Work
 from montmort.derive.prover import definedness, goals, points
-
-BUDGET = 120_000
-PATIENCE = 12_000
-MAX_NESTING = 36
-
-
-class Exhausted(Exception):
-    """The budget of work is spent."""
-
-
-class Work:
-    """Counts elementary operations, so that a verdict does not depend on the machine's load.
-
-    `hopeless` is asked once, when the work turns out to be long, whether to give up.
-    """
-
-    def __init__(self, hopeless: Callable[[], object] | None = None) -> None:
-        self.left, self.nesting, self._hopeless = BUDGET, 0, hopeless
-
-    def spend(self, amount: int) -> None:
-        self.left -= amount
-        if self._hopeless and self.left < BUDGET - PATIENCE:
-            hopeless, self._hopeless = self._hopeless, None
-            self.left = -1 if hopeless() else self.left
-        if self.left < 0:
-            raise Exhausted
-
-    @contextmanager
-    def nested(self) -> Iterator[bool]:
-        """Tells whether there is room for one more goal inside the open ones."""
-        self.nesting += 1
-        try:
-            yield self.nesting <= MAX_NESTING
-        finally:
-            self.nesting -= 1
 
 
 class Region:
@@ -94,6 +61,9 @@ class Region:
     def is_defined(self, term: Term, depth: int = 0) -> bool:
         return definedness.doubtful_part(self, term, depth) is None
 
+    def is_whole(self, term: Term) -> bool:
+        return t.is_integer(term) or t.is_integer(self.normal(term).term)
+
     @cached_property
     def samples(self) -> list[points.Sample]:
         return points.samples(self)
@@ -105,26 +75,33 @@ class Region:
     def fresh(self, *terms: Term, integer: bool = False) -> Term:
         return t.fresh(self.variables.union(*(each.free for each in terms)), integer)
 
-    def limits_of(self, kernel: Term) -> Bounds:
-        return self.bounds.get(kernel, Bounds())
+    def limits_of(self, atom: Term) -> Bounds:
+        return self.bounds.get(atom, Bounds())
 
     def roots(self, term: Term, x: Term, approximate: bool = False) -> list[Term]:
         """Suggestions for where a factor of the term is zero, as values of x."""
         found: list[Term] = []
         for factor, _ in self.normal(term).factored[1]:
-            moving = [kernel for kernel in factor.kernels if x in kernel.free]
+            moving = [atom for atom in factor.atoms if x in atom.free]
             cs = factor.coefficients(moving[0]) if len(moving) == 1 else []
             if len(cs) == 2 and moving[0] == x:
                 found.append(self.normal(-cs[0] / cs[1]).term)
             elif cs and moving[0] != x and all(c == t.ZERO for c in cs[1:-1]):
                 level = (-cs[0] / cs[-1]) ** (t.ONE / (len(cs) - 1))
-                if x not in level.free and (values := _arguments(moving[0], level, approximate)):
+                row = FUNCTIONS.get(moving[0].op)
+                if (
+                    x not in level.free
+                    and row
+                    and row.inverse
+                    and (approximate or not row.periodic)
+                ):
+                    values = row.inverse(level, *moving[0].args[1:])
                     inner = self.roots(moving[0].args[0] - _VALUE, x, approximate)
                     found += [t.substitute(root, {_VALUE: v}) for v in values for root in inner]
             elif approximate and len(cs) == 3 and moving[0] == x:
                 spread = (cs[1] ** 2 - 4 * cs[0] * cs[2]) ** t.HALF
                 found += [(side * spread - cs[1]) / (2 * cs[2]) for side in (1, -1)]
-            elif approximate and factor.kernels == [x] and len(cs) <= 40:
+            elif approximate and factor.atoms == [x] and len(cs) <= 40:
                 found += [t.term(root.mid().fmpq()) for root in balls.real_roots(cs)]
         return found
 
@@ -189,29 +166,29 @@ class Region:
         return product, signs & self.signs(product.term)
 
     def _linear(self, polynomial: Ratio) -> Iterator[tuple[Term, Term, Signs]]:
-        """Each kernel that can be solved for, the solution, and the signs of its coefficient."""
-        for kernel in polynomial.kernels:
-            constant, slope, *higher = polynomial.coefficients(kernel)
-            if kernel.free or kernel.uses(*t.OPAQUE, "integral"):
+        """Each atom that can be solved for, the solution, and the signs of its coefficient."""
+        for atom in polynomial.atoms:
+            constant, slope, *higher = polynomial.coefficients(atom)
+            if atom.free or atom.uses(*t.OPAQUE, "integral"):
                 signs = self.signs(slope)
                 if not higher and 0 not in signs:
-                    yield kernel, self.normal(-constant / slope).term, signs
+                    yield atom, self.normal(-constant / slope).term, signs
 
     def _solve(self, zero: Ratio, parent: "Region") -> list[Fact]:
-        """Eliminate one kernel. Returns the facts that must be read again in that light."""
+        """Eliminate one atom. Returns the facts that must be read again in that light."""
         options = [
-            (_ELIMINATION.index(kernel.op), kernel, value)
-            for kernel, value, _ in parent._linear(zero)
-            # A part left as written may still hold a solved kernel, and so close a circle.
-            if kernel.op in _ELIMINATION and {kernel, *self.solved}.isdisjoint(value.walk())
+            (_ELIMINATION.index(atom.op), atom, value)
+            for atom, value, _ in parent._linear(zero)
+            # A part left as written may still hold a solved atom, and so close a circle.
+            if atom.op in _ELIMINATION and {atom, *self.solved}.isdisjoint(value.walk())
         ]
         if not options:
             return []
-        _, kernel, value = min(options)
-        self.solved[kernel] = value
-        stale = [Fact(*each) for each in parent.known.items() if kernel in each[0].walk()]
-        self.bounds.pop(kernel, None)
-        if kernel.op == "integer" and value.op == "number" and value.whole is None:
+        _, atom, value = min(options)
+        self.solved[atom] = value
+        stale = [Fact(*each) for each in parent.known.items() if atom in each[0].walk()]
+        self.bounds.pop(atom, None)
+        if atom.op == "integer" and value.op == "number" and value.whole is None:
             self.empty = True
         return stale
 
@@ -220,21 +197,21 @@ class Region:
         if strict and t.is_integer(positive.term):
             positive, strict = positive - 1, False
         consequences = []
-        for kernel, value, slope in parent._linear(positive):
+        for atom, value, slope in parent._linear(positive):
             side, bound = direction(slope), Bound(value, strict)
-            if t.is_integer(kernel) and value.op == "number" and value.whole is None:
+            if t.is_integer(atom) and value.op == "number" and value.whole is None:
                 bound = Bound(t.term(value.label.ceil() if side > 0 else value.label.floor()))
-            old = self.limits_of(kernel)
+            old = self.limits_of(atom)
             if side > 0:
-                self.bounds[kernel] = Bounds(_tightest(bound, old.lower), old.upper)
+                self.bounds[atom] = Bounds(_tightest(bound, old.lower), old.upper)
             elif side < 0:
-                self.bounds[kernel] = Bounds(old.lower, _tightest(bound, old.upper))
-            if side < 0 and kernel.op == "abs":
-                inner = kernel.args[0]
+                self.bounds[atom] = Bounds(old.lower, _tightest(bound, old.upper))
+            if side < 0 and atom.op == "abs":
+                inner = atom.args[0]
                 consequences += between(inner, Bounds((Bound(-value, strict),), (bound,)))
-            moving = [each for each in positive.kernels if each.free]
-            if side and moving[:1] == [kernel] and all(each.op == "log" for each in moving):
-                gap = side * (kernel.args[0] - t.exp(value))
+            moving = [each for each in positive.atoms if each.free]
+            if side and moving[:1] == [atom] and all(each.op == "log" for each in moving):
+                gap = side * (atom.args[0] - t.exp(value))
                 consequences.append(Fact(gap, POSITIVE if strict else NONNEGATIVE))
         return consequences
 
@@ -246,18 +223,3 @@ def _tightest(new: Bound, old: tuple[Bound, ...]) -> tuple[Bound, ...]:
 
 _ELIMINATION = (*t.OPAQUE, "subfactorial", "sum", "series", "integral", "real", "integer")
 _VALUE = t.variable("#value")
-
-
-def _arguments(kernel: Term, value: Term, periodic: bool) -> list[Term]:
-    """Some of those at which the kernel's function takes this value."""
-    match kernel.op:
-        case "log":
-            return [t.exp(value)]
-        case "exp" if value != t.ZERO:
-            return [t.log(value)]
-        case "pow":
-            return [value ** (1 / kernel.args[1])]
-        case "sin" | "cos" if periodic:
-            peak, spread = t.PI / 2 if kernel.op == "sin" else t.ZERO, t.PI / 2 - t.asin(value)
-            return [peak + 2 * turn * t.PI + s * spread for turn in (0, 1, -1) for s in (1, -1)]
-    return []

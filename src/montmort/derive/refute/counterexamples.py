@@ -16,10 +16,11 @@ from montmort.derive.language.facts import NEGATIVE, NONPOSITIVE, NULL, POSITIVE
 from montmort.derive.language.statements import text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Expr, is_plain, to_sympy
+from montmort.derive.language.work import Exhausted, Work
 from montmort.derive.prover import definedness, points
 from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import Problem
-from montmort.derive.prover.region import Exhausted, Region, Work
+from montmort.derive.prover.region import Region
 from montmort.derive.refute import subsequences
 from montmort.real.precision import working_precision
 

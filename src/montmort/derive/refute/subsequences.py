@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from montmort.derive.asymptotics import limits
-from montmort.derive.asymptotics.expansion import INFINITY, Expansion, read
+from montmort.derive.asymptotics.expansion import Expansion, read
 from montmort.derive.asymptotics.series import CONSTANT, Series
 from montmort.derive.language import terms as t
-from montmort.derive.language.terms import HALF, PI, UNDEFINED, ZERO, Term, TooHard
+from montmort.derive.language.context import Context
+from montmort.derive.language.derivatives import is_continuous
+from montmort.derive.language.terms import HALF, INFINITY, PI, UNDEFINED, ZERO, Term, TooHard
 from montmort.derive.prover.region import Region
 
 _M = t.variable("m", integer=True)
@@ -76,7 +78,7 @@ def _at_phases(expansion: Expansion, a: Series) -> list[tuple[Term, Term, Term]]
     return found
 
 
-def _sweeps(u: Term, n: Term, region: Region, circular: bool) -> bool:
+def _sweeps(u: Term, n: Term, region: Context, circular: bool) -> bool:
     """Whether u comes near every value, modulo 1 or (if circular) 2 pi, again and again.
 
     It does if it goes to infinity with no jumps, or by steps that tend to 0. It also does if its
@@ -84,7 +86,7 @@ def _sweeps(u: Term, n: Term, region: Region, circular: bool) -> bool:
     """
     if limits.limit(t.absolute(u), n, region) != INFINITY:
         return False
-    if n.op == "real" and t.is_continuous(u, n):
+    if n.op == "real" and is_continuous(u, n):
         return True
     for order in (1, 2, 3):
         u = t.substitute(u, {n: n + 1}) - u

@@ -1,6 +1,6 @@
-"""Exact quotients of polynomials, whose unknowns (`kernels`) are terms such as x or log(x + 1).
+"""Exact quotients of polynomials, whose unknowns (`atoms`) are terms such as x or log(x + 1).
 
-Kernels count as independent except for the relations given to `Field.kernel`. A relation that
+Atoms count as independent except for the relations given to `Field.atom`. A relation that
 is missed can cost a proof, but cannot make a false one.
 """
 
@@ -20,7 +20,7 @@ MAX_FACTORED = 300
 
 
 class Full(Exception):
-    """The field has no room for another kernel."""
+    """The field has no room for another atom."""
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
@@ -34,26 +34,26 @@ class Field:
         self.spend = spend
         self.ring: Any = fmpq_mpoly_ctx.get(("k", size), "lex")
         self.size = size
-        self.kernels: list[Term] = []
+        self.atoms: list[Term] = []
         self.relations: list[Polynomial] = []
 
     def number(self, value: Any) -> "Ratio":
         return Ratio(self, self.ring.constant(value))
 
-    def kernel(self, kernel: Term, degree: int = 0, equals: "Ratio | None" = None) -> "Ratio":
-        """Optionally with the relation kernel**degree = equals, a polynomial in older kernels."""
-        if kernel in self.kernels:
-            return Ratio(self, self._generator(self.kernels.index(kernel)))
-        if len(self.kernels) == self.size:
+    def atom(self, atom: Term, degree: int = 0, equals: "Ratio | None" = None) -> "Ratio":
+        """Optionally with the relation atom**degree = equals, a polynomial in older atoms."""
+        if atom in self.atoms:
+            return Ratio(self, self._generator(self.atoms.index(atom)))
+        if len(self.atoms) == self.size:
             raise Full
-        generator = self._generator(len(self.kernels))
-        self.kernels.append(kernel)
+        generator = self._generator(len(self.atoms))
+        self.atoms.append(atom)
         if equals is not None:
             self.relations.insert(0, generator**degree - equals.top)
         return Ratio(self, generator)
 
     def _generator(self, age: int) -> Polynomial:
-        # Newer kernels lead, so that division by a relation lowers its own kernel's degree.
+        # Newer atoms lead, so that division by a relation lowers its own atom's degree.
         return self.ring.gen(self.size - 1 - age)
 
     def quotient(self, top: Polynomial, bottom: Polynomial) -> "Ratio":
@@ -70,12 +70,12 @@ class Field:
     def monomials(self, polynomial: Polynomial) -> Iterator[tuple[fmpq, dict[Term, int]]]:
         self.spend(len(polynomial) * (1 + self.size // 32))
         for powers, coefficient in polynomial.terms():
-            pairs = zip(self.kernels, reversed(powers), strict=False)
-            yield coefficient, {kernel: int(times) for kernel, times in pairs if times}
+            pairs = zip(self.atoms, reversed(powers), strict=False)
+            yield coefficient, {atom: int(times) for atom, times in pairs if times}
 
 
 def product_of(powers: dict[Term, int]) -> Term:
-    return mul(*(kernel**times for kernel, times in powers.items()))
+    return mul(*(atom**times for atom, times in powers.items()))
 
 
 class Ratio:
@@ -141,17 +141,17 @@ class Ratio:
         return self.term.label if self.top.is_constant() and self.bottom.is_one() else None
 
     @cached_property
-    def kernels(self) -> list[Term]:
+    def atoms(self) -> list[Term]:
         """The numerator's, the largest first."""
-        degrees = zip(self.field.kernels, reversed(self.top.degrees()), strict=False)
-        return sorted((kernel for kernel, degree in degrees if degree > 0), reverse=True)
+        degrees = zip(self.field.atoms, reversed(self.top.degrees()), strict=False)
+        return sorted((atom for atom, degree in degrees if degree > 0), reverse=True)
 
-    def coefficients(self, kernel: Term) -> list[Term]:
-        """Of the numerator as a polynomial in `kernel`, from the constant up."""
+    def coefficients(self, atom: Term) -> list[Term]:
+        """Of the numerator as a polynomial in `atom`, from the constant up."""
         groups: dict[int, list[Term]] = {}
         for c, powers in self.monomials:
-            rest = {other: times for other, times in powers.items() if other != kernel}
-            groups.setdefault(powers.get(kernel, 0), []).append(c * product_of(rest))
+            rest = {other: times for other, times in powers.items() if other != atom}
+            groups.setdefault(powers.get(atom, 0), []).append(c * product_of(rest))
         return [add(*groups.get(i, ())) for i in range(max(groups, default=0) + 1)]
 
     def primitive(self) -> tuple[fmpq, "Ratio"]:

@@ -1,0 +1,39 @@
+"""The budget of work for one step."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+BUDGET = 120_000
+PATIENCE = 12_000
+MAX_NESTING = 36
+
+
+class Exhausted(Exception):
+    """The budget of work is spent."""
+
+
+class Work:
+    """Counts elementary operations, so that a verdict does not depend on the machine's load.
+
+    `hopeless` is asked once, when the work turns out to be long, whether to give up.
+    """
+
+    def __init__(self, hopeless: Callable[[], object] | None = None) -> None:
+        self.left, self.nesting, self._hopeless = BUDGET, 0, hopeless
+
+    def spend(self, amount: int) -> None:
+        self.left -= amount
+        if self._hopeless and self.left < BUDGET - PATIENCE:
+            hopeless, self._hopeless = self._hopeless, None
+            self.left = -1 if hopeless() else self.left
+        if self.left < 0:
+            raise Exhausted
+
+    @contextmanager
+    def nested(self) -> Iterator[bool]:
+        """Tells whether there is room for one more goal inside the open ones."""
+        self.nesting += 1
+        try:
+            yield self.nesting <= MAX_NESTING
+        finally:
+            self.nesting -= 1
