@@ -1,6 +1,7 @@
 """Check a derivation one step at a time. docs/derivations.md says exactly what is trusted."""
 
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
+from montmort.derive.language.quantifiers import every, some
 from montmort.derive.language.statements import over, quantity
 from montmort.derive.rules import (
     antiderivative,
@@ -26,11 +27,13 @@ __all__ = [
     "continuity",
     "convexity",
     "equal",
+    "every",
     "induction",
     "lhopital",
     "over",
     "quantity",
     "series_tail",
+    "some",
     "squeeze",
     "tends_to",
 ]
