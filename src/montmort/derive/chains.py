@@ -2,8 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 
-from montmort.derive.language.statements import Relation, Statement, Where, conditions, exact, text
+from sympy import oo
+
+from montmort.derive.language.statements import (
+    Relation,
+    Side,
+    Statement,
+    Where,
+    conditions,
+    exact,
+    text,
+)
 from montmort.derive.language.translation import Expr
 from montmort.derive.rules import directly
 from montmort.derive.steps import Argument, Lemma, Rule, Step, as_lemma
@@ -20,9 +31,9 @@ def _step(
     reason: str,
     by: Rule,
     using: Using,
-    variable: Expr = None,
+    *approach: Expr,
 ) -> Step:
-    statement = Statement(exact(lhs), relation, exact(rhs), conditions(where), variable)
+    statement = Statement(exact(lhs), relation, exact(rhs), conditions(where), *approach)
     lemmas = using if isinstance(using, Iterable) else [using]
     return Step(statement, reason, by, [as_lemma(each) for each in lemmas])
 
@@ -68,16 +79,30 @@ def below(
 
 def tends_to(
     expr: Expr,
-    n: Expr,
+    x: Expr,
     value: Expr,
     where: Where = (),
+    at: Expr = oo,
+    side: Side = None,
     *,
     reason: str = "",
     by: Rule = directly,
     using: Using = (),
 ) -> Step:
-    """For each value of the other symbols, `expr` tends to `value` as n goes to infinity."""
-    return _step(expr, "->", value, where, reason, by, using, n)
+    """For each value of the other symbols, `expr` tends to `value` as `x` goes to `at`.
+
+    `at` is `oo`, `-oo` or a point. A point is approached from above if `side` is "+", from below
+    if it is "-", and otherwise from each side that `where` allows. `value` may be `oo` or `-oo`.
+    `where`, `reason`, `by` and `using` are as for `equal`.
+
+    >>> from sympy import Symbol, sin
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.tends_to(sin(x) / x, x, 1, at=0).status
+    'checked'
+    >>> mm.derive.tends_to(abs(x) / x, x, 1, at=0).found
+    'the limit from the left is -1'
+    """
+    return _step(expr, "->", value, where, reason, by, using, x, exact(at), side)
 
 
 class Chain(Argument):
@@ -94,9 +119,7 @@ class Chain(Argument):
             raise InvalidArgument(f"the chain from {text(self.start)} has no step yet")
         parts = [step.statement for step in self.steps]
         strongest = max(parts, key=lambda part: ("=", "<=", "<", "->").index(part.relation))
-        return Statement(
-            self.start, strongest.relation, parts[-1].rhs, self.where, strongest.variable
-        )
+        return replace(strongest, lhs=self.start, rhs=parts[-1].rhs)
 
     def equals(
         self, expr: Expr, reason: str = "", *, by: Rule = directly, using: Using = ()
@@ -114,12 +137,30 @@ class Chain(Argument):
         return self._then("<", expr, reason, by, using)
 
     def tends_to(
-        self, n: Expr, value: Expr, reason: str = "", *, by: Rule = directly, using: Using = ()
+        self,
+        x: Expr,
+        value: Expr,
+        reason: str = "",
+        *,
+        at: Expr = oo,
+        side: Side = None,
+        by: Rule = directly,
+        using: Using = (),
     ) -> "Chain":
-        return self._then("->", value, reason, by, using, n)
+        """The chain, and then the step that its end tends to `value` as `x` goes to `at`.
+
+        `at` and `side` are as for `derive.tends_to`; `reason`, `by` and `using` as for `equals`.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> chain = mm.derive.Chain((x**2 - 1) / (x - 1), x > 1).equals(x + 1)
+        >>> print(chain.tends_to(x, 2, at=1, side="+").statement)
+        (x**2 - 1)/(x - 1) -> 2 as x -> 1+, for x > 1
+        """
+        return self._then("->", value, reason, by, using, x, exact(at), side)
 
     def _then(
-        self, relation: Relation, expr: Expr, reason: str, by: Rule, using: Using, n: Expr = None
+        self, relation: Relation, expr: Expr, reason: str, by: Rule, using: Using, *approach: Expr
     ) -> "Chain":
         others = [step.statement.relation for step in self.steps if step.statement.relation != "="]
         if others and relation != "=" and "->" in (relation, *others):
@@ -128,6 +169,9 @@ class Chain(Argument):
             )
         last = self.rhs if self.steps else self.start
         longer = copy(self)
-        longer.steps = (*self.steps, _step(last, relation, expr, self.where, reason, by, using, n))
+        longer.steps = (
+            *self.steps,
+            _step(last, relation, expr, self.where, reason, by, using, *approach),
+        )
         longer.statement  # noqa: B018 - This refuses a limit that has come to depend on n again.
         return longer

@@ -42,6 +42,9 @@ def _limit_of(problem: Problem, lemma: Lemma, region: Region) -> tuple[Term, Ter
     renamed = statement.variable != n
     if renamed and (n in statement.symbols or not is_plain(statement.variable)):
         raise Unproved(f"{statement} is a limit in {n}")
+    at, side = problem.statement.at, problem.statement.side
+    if statement.at.xreplace(lemma.values) != at or statement.side not in (None, side):
+        raise Unproved(f"{statement} is a limit at {problem.statement.destination}")
     if any(n in value.free_symbols for value in lemma.values.values()):
         raise Unproved(f"the parameters of {statement} are held fixed")
     values = {**lemma.values, statement.variable: n} if renamed else lemma.values

@@ -18,6 +18,7 @@ from montmort.exhibits import Math
 from montmort.parameters import shown
 
 Relation = Literal["=", "<=", "<", "->"]
+Side = Literal["+", "-"] | None
 Where = Any  # One condition, or several.
 
 MAX_DIGITS = 200
@@ -150,25 +151,45 @@ def latex(expr: Expr) -> Math:
 
 @dataclass(frozen=True)
 class Statement:
-    """For "->", `variable` is what goes to infinity."""
+    """For "->", `variable` goes to `at`: from above or below if `side` is "+" or "-"."""
 
     lhs: Expr
     relation: Relation
     rhs: Expr
     where: tuple[Expr, ...] = ()
     variable: Expr = None
+    at: Expr = sp.oo
+    side: Side = None
 
     def __post_init__(self) -> None:
         if self.relation != "->":
             return
         if not isinstance(self.variable, sp.Symbol):
-            raise InvalidArgument(f"{shown(self.variable)} cannot go to infinity; give a symbol")
-        if self.variable in self.rhs.free_symbols:
-            raise InvalidArgument(f"the limit {text(self.rhs)} must not depend on {self.variable}")
+            raise InvalidArgument(f"{shown(self.variable)} cannot go to a limit; give a symbol")
+        for word, part in (("limit", self.rhs), ("point", self.at)):
+            if self.variable in part.free_symbols:
+                raise InvalidArgument(f"the {word} {text(part)} must not depend on {self.variable}")
+        if self.side not in (("+", "-", None) if self.is_at_a_point else (None,)):
+            raise InvalidArgument(
+                f'side={shown(self.side)} must be None, or else "+" or "-" with a finite `at`'
+            )
+        if self.is_at_a_point and self.variable.is_integer:
+            raise InvalidArgument(
+                f"the integer {self.variable} cannot come ever nearer to {text(self.at)}; "
+                "use a real symbol"
+            )
+
+    @property
+    def is_at_a_point(self) -> bool:
+        return self.at not in (sp.oo, -sp.oo)
+
+    @property
+    def destination(self) -> str:
+        return f"{text(self.at)}{self.side or ''}"
 
     @property
     def symbols(self) -> list[Expr]:
-        parts = (self.lhs, self.rhs, *self.where, *filter(None, [self.variable]))
+        parts = (self.lhs, self.rhs, self.at, *self.where, *filter(None, [self.variable]))
         return sorted(set().union(*(part.free_symbols for part in parts)), key=str)
 
     def _domain(self) -> list[Expr]:
@@ -194,12 +215,13 @@ class Statement:
         return r",\quad ".join(parts)
 
     def latex(self, continued: bool = False) -> Math:
-        sign = _SIGNS.get(self.relation) or rf"\xrightarrow[{latex(self.variable)} \to \infty]{{}}"
+        end = f"{{{latex(self.at)}}}^{{{self.side}}}" if self.side else latex(self.at)
+        sign = _SIGNS.get(self.relation) or rf"\xrightarrow[{latex(self.variable)} \to {end}]{{}}"
         return Math(f"{'' if continued else latex(self.lhs)} {sign} {latex(self.rhs)}".strip())
 
     def __str__(self) -> str:
         said = f"{text(self.lhs)} {self.relation} {text(self.rhs)}"
         if self.relation == "->":
-            said += f" as {self.variable} -> oo"
+            said += f" as {self.variable} -> {self.destination}"
         domain = [*map(text, self._domain()), *(f"integer {x}" for x in self._integers())]
         return f"{said}, for {', '.join(domain)}" if domain else said

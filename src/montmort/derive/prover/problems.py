@@ -21,6 +21,8 @@ from montmort.errors import InvalidArgument
 MAX_SHOWN = 5000
 SIGNS = {"=": NULL, "<=": NONNEGATIVE, "<": POSITIVE}
 _WORDS = {NULL: "= 0", NONNEGATIVE: ">= 0", POSITIVE: "> 0", NONZERO: "!= 0"}
+SIDE = t.variable("#side")
+_SIDES = {"+": [1], "-": [-1], None: [1, -1]}
 _INFINITIES = {sp.oo: t.INFINITY, -sp.oo: -t.INFINITY}
 
 
@@ -40,10 +42,30 @@ class Problem:
         self.statement, self.premises = statement, premises
         self.translator = Translator()
         self.left, self.right = self._sides(statement, self.translator)
-        self.n = self.translator.term(statement.variable) if statement.variable else t.ZERO
         self.cases = _domain(statement, self.translator)
+        self.n, self._moved = t.ZERO, dict[Term, Term]()
         if statement.variable:  # An even or odd symbol is a multiple of a free one.
-            (self.n,) = self.n.free
+            (self.n,) = self.term(statement.variable).free
+        if statement.at != sp.oo:
+            self._approach(statement)
+
+    def _approach(self, statement: Statement) -> None:
+        """Write the variable as -n or as at + SIDE/n, so that n goes to infinity in every limit."""
+        x, self.n = self.n, t.variable("#far", integer=self.n.op == "integer")
+        moved = -self.n
+        if statement.is_at_a_point:
+            moved = self.term(statement.at) + SIDE / self.n
+            if self.term(statement.at).args:  # The point must be defined, even for a constant.
+                self.left += 0 * self.term(statement.at)
+            onward = Fact(self.n, POSITIVE)
+            sides = [[Fact(SIDE - side, NULL), onward] for side in _SIDES[statement.side]]
+            self.cases = all_of([self.cases, sides])
+        self._moved, symbols = {x: moved}, self.translator.symbols
+        symbols[statement.variable] = t.substitute(symbols[statement.variable], self._moved)
+        self.left = t.substitute(self.left, self._moved)
+        self.cases = [
+            [Fact(t.substitute(f, self._moved), signs) for f, signs in case] for case in self.cases
+        ]
 
     @staticmethod
     def _sides(statement: Statement, translator: Translator) -> tuple[Term, Term]:
@@ -61,7 +83,12 @@ class Problem:
     def shown(self, term: Term) -> str:
         if len(term.text) > MAX_SHOWN:
             return "a long expression"
-        return text(to_sympy(term, self.translator.symbols))
+        x, at, names = self.statement.variable, self.statement.at, dict(self.translator.symbols)
+        if self.statement.is_at_a_point:
+            names |= {1 / abs(x - at): self.n, sp.sign(x - at): SIDE}
+        elif self._moved:
+            names[-x] = self.n
+        return text(to_sympy(term, names))
 
     def regions(self, work: Work) -> list[Region]:
         """One for each case of the domain that may hold a point."""
@@ -116,7 +143,7 @@ class Problem:
         statement, translator = premise.statement, Translator()
         sides = self._sides(statement, translator)
         cases = _domain(statement, translator)
-        values = {}
+        values = dict(self._moved)
         for symbol, x in translator.symbols.items():
             if symbol not in premise.values:
                 self.term(symbol)  # This refuses a namesake with other assumptions.
@@ -209,5 +236,7 @@ def split(region: Region, question: Term) -> list[Region]:
 
 
 def empty_domain(statement: Statement) -> InvalidArgument:
-    which = f"all large {statement.variable}" if statement.variable else "some point"
+    x = statement.variable
+    near = f"all large {x}" if statement.at == sp.oo else f"all {x} near {statement.destination}"
+    which = near if x else "some point"
     return InvalidArgument(f"the domain of {statement} is empty; `where` must hold at {which}")

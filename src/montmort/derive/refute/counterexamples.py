@@ -19,7 +19,7 @@ from montmort.derive.language.translation import Expr, is_plain, to_sympy
 from montmort.derive.language.work import Exhausted, Work
 from montmort.derive.prover import definedness, points
 from montmort.derive.prover.points import Sample
-from montmort.derive.prover.problems import Problem
+from montmort.derive.prover.problems import SIDE, Problem
 from montmort.derive.prover.region import Region
 from montmort.derive.refute import subsequences
 from montmort.real.precision import working_precision
@@ -44,6 +44,8 @@ class Search:
 
     def _named(self, point: balls.Point) -> dict[Expr, Expr]:
         symbols = sorted(self.problem.translator.symbols.items(), key=lambda each: each[1])
+        if self.problem.statement.at != sp.oo:  # It need not be rational, and is never reported.
+            symbols = [each for each in symbols if each[0] != self.problem.statement.variable]
         values = ((s, balls.evaluate(x, point)) for s, x in symbols if x.free <= point.keys())
         return {symbol: sp.Rational(int(v.p), int(v.q)) for symbol, v in values}
 
@@ -238,8 +240,19 @@ class Search:
             for along, true in ways:
                 with suppress(TooHard):
                     if true == t.UNDEFINED or self._differ(true, claimed):
-                        return self._report_limit(point, general or true, along)
+                        return self._report_limit(point, general or true, self._side(fixed) + along)
         return None
+
+    def _side(self, fixed: dict[Term, Term]) -> str:
+        """Words for the side, if a limit is taken from both and they may differ."""
+        problem = self.problem
+        if SIDE not in fixed or problem.statement.side:
+            return ""
+        sides = (t.substitute(problem.left, fixed | {SIDE: t.term(side)}) for side in (1, -1))
+        with suppress(TooHard):
+            if len({limits.limit(f, problem.n, Region(self.region.work)) for f in sides}) == 1:
+                return ""
+        return " from the right" if fixed[SIDE] == t.ONE else " from the left"
 
     def _differ(self, true: Term, claimed: Term) -> bool:
         if true.uses("infinity") or claimed.uses("infinity"):
@@ -250,7 +263,8 @@ class Search:
     def _report_limit(self, point: Sample, true: Term, along: str) -> Refutation:
         named = self._named(point)
         if true == t.UNDEFINED:
-            return Refutation(named, f"{_place(named)}the expression{along} is undefined far out")
+            where = "near the point" if self.problem.statement.is_at_a_point else "far out"
+            return Refutation(named, f"{_place(named)}the expression{along} is undefined {where}")
         limit = to_sympy(true, self.problem.translator.symbols)
         found = f"{_place(named)}the limit{along} is {text(limit)}"
         return Refutation(named, found, None if along else limit)
