@@ -3,6 +3,7 @@
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
 from montmort.derive.language.quantifiers import every, some
 from montmort.derive.language.statements import over, quantity
+from montmort.derive.lemmas import lemma
 from montmort.derive.rules import (
     antiderivative,
     cases,
@@ -29,6 +30,7 @@ __all__ = [
     "equal",
     "every",
     "induction",
+    "lemma",
     "lhopital",
     "over",
     "quantity",

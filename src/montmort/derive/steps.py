@@ -36,11 +36,14 @@ class Argument(Evidence):
 
     def at(self, values: Mapping[Expr, object]) -> "Lemma":
         """This lemma, with values put for some of its symbols."""
-        return Lemma(self).at(values)
+        return self._used().at(values)
 
     def recalled(self) -> "Lemma":
         """This lemma, set out elsewhere: only the steps that it cites are shown again."""
         return Lemma(self, shown=False)
+
+    def _used(self) -> "Lemma":
+        return Lemma(self)
 
     def lemmas(self) -> list["Lemma"]:
         """All that this rests on, each once, and after whatever it rests on in turn."""
@@ -141,7 +144,7 @@ class Lemma:
 
 
 def as_lemma(given: object, limit: bool = False) -> Lemma:
-    lemma = Lemma(given) if isinstance(given, Argument) else given
+    lemma = given._used() if isinstance(given, Argument) else given
     if not isinstance(lemma, Lemma):
         raise InvalidArgument(f"{shown(given)} is not a lemma; give a step or a chain")
     if (lemma.argument.statement.relation == "->") != limit:

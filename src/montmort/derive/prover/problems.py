@@ -13,7 +13,7 @@ from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
 from montmort.derive.language.work import Exhausted, Work
-from montmort.derive.prover import definedness
+from montmort.derive.prover import definedness, matching
 from montmort.derive.prover.goals import MAX_DEPTH
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
@@ -163,12 +163,24 @@ class Problem:
         facts = []
         for premise in sorted(self.premises, key=lambda each: each.statement.relation != "="):
             try:
-                left, right = self.instance(premise, region)
-                facts.append(Fact(right - left, SIGNS[premise.statement.relation]))
+                facts += self._facts_from(premise, region)
             except Unproved:
                 if not optional:
                     raise
         return region.assuming(*facts)
+
+    def _facts_from(self, premise: Premise, region: Region) -> list[Fact]:
+        """The lemma as it is given, and at the values that the step suggests. One must apply."""
+        facts, obstacles = [], []
+        for values in [premise.values, *matching.guesses(*premise[:2], self.statement)]:
+            try:
+                left, right = self.instance(premise._replace(values=values), region)
+                facts.append(Fact(right - left, SIGNS[premise.statement.relation]))
+            except (Unproved, TooHard, InvalidArgument) as obstacle:
+                obstacles.append(obstacle)
+        if not facts:
+            raise obstacles[0]
+        return list(dict.fromkeys(facts))
 
 
 def _domain(statement: Statement, translator: Translator) -> Cases:
