@@ -6,9 +6,11 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
+from hypothesis import given
+from hypothesis import strategies as st
 
 import montmort as mm
-from montmort.parameters import count, positive, probability, rational
+from montmort.parameters import count, datum, positive, probability, rational
 
 
 @pytest.mark.parametrize(
@@ -40,10 +42,31 @@ def test_a_count_may_be_written_as_any_whole_number(value):
     assert count("n", value) == 10**18
 
 
-@pytest.mark.parametrize("value", [1 / 3, np.float32(1 / 3), sympy.Rational(1, 3).evalf(30)])
-def test_a_computed_float_is_refused_with_the_exact_form(value):
-    with pytest.raises(mm.InvalidArgument, match=r'"1/3", or Fraction\(x\)'):
-        probability("p", value)
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_every_reader_follows_the_rule_for_floats(x):
+    is_typed = len(Decimal(repr(x)).normalize().as_tuple().digits) <= 12
+    meant = Fraction(repr(x)) if is_typed else Fraction(x)
+    assert rational("x", x) == datum("x", x) == mm.Real(x).fraction() == meant
+    if abs(x) > 1e-300:
+        for same in (np.float64(x), np.longdouble(x), mpmath.mpf(x), sympy.Float(x)):
+            assert rational("x", same) == mm.Real(same).fraction() == meant
+
+
+@pytest.mark.parametrize(
+    ("value", "meant"),
+    [
+        (0.123456789012, Fraction(123456789012, 10**12)),
+        (0.1234567890123, Fraction(0.1234567890123)),
+        (20349 / 2097152, Fraction(20349, 2097152)),
+        (2.0**73, 2**73),
+        (1541096362225563.0, 1541096362225563),
+        (np.float32(1 / 3), Fraction(11184811, 2**25)),
+        (np.float32(1e11), 10**11),
+        (np.float16(0.1), Fraction(1, 10)),
+    ],
+)
+def test_a_long_float_means_its_binary_value(value, meant):
+    assert rational("x", value) == mm.Real(value) == meant
 
 
 @pytest.mark.parametrize("make", [mpmath.mpf, sympy.Float])
@@ -52,8 +75,8 @@ def test_a_typed_float_may_be_past_the_range_of_doubles(make):
 
 
 def test_a_long_float_is_not_cut_to_a_short_one():
-    with pytest.raises(mm.InvalidArgument):
-        probability("p", sympy.Float("0.5000000000000000000001", 30))
+    excess = probability("p", sympy.Float("0.5000000000000000000001", 30)) - Fraction(1, 2)
+    assert float(excess) == pytest.approx(1e-22, rel=1e-7, abs=0)
 
 
 @pytest.mark.parametrize(

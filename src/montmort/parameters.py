@@ -1,4 +1,12 @@
-"""Turn what a caller typed into an exact number, or refuse it with the reason."""
+"""The one reader of numbers: what a caller gave as an exact number, or a refusal with the reason.
+
+`float_parts` holds the rule for floats. The policies that build on it are:
+
+    rational, count, probability, positive    a parameter of a law or a formula
+    datum                                     a point, a level, a weight or a sample
+    double                                    a setting that needs only double precision
+    Real(value), in `montmort.real`           a datum that may be irrational, or of any size
+"""
 
 import math
 import numbers
@@ -14,7 +22,8 @@ Number: TypeAlias = int | float | str | Fraction | Decimal | SupportsFloat
 
 MAX_COUNT = 10**30
 MAX_EXPONENT = 100_000
-_TYPED_DIGITS = sys.float_info.dig
+TYPED_DIGITS = 12
+_DOUBLE_BITS = sys.float_info.mant_dig
 
 
 class _Brief(reprlib.Repr):
@@ -88,73 +97,102 @@ def positive(name: str, value: Number, *, or_zero: bool = False) -> Fraction:
     return exact
 
 
+def datum(name: str, value: Number, allowed: str = "a finite rational number") -> Fraction:
+    """The exact value of a point, a level, a weight or a sample. True and False are 1 and 0."""
+    is_truth = type(value).__name__ in ("bool", "bool_")
+    return Fraction(bool(value)) if is_truth else rational(name, value, allowed)
+
+
+def double(name: str, value: Number, allowed: str = "a finite number") -> float:
+    """The nearest double to a setting that needs no more, such as a tolerance."""
+    try:
+        rounded = float(rational(name, value, allowed) if isinstance(value, str | bool) else value)
+    except (TypeError, OverflowError):
+        rounded = math.nan
+    if not math.isfinite(rounded):
+        raise out_of_range(name, value, allowed)
+    return rounded
+
+
 def out_of_range(name: str, value: object, allowed: str) -> InvalidArgument:
     return InvalidArgument(f"{name} must be {allowed}, not {shown(value)}")
 
 
-def typed_ratio(text: str, digits: int = _TYPED_DIGITS) -> tuple[int, int] | None:
-    """What a finite float's shortest text says, if it is short enough to have been typed."""
+def is_float(value: object) -> bool:
+    """Whether this is a binary floating-point number: Python's, NumPy's, mpmath's or SymPy's."""
+    if isinstance(value, float) or hasattr(value, "is_Float"):
+        return bool(getattr(value, "is_Float", True))
+    is_inexact = isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+    return is_inexact and (hasattr(value, "_mpf_") or hasattr(value, "as_integer_ratio"))
+
+
+def float_parts(value: Any) -> tuple[int, int, int]:
+    """(m, base, e) such that a float means m·base^e. An infinity or a NaN raises ValueError.
+
+    A float whose shortest form has up to 12 significant digits means the decimal that was typed,
+    and has the base 10. Any other was computed, and means its exact binary value; then 2^e is a
+    unit in its last place. A narrower float has fewer digits in proportion: 5 for a float32.
+    """
+    if isinstance(value, float):
+        text, bits = repr(float(value)), _DOUBLE_BITS
+    elif hasattr(value, "_mpf_"):
+        return _long_float_parts(*value._mpf_)
+    elif value == float(value) and value.itemsize > 8:  # A long double that holds a double.
+        return float_parts(float(value))
+    else:
+        numpy = sys.modules["numpy"]
+        text, bits = numpy.format_float_scientific(value), numpy.finfo(value).nmant + 1
+    if text.endswith(("inf", "nan")):
+        raise ValueError("not finite")
+    if typed := _typed(text, min(TYPED_DIGITS, TYPED_DIGITS * bits // _DOUBLE_BITS)):
+        return typed
+    top, bottom = value.as_integer_ratio()
+    spare = bits - top.bit_length()
+    return top << spare if spare > 0 else top >> -spare, 2, 1 - bottom.bit_length() - spare
+
+
+def _long_float_parts(sign: int, mantissa: int, exponent: int, length: int) -> tuple[int, int, int]:
+    """The precision that such a float was made at is not kept, but is at least its length."""
+    from mpmath import libmp
+
+    if not mantissa and exponent:
+        raise ValueError("not finite")
+    raw, bits = (sign, mantissa, exponent, length), max(length, _DOUBLE_BITS)
+    short = libmp.to_str(raw, TYPED_DIGITS)
+    if libmp.from_str(short, bits, "n") == raw and (typed := _typed(short, TYPED_DIGITS)):
+        return typed
+    return (-1) ** sign * int(mantissa) << (bits - length), 2, int(exponent) - bits + length
+
+
+def _typed(text: str, digits: int) -> tuple[int, int, int] | None:
     mantissa, _, exponent = text.partition("e")
     whole, _, places = mantissa.partition(".")
-    figures, power = whole + places, int(exponent or 0) - len(places)
+    figures = whole + places
     if len(figures.strip("-0")) > digits:
         return None
-    return (int(figures), 10**-power) if power < 0 else (int(figures) * 10**power, 1)
+    return int(figures), 10, int(exponent or 0) - len(places)
 
 
 def _exact(name: str, value: Any) -> Fraction:
-    if isinstance(value, float):
-        return _typed(name, value, repr(float(value)))
+    if is_float(value):
+        mantissa, base, exponent = float_parts(value)
+        _require_size(name, exponent if base == 10 else exponent * 3 // 10)
+        scale = base ** abs(exponent)
+        return Fraction(mantissa, scale) if exponent < 0 else Fraction(mantissa * scale)
     if isinstance(value, str):
         top, slash, bottom = value.partition("/")
-        exact = _decimal(name, Decimal(top))
-        return exact / _decimal(name, Decimal(bottom)) if slash else exact
-    if isinstance(value, bool):
-        raise TypeError
-    if hasattr(value, "denominator"):
-        return Fraction(int(value.numerator), int(value.denominator))
+        exact = _exact(name, Decimal(top))
+        return exact / _exact(name, Decimal(bottom)) if slash else exact
     if isinstance(value, Decimal):
-        return _decimal(name, value)
+        _require_size(name, max(abs(value.adjusted()), len(str(value))))
+        return Fraction(*value.as_integer_ratio())
+    if hasattr(value, "denominator") and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
     if hasattr(value, "fraction"):
         return Fraction(value.fraction())
-    if hasattr(value, "dtype") and isinstance(value, numbers.Real):
-        digits = min(_TYPED_DIGITS, sys.modules["numpy"].finfo(value).precision)
-        return _typed(name, value, str(value), digits)
-    if isinstance(value, numbers.Real) or getattr(value, "is_Float", False):
-        return _typed(name, value, _shortest(name, value))
     raise TypeError
 
 
-def _shortest(name: str, value: Any) -> str:
-    """Text for a float of SymPy's or mpmath's, which can hold more than a double does."""
-    if not hasattr(value, "_mpf_") or value - float(value) == 0:
-        return repr(float(value))
-    mpmath = sys.modules["mpmath"]
-    short = mpmath.libmp.to_str(value._mpf_, _TYPED_DIGITS)
-    _require_size(name, Decimal(short))
-    # The precision that it was made at is not kept, but is at least its mantissa's length.
-    bits = max(value._mpf_[3], sys.float_info.mant_dig)
-    is_short = mpmath.libmp.from_str(short, bits, "n") == value._mpf_
-    return str(short if is_short else mpmath.libmp.to_str(value._mpf_, bits))
-
-
-def _decimal(name: str, value: Decimal) -> Fraction:
-    _require_size(name, value)
-    return Fraction(*value.as_integer_ratio())
-
-
-def _require_size(name: str, value: Decimal) -> None:
-    if max(abs(value.adjusted()), len(str(value))) > MAX_EXPONENT:
+def _require_size(name: str, digits: int) -> None:
+    if abs(digits) > MAX_EXPONENT:
         raise LimitExceeded(f"{name} has an exponent or a length past the limit of {MAX_EXPONENT}")
-
-
-def _typed(name: str, value: Any, text: str, digits: int = _TYPED_DIGITS) -> Fraction:
-    """The decimal that was typed to make this float, which prints as `text`."""
-    if ratio := typed_ratio(text, digits):
-        return Fraction(*ratio)
-    guess = Fraction(float(value)).limit_denominator(1000)
-    example = guess if math.isclose(guess, value, rel_tol=10.0**-digits) else "1/3"
-    raise InvalidArgument(
-        f"{name} is {value}, a float of more than {digits} digits, so it was computed and is "
-        f'inexact; give an exact form such as "{example}", or Fraction(x) to mean this float'
-    )

@@ -54,9 +54,9 @@ def test_weighted_share_matches_enumeration():
         assert share.fraction() == Fraction(left_out, 4 * 6**4)
 
 
-def test_computed_weights_mean_their_bits():
+def test_each_weight_follows_the_rule_for_floats():
     weights = [1 / 3, 0.1]
-    p = Fraction(1 / 3) / sum(map(Fraction, weights))
+    p = Fraction(1 / 3) / (Fraction(1 / 3) + Fraction(1, 10))
     assert mm.oob_share(2, weights=weights).fraction() == (p**2 + (1 - p) ** 2) / 2
 
 

@@ -2,11 +2,9 @@
 
 import contextlib
 import math
-import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -15,9 +13,9 @@ from flint import arb
 from montmort import parameters
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.parameters import Number
-from montmort.real import Real
 
 MAX_WEIGHT_BITS = 2**31
+_NARROW_FLOATS = ("float16", "float32")  # `tolist` would lengthen what was typed.
 _ALLOWED = "a finite number of at least 0"
 
 
@@ -39,7 +37,7 @@ class Weights:
             raise InvalidArgument(
                 f"weights must have one entry for each of the {rows} rows, not {tally.total()}"
             )
-        ratios = _ratios(tally)
+        ratios = [parameters.datum("a weight", x, _ALLOWED).as_integer_ratio() for x in tally]
         unit = _common_denominator(ratios)
         merged: dict[int, int] = {}
         for (top, bottom), count in zip(ratios, tally.values(), strict=True):
@@ -61,17 +59,12 @@ class Weights:
 def _tally(weights: Any) -> Counter[Any]:
     if not isinstance(weights, str | bytes | Mapping | Set):
         with contextlib.suppress(TypeError):
-            return Counter(iter(weights.tolist() if hasattr(weights, "tolist") else weights))
+            is_narrow = getattr(getattr(weights, "dtype", None), "name", "") in _NARROW_FLOATS
+            is_listed = hasattr(weights, "tolist") and not is_narrow
+            return Counter(iter(weights.tolist() if is_listed else weights))
     raise parameters.out_of_range(
         "weights", weights, "a flat sequence of numbers, one for each row"
     )
-
-
-def _ratios(values: Collection[Any]) -> list[tuple[int, int]]:
-    """Floats that are all short were typed, and mean their decimals; else they mean their bits."""
-    floats = (value for value in values if _is_float(value))
-    typed = all(float(f"{float(x):.{sys.float_info.dig}g}") == float(x) == x for x in floats)
-    return [_ratio(value, typed=typed) for value in values]
 
 
 def _common_denominator(ratios: list[tuple[int, int]]) -> int:
@@ -84,17 +77,3 @@ def _common_denominator(ratios: list[tuple[int, int]]) -> int:
                 "bits; give them as floats"
             )
     return unit
-
-
-def _is_float(value: object) -> bool:
-    return isinstance(value, float) or getattr(getattr(value, "dtype", None), "kind", "") == "f"
-
-
-def _ratio(value: Any, *, typed: bool) -> tuple[int, int]:
-    if _is_float(value) and math.isfinite(value):
-        return (Decimal(repr(float(value))) if typed else value).as_integer_ratio()
-    if isinstance(value, int):
-        return int(value), 1
-    if hasattr(value, "_mpf_") and math.isfinite(value):  # Weights are data, so any length will do.
-        value = Real(value)
-    return parameters.rational("a weight", value, _ALLOWED).as_integer_ratio()

@@ -11,12 +11,12 @@ import numpy as np
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.binomial import Binomial
 from montmort.laws.occupancy.counts import OutOfBag
-from montmort.parameters import Number, count, out_of_range
+from montmort.parameters import Number, count, double, out_of_range
 from montmort.testing.fit import law_parts, target_for
 from montmort.testing.means import Bets, mean_part
 from montmort.testing.parts.counting import Wording, cells_part, rate_objections
 from montmort.testing.parts.fine_structure import evenness
-from montmort.testing.parts.results import ALPHA, Part, SampleEvidence, chance, double
+from montmort.testing.parts.results import ALPHA, Part, SampleEvidence, chance
 from montmort.testing.samples.tally import Tally, Values, as_array, counted_rows, tally_rows
 from montmort.testing.statistics.bounds import ROUNDING, Floats, Integers
 from montmort.testing.statistics.cells import Cells

@@ -1,17 +1,14 @@
 """Compare a computed value with a reference, by relative error alone."""
 
 import math
-import numbers
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
-from montmort.parameters import Number, out_of_range
+from montmort.parameters import Number, double, is_float, out_of_range
 from montmort.real import Real
-from montmort.testing.parts.results import double
 
 
 def assert_close(actual: Any, expected: Any, rtol: Number = 1e-9) -> Finding:
@@ -63,9 +60,5 @@ def _fault(actual: Any, expected: Any, tolerance: float) -> str | None:
 
 def _number(value: Any) -> Real | float:
     """A Real, or a float if it is infinite or NaN."""
-    if isinstance(value, numbers.Real) and not isinstance(value, Real | numbers.Rational):
-        if value != value or abs(value) == math.inf:
-            return float(value)
-        if isinstance(value, float | np.floating):
-            return Real(Fraction(*value.as_integer_ratio()))
-    return Real(value)
+    is_special = is_float(value) and (value != value or abs(value) == math.inf)
+    return float(value) if is_special else Real(value)

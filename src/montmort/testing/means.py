@@ -13,8 +13,8 @@ import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.evidence import Outcome
-from montmort.parameters import Number, out_of_range, shown
-from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance, double
+from montmort.parameters import Number, double, out_of_range, shown
+from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
 from montmort.testing.samples.tally import BadSample, Samples, Tally, plain, tally
 from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, boundary, log_average
 from montmort.text import counted

@@ -7,7 +7,7 @@ from typing import Any
 
 from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
-from montmort.parameters import out_of_range, rational, shown
+from montmort.parameters import datum, out_of_range, rational, shown
 from montmort.witnesses.values import describe
 
 
@@ -23,8 +23,7 @@ def counts_match(counts: Mapping[Any, int], law: Any) -> Finding:
     for outcome, cases in counts.items():
         if (exact := rational("a count", cases)) < 0 or exact.denominator != 1:
             raise out_of_range("a count", cases, "a whole number of at least 0")
-        value = rational("an outcome", int(outcome) if isinstance(outcome, bool) else outcome)
-        weights[value] += exact.numerator
+        weights[datum("an outcome", outcome)] += exact.numerator
     if not (total := sum(weights.values())):
         raise InvalidArgument("nothing was counted")
     claimed = f"counting every case gives {law!r}"

@@ -1,6 +1,5 @@
 """What every statistical test shares: its arguments, its parts and the evidence that it returns."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +9,7 @@ from montmort import ledger
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding, Outcome
 from montmort.exhibits import Exhibit
-from montmort.parameters import Number, out_of_range, rational
+from montmort.parameters import Number, double, out_of_range
 from montmort.testing.statistics.bounds import POWER
 from montmort.text import printable
 
@@ -105,17 +104,6 @@ class SampleEvidence(Evidence):
 
 def capitalised(text: str) -> str:
     return text[0].upper() + text[1:]
-
-
-def double(name: str, value: Number, allowed: str = "a finite number") -> float:
-    """An argument that is needed only to double precision, so that a computed float will do."""
-    try:
-        rounded = float(rational(name, value, allowed) if isinstance(value, str | bool) else value)
-    except (TypeError, OverflowError):
-        rounded = math.nan
-    if not math.isfinite(rounded):
-        raise out_of_range(name, value, allowed)
-    return rounded
 
 
 def chance(name: str, value: Number) -> float:
