@@ -4,6 +4,15 @@ from montmort.derive.chains import Chain, at_most, below, equal, tends_to
 from montmort.derive.language.quantifiers import every, some
 from montmort.derive.language.statements import over, quantity
 from montmort.derive.lemmas import lemma
+from montmort.derive.probability.notation.operators import (
+    Cov,
+    Expect,
+    Pr,
+    Var,
+    independent,
+    indicator,
+)
+from montmort.derive.probability.notation.variables import family, iid, shuffle, variable
 from montmort.derive.rules import (
     antiderivative,
     cases,
@@ -19,7 +28,11 @@ from montmort.derive.steps import Step
 
 __all__ = [
     "Chain",
+    "Cov",
+    "Expect",
+    "Pr",
     "Step",
+    "Var",
     "antiderivative",
     "at_most",
     "below",
@@ -29,13 +42,19 @@ __all__ = [
     "convexity",
     "equal",
     "every",
+    "family",
+    "iid",
+    "independent",
+    "indicator",
     "induction",
     "lemma",
     "lhopital",
     "over",
     "quantity",
     "series_tail",
+    "shuffle",
     "some",
     "squeeze",
     "tends_to",
+    "variable",
 ]

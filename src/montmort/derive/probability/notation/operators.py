@@ -1,0 +1,194 @@
+"""Chances, moments and independence, as SymPy objects that print as a textbook has them."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any, ClassVar
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from montmort.derive.language.statements import exact
+from montmort.derive.language.translation import Expr
+from montmort.derive.probability.notation.variables import Declaration, Inert, Variable
+from montmort.errors import InvalidArgument
+from montmort.parameters import shown
+
+MAX_EVENTS = 5
+
+
+class Branches(Inert):
+    """A Piecewise inside an expectation. In a Sum, SymPy would move a plain one to the outside."""
+
+    piecewise = property(lambda self: sp.Piecewise(*self.args, evaluate=False))
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer._print(self.piecewise))
+
+    def _typeset(self, show: Callable[[Expr], str]) -> str:
+        return show(self.piecewise)
+
+
+def _shielded(expr: Expr) -> Expr:
+    found = expr.atoms(sp.Piecewise)
+    return expr.xreplace(
+        {each: Branches(*(_shielded(sp.Tuple(*pair)) for pair in each.args)) for each in found}
+    )
+
+
+def _event(event: object) -> Expr:
+    if isinstance(event, bool):
+        raise InvalidArgument(
+            f"the event is plain {event}, as == and != compare expressions; write Eq or Ne"
+        )
+    if isinstance(event, Declaration | sp.Expr):
+        raise InvalidArgument(f"{event} is not an event; give a relation, such as X > 0")
+    return _shielded(exact(event, Boolean))
+
+
+def _number(value: object) -> Expr:
+    if isinstance(value, Declaration):
+        raise InvalidArgument(f"{value.name} is a family; take one member, as in {value.name}[1]")
+    return _shielded(exact(value))
+
+
+class Operator(Inert):
+    """Its arguments are its operands, and then the event that is given, if there is one."""
+
+    arity: ClassVar[int] = 1
+    opening: ClassVar[str]
+    closing: ClassVar[str] = r"\right)"
+
+    operands = property(lambda self: self.args[: self.arity])
+    given = property(lambda self: self.args[self.arity] if self.args[self.arity :] else None)
+
+    @classmethod
+    def _of(cls, operands: list[Expr], given: object) -> Any:
+        return Inert.__new__(cls, *operands, *([] if given is None else [_event(given)]))
+
+    def _sympystr(self, printer: Any) -> str:
+        given = "" if self.given is None else f", given={printer._print(self.given)}"
+        return f"{type(self).__name__}({', '.join(map(printer._print, self.operands))}{given})"
+
+    def _typeset(self, show: Callable[[Expr], str]) -> str:
+        given = "" if self.given is None else rf" \mid {show(self.given)}"
+        return f"{self.opening}{', '.join(map(show, self.operands))}{given}{self.closing}"
+
+
+class Pr(Operator):
+    """The chance of `event`, on the condition `given` if there is one.
+
+    >>> X, Y = mm.derive.variable("X"), mm.derive.variable("Y")
+    >>> mm.derive.Pr(X > 0, given=Y > 0)
+    Pr(X > 0, given=Y > 0)
+    """
+
+    opening = r"\Pr\left("
+
+    def __new__(cls, event: Expr, given: Expr = None) -> Any:
+        return cls._of([_event(event)], given)
+
+
+class Expect(Operator):
+    """The expectation of `value`, on the condition `given` if there is one.
+
+    >>> X = mm.derive.variable("X", mean=1, variance=4)
+    >>> mm.derive.Expect(X**2)
+    Expect(X**2)
+    """
+
+    opening, closing = r"\mathbb{E}\left[", r"\right]"
+
+    def __new__(cls, value: Expr, given: Expr = None) -> Any:
+        return cls._of([_number(value)], given)
+
+
+class Var(Operator):
+    """The variance of `value`, on the condition `given` if there is one.
+
+    >>> X = mm.derive.variable("X", variance=4)
+    >>> mm.derive.Var(3 * X + 1)
+    Var(3*X + 1)
+    """
+
+    opening = r"\mathrm{Var}\left("
+
+    def __new__(cls, value: Expr, given: Expr = None) -> Any:
+        return cls._of([_number(value)], given)
+
+
+class Cov(Operator):
+    """The covariance of `first` and `second`, on the condition `given` if there is one.
+
+    >>> X = mm.derive.variable("X", variance=4)
+    >>> mm.derive.Cov(X, 1 - X)
+    Cov(X, 1 - X)
+    """
+
+    arity, opening = 2, r"\mathrm{Cov}\left("
+
+    def __new__(cls, first: Expr, second: Expr, given: Expr = None) -> Any:
+        return cls._of([_number(first), _number(second)], given)
+
+
+class indicator(Operator):
+    """The variable that is 1 where `event` holds, and 0 elsewhere.
+
+    >>> X = mm.derive.variable("X")
+    >>> mm.derive.Expect(mm.derive.indicator(X > 0))
+    Expect(indicator(X > 0))
+    """
+
+    opening, closing = r"\mathbf{1}\left[", r"\right]"
+
+    def __new__(cls, event: Expr) -> Any:
+        return cls._of([_event(event)], None)
+
+
+class Independent(Boolean):  # type: ignore[misc]
+    """Each argument is a Tuple of variables and families. One family alone means its members."""
+
+    def _named(self, printer: Any) -> list[str]:
+        groups = (
+            [printer._print(x if isinstance(x, Variable) else sp.Symbol(x.name)) for x in group]
+            for group in self.args
+        )
+        return [names[0] if len(names) == 1 else f"({', '.join(names)})" for names in groups]
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"independent({', '.join(self._named(printer))})"
+
+    def _latex(self, printer: Any) -> str:
+        members = r"\text{the members of } " if len(self.args) == 1 else ""
+        return rf"{members}{', '.join(self._named(printer))} \text{{ independent}}"
+
+
+def independent(*parts: Any) -> Expr:
+    """For `where`: the `parts` are mutually independent.
+
+    A part is a variable, a whole family, or a tuple of these. The parts may also all be events.
+    One family alone says that its members are independent.
+
+    >>> X, Y, W = (mm.derive.variable(name) for name in "XYW")
+    >>> mm.derive.independent((X, Y), W)
+    independent((X, Y), W)
+    """
+    if 2 <= len(parts) <= MAX_EVENTS and all(map(_is_event, parts)):
+        subsets = (c for size in range(2, len(parts) + 1) for c in combinations(parts, size))
+        return sp.And(*(sp.Eq(Pr(sp.And(*each)), sp.Mul(*map(Pr, each))) for each in subsets))
+    groups = [part if isinstance(part, tuple | list) else [part] for part in parts]
+    members = [each for group in groups for each in group]
+    for each in members:
+        if not isinstance(each, Variable | Declaration):
+            raise InvalidArgument(
+                f"independent takes variables and families, or 2 to {MAX_EVENTS} events, "
+                f"but not {shown(each)}"
+            )
+    if len(groups) < 2 and [getattr(each, "kind", "") for each in members] != ["family"]:
+        raise InvalidArgument("independent takes two or more parts, or one family")
+    if len(set(members)) < len(members) or not all(groups):
+        raise InvalidArgument("independent takes each variable once, and no empty part")
+    return Independent(*(sp.Tuple(*group) for group in groups))
+
+
+def _is_event(part: object) -> bool:
+    return isinstance(part, Boolean) and not isinstance(part, Declaration | sp.Expr)

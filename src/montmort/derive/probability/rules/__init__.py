@@ -1,0 +1,1 @@
+"""The axioms of probability. Each checks its conditions."""

@@ -1,0 +1,1 @@
+"""Guesses and counterexamples. Nothing here can mark a step checked."""
