@@ -16,10 +16,11 @@ from montmort.testing.fit import law_parts, target_for
 from montmort.testing.means import Bets, mean_part
 from montmort.testing.parts.counting import Wording, cells_part, rate_objections
 from montmort.testing.parts.fine_structure import evenness
-from montmort.testing.parts.results import ALPHA, Part, SampleEvidence, chance
+from montmort.testing.parts.results import Part, SampleEvidence, assertion
 from montmort.testing.samples.tally import Tally, Values, as_array, counted_rows, tally_rows
 from montmort.testing.statistics.bounds import ROUNDING, Floats, Integers
-from montmort.testing.statistics.cells import Cells
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.statistics.cells import Cells, Levels
 from montmort.text import counted
 
 MAX_ROWS = 10**7
@@ -47,7 +48,7 @@ def is_bootstrap(
     leaves out, and how it divides between the first rows and the last. A correct bootstrap fails
     with chance at most `alpha`. `resamples` may also be a mapping from tuple to count.
     """
-    rate, rows = chance("alpha", alpha), count("rows", rows, 1)
+    budget, rows = Budget(chance("alpha", alpha)), count("rows", rows, 1)
     if rows > MAX_ROWS:
         raise LimitExceeded(f"rows is {rows:,}; the limit is {MAX_ROWS:,}")
     draws = rows if draws is None else count("draws", draws, 1)
@@ -71,12 +72,12 @@ def is_bootstrap(
             block.sort(axis=1)
             distinct.append(1 + np.count_nonzero(block[:, 1:] != block[:, :-1], axis=1))
     except _Malformed as fault:
-        return SampleEvidence(claimed, [Part([str(fault)])], done + 1, rate)
+        return SampleEvidence(claimed, [Part([str(fault)])], done + 1, budget.alpha)
     if not done:
         raise InvalidArgument("there are no resamples, so the test could not have failed")
     left_out = tally_rows(rows - np.concatenate(distinct), times)
 
-    parts = _row_parts(drawn, chances, left_out.n, rate / 3)
+    parts = _row_parts(drawn, chances, left_out.n, budget.part(1 / 3))
     if np.ptp(chances) == 0:
         law = target_for(OutOfBag(rows=rows, draws=draws), left_out)
         terms = Wording(
@@ -84,25 +85,24 @@ def is_bootstrap(
             things=f"numbers of {_TOPIC}",
             form="a resample with {} of the rows left out",
         )
-        parts += law_parts(left_out, law, rate / 2, _TOPIC, terms)
+        parts += law_parts(left_out, law, budget.part(1 / 2), _TOPIC, terms)
     else:
-        parts += _moment_parts(left_out, chances, draws, rate / 2)
+        parts += _moment_parts(left_out, chances, draws, budget.part(1 / 2))
     if not any(part.objections for part in parts):
         split = tally_rows(np.concatenate(early), times)
-        parts.append(_split_part(split, chances[: middle + 1], draws, rate / 6))
-    return SampleEvidence(claimed, parts, left_out.n, rate)
+        parts.append(_split_part(split, chances[: middle + 1], draws, budget.part(1 / 6)))
+    return SampleEvidence(claimed, parts, left_out.n, budget.alpha)
 
 
-def assert_bootstrap(
-    resamples: Iterable[Any],
-    rows: Number,
-    draws: Number | None = None,
-    weights: Iterable[Number] | None = None,
-    alpha: Number = ALPHA,
-) -> SampleEvidence:
-    """Raise AssertionError unless `is_bootstrap` passes."""
-    __tracebackhide__ = True
-    return is_bootstrap(resamples, rows, draws, weights, alpha).require()
+assert_bootstrap = assertion(
+    "assert_bootstrap",
+    is_bootstrap,
+    """
+    >>> mm.testing.assert_bootstrap([[0, 1, 2]] * 100, rows=3)
+    Traceback (most recent call last):
+    AssertionError: It is not so that each resample is 3 draws with replacement...
+    """,
+)
 
 
 def left_out_moments(chances: Floats, draws: int) -> tuple[float, float, float]:
@@ -176,7 +176,7 @@ def _blocks(resamples: Any, rows: int, draws: int) -> Iterator[Values]:
         done += len(batch)
 
 
-def _row_parts(drawn: Integers, chances: Floats, resamples: int, alpha: float) -> list[Part]:
+def _row_parts(drawn: Integers, chances: Floats, resamples: int, budget: Budget) -> list[Part]:
     """All the draws together are independent samples of a row."""
     terms = Wording(counted(resamples, "resample"), "drawn", "draws", "row indices", "{}")
     if len(barred := np.flatnonzero((chances == 0) & (drawn > 0))):
@@ -192,7 +192,7 @@ def _row_parts(drawn: Integers, chances: Floats, resamples: int, alpha: float) -
         return f"row {first}" if first == last else f"a row from {first} to {last}"
 
     if step == 1:
-        return [cells_part(Cells(chances), drawn, alpha, name, terms, listed=True)]
+        return [cells_part(Cells(chances), drawn, Levels.drawn(budget), name, terms, listed=True)]
 
     # Many rows are tested in runs. Then, of the rows that share a count, only the lightest and the
     # heaviest need be tested alone.
@@ -202,7 +202,7 @@ def _row_parts(drawn: Integers, chances: Floats, resamples: int, alpha: float) -
     alone = np.concatenate(
         [way[np.unique(drawn[way], return_index=True)[1]] for way in (order, order[::-1])]
     )
-    level = alpha / (8 * len(rows))
+    level = budget.spend(1 / 4, ways=2 * len(rows))
     objections = rate_objections(
         drawn[alone],
         int(drawn.sum()),
@@ -214,14 +214,21 @@ def _row_parts(drawn: Integers, chances: Floats, resamples: int, alpha: float) -
     )
     parts = [
         Part(objections, False),
-        cells_part(runs, np.add.reduceat(drawn, starts), alpha / 2, name, terms, listed=False),
+        cells_part(
+            runs,
+            np.add.reduceat(drawn, starts),
+            Levels.drawn(budget.part(1 / 2)),
+            name,
+            terms,
+            listed=False,
+        ),
     ]
     if np.ptp(chances) == 0:
-        parts.append(evenness(Tally(rows, drawn), len(rows), alpha / 4, "rows"))
+        parts.append(evenness(Tally(rows, drawn), len(rows), budget.part(1 / 4), "rows"))
     return parts
 
 
-def _split_part(found: Tally, chances: Floats, draws: int, alpha: float) -> Part:
+def _split_part(found: Tally, chances: Floats, draws: int, budget: Budget) -> Part:
     """A resample's draws from the first rows are binomial, unless it is made in strata or blocks.
 
     Their chance is known to within 2^-50. It and its complement are kept above 1/4, so over N draws
@@ -236,11 +243,11 @@ def _split_part(found: Tally, chances: Floats, draws: int, alpha: float) -> Part
         form=f"a resample with {{}} {first}",
     )
     law = target_for(Binomial(n=draws, p=Fraction(share)), found)
-    parts = law_parts(found, law, alpha * math.exp(-found.n * draws * 2.0**-48), None, terms)
+    parts = law_parts(found, law, budget.part(math.exp(-found.n * draws * 2.0**-48)), None, terms)
     return Part([objection for part in parts for objection in part.objections], False)
 
 
-def _moment_parts(left_out: Tally, chances: Floats, draws: int, alpha: float) -> list[Part]:
+def _moment_parts(left_out: Tally, chances: Floats, draws: int, budget: Budget) -> list[Part]:
     """Bet on the exact mean and variance of the rows left out, where there is no exact law.
 
     Bets are stronger within narrow bounds. Missed rows are negatively associated, so Bernstein's
@@ -250,7 +257,7 @@ def _moment_parts(left_out: Tally, chances: Floats, draws: int, alpha: float) ->
     rows = len(chances)
     mean, variance, error = left_out_moments(chances, draws)
     missed = (1 - chances) ** draws
-    rare = min(alpha / (4 * left_out.n), 1e-3 / rows**2)
+    rare = min(budget.spend(1 / 4, ways=left_out.n), 1e-3 / rows**2)
     log_odds = math.log(2 / rare)
     reach = 1 + 2 * log_odds / 3 + math.sqrt(2 * log_odds * np.sum(missed * (1 - missed)))
     values, counts = left_out.floats(), left_out.counts
@@ -268,8 +275,8 @@ def _moment_parts(left_out: Tally, chances: Floats, draws: int, alpha: float) ->
         squares, 0, max(mean - low, high - mean) ** 2, error + error**2 + rare * rows**2
     )
     return [
-        mean_part(on_mean, mean, 3 * alpha / 8, f"the mean number of {_TOPIC}", "resample"),
+        mean_part(on_mean, mean, budget.part(3 / 8), f"the mean number of {_TOPIC}", "resample"),
         mean_part(
-            on_variance, variance, 3 * alpha / 8, f"the variance of the {_TOPIC}", "resample"
+            on_variance, variance, budget.part(3 / 8), f"the variance of the {_TOPIC}", "resample"
         ),
     ]

@@ -8,9 +8,10 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
 from montmort.testing.fit import law_parts, statement, target_for
-from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, capitalised, chance
+from montmort.testing.parts.results import Account, Part, SampleEvidence, capitalised
 from montmort.testing.samples.tally import Samples, exact_array, tally
 from montmort.testing.statistics.bounds import ROUNDING, TINY
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
 
 
 def departs_from(
@@ -22,6 +23,7 @@ def departs_from(
     most `alpha`. A sample too small to prove the second is an error that gives the size needed.
     """
     rate, found = chance("alpha", alpha), tally(samples)
+    budget = Budget(rate)
     wrong, right = target_for(law, found), target_for(truth, found)
     if wrong.discrete != right.discrete:
         raise InvalidArgument("law and truth must be both discrete or both continuous")
@@ -36,7 +38,7 @@ def departs_from(
     log_overlap = math.log(np.sum(np.sqrt(p) * np.sqrt(q))) + rounding
     if log_overlap >= 0:
         raise InvalidArgument(f"no sample can be shown to tell {right.name} from {wrong.name}")
-    if found.n < (needed := math.ceil(math.log(rate / 2) / log_overlap)):
+    if found.n < (needed := math.ceil(math.log(budget.spend(1 / 2)) / log_overlap)):
         raise InvalidArgument(
             f"telling {right.name} from {wrong.name} at alpha = {rate:g} needs {needed:,} samples, "
             f"not {found.n:,}"
@@ -44,7 +46,7 @@ def departs_from(
     total = float(np.sum(right.settled(wrong.settled(found)).between(edges) * scores))
 
     # The general test gets the other half of alpha: it explains, and it sees any other truth.
-    parts = law_parts(found, wrong, rate / 2, what)
+    parts = law_parts(found, wrong, budget.part(1 / 2), what)
     reasons = [objection for part in parts for objection in part.objections]
     if not reasons and total >= 0:
         reasons = [f"the samples are likelier under {right.name}, by a factor e^{2 * total:.3g}"]

@@ -10,10 +10,11 @@ from montmort.parameters import Number, out_of_range
 from montmort.testing.parts.counting import Wording, cells_part
 from montmort.testing.parts.fine_structure import fine_parts, within_cells
 from montmort.testing.parts.picture import picture
-from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.tally import Precision, Samples, Tally, tally
 from montmort.testing.statistics.bounds import POWER
-from montmort.testing.statistics.cells import SHARES, SPARE
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.statistics.cells import Levels
 from montmort.testing.targets.own_laws import is_own, own_target
 from montmort.testing.targets.scipy_laws import is_scipy, scipy_target
 from montmort.testing.targets.target import Target, spelled
@@ -30,16 +31,19 @@ def follows(
     """
     rate, found = chance("alpha", alpha), tally(samples)
     target = target_for(law, found)
-    parts = law_parts(found, target, rate, what)
+    parts = law_parts(found, target, Budget(rate), what)
     return SampleEvidence(statement(what, target.name), parts, found.n, rate)
 
 
-def assert_follows(
-    samples: Samples, law: Any, alpha: Number = ALPHA, *, what: str | None = None
-) -> SampleEvidence:
-    """Raise AssertionError unless `follows` passes."""
-    __tracebackhide__ = True
-    return follows(samples, law, alpha, what=what).require()
+assert_follows = assertion(
+    "assert_follows",
+    follows,
+    """
+    >>> mm.testing.assert_follows({0: 700, 1: 300}, mm.Binomial(n=1, p=0.5))
+    Traceback (most recent call last):
+    AssertionError: It is not so that the samples follow Binomial(n=1, p=0.5):...
+    """,
+)
 
 
 def statement(what: str | None, law: str, *, holds: bool = True) -> str:
@@ -49,22 +53,24 @@ def statement(what: str | None, law: str, *, holds: bool = True) -> str:
 
 
 def law_parts(
-    found: Tally, target: Target, alpha: float, what: str | None, terms: Wording | None = None
+    found: Tally, target: Target, budget: Budget, what: str | None, terms: Wording | None = None
 ) -> list[Part]:
-    """The checks of samples against a law, which together spend `alpha`. The last is the figure.
+    """The checks of samples against a law, which together spend the budget. The last is the figure.
 
     A test that counts something for itself, and so sees no impossible value, gives its `terms`.
     """
-    found = target.settled(found)
+    found, levels = target.settled(found), Levels.drawn(budget)
     counts = found.between(target.edges)
-    draw = partial(picture, target, counts, alpha, what or "value")
+    draw = partial(
+        picture, target, counts, target.cells.range_level(levels), budget.alpha, what or "value"
+    )
     parts = [] if terms else [_support_part(found, target)]
     if not any(part.objections for part in parts):
         terms = terms or Wording(counted(found.n, "sample"))
-        cells = cells_part(target.cells, counts, alpha, target.name_cells, terms, target.listed)
+        cells = cells_part(target.cells, counts, levels, target.name_cells, terms, target.listed)
         if not (cells.objections or target.listed):
-            parts.append(within_cells(found, target, alpha * SHARES["cdf"], terms))
-        parts = [cells, *parts, *fine_parts(found, target, alpha * SPARE, terms)]
+            parts.append(within_cells(found, target, levels.cdf, terms))
+        parts = [cells, *parts, *fine_parts(found, target, budget.part(0.05), terms)]
     if target.suspicion and any(part.objections for part in parts):
         parts.append(Part([target.suspicion]))
     return [*parts, Part([], False, lambda: Account(target.allowance, exhibits=draw()))]

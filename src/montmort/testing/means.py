@@ -14,9 +14,10 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.evidence import Outcome
 from montmort.parameters import Number, double, out_of_range, shown
-from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.tally import BadSample, Samples, Tally, plain, tally
 from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, boundary, log_average
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.text import counted
 
 _BLOCKS = 1024
@@ -37,21 +38,19 @@ def has_mean(
     """
     rate, bets = chance("alpha", alpha), Bets(tally(samples), *_bounds(bounds))
     claimed = bets.within_bounds("mean", mean)
-    part = mean_part(bets, claimed, rate, "the mean")
+    part = mean_part(bets, claimed, Budget(rate), "the mean")
     return SampleEvidence(f"{_subject(what)} is {claimed:.12g}", [part], bets.n, rate)
 
 
-def assert_mean(
-    samples: Samples,
-    mean: Number,
-    bounds: Sequence[Number],
-    alpha: Number = ALPHA,
-    *,
-    what: str | None = None,
-) -> SampleEvidence:
-    """Raise AssertionError unless `has_mean` passes."""
-    __tracebackhide__ = True
-    return has_mean(samples, mean, bounds, alpha, what=what).require()
+assert_mean = assertion(
+    "assert_mean",
+    has_mean,
+    """
+    >>> mm.testing.assert_mean({0: 700, 1: 300}, 0.5, bounds=(0, 1))
+    Traceback (most recent call last):
+    AssertionError: It is not so that the mean is 0.5:...
+    """,
+)
 
 
 def mean_between(
@@ -80,7 +79,7 @@ def mean_between(
     if ends.get(1, bets.low) >= ends.get(-1, bets.high):
         raise InvalidArgument(f"no mean within the bounds is between {low} and {high}")
     span = " and ".join(f"{'above' if s > 0 else 'below'} {end:.12g}" for s, end in ends.items())
-    level = rate / 2
+    level = Budget(rate).spend(ways=2)
 
     def account() -> Account:
         text, details = bets.survivors(level, "the mean")
@@ -159,9 +158,9 @@ class Bets:
         return log_average(terms.sum(axis=1) - 2 * ROUNDING * abs(terms).sum(axis=1))
 
 
-def mean_part(bets: Bets, mean: float, alpha: float, subject: str, unit: str = "sample") -> Part:
+def mean_part(bets: Bets, mean: float, budget: Budget, subject: str, unit: str = "sample") -> Part:
     """The two-sided test of one mean."""
-    level = alpha / 2
+    level = budget.spend(ways=2)
 
     def account() -> Account:
         text, details = bets.survivors(level, subject, unit)

@@ -4,10 +4,10 @@ import math
 
 from montmort.errors import LimitExceeded
 from montmort.parameters import Number
-from montmort.testing.parts.results import ALPHA, chance
 from montmort.testing.samples.tally import MAX_SAMPLES
 from montmort.testing.statistics.bounds import POWER
-from montmort.testing.statistics.cells import cdf_resolution
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.statistics.cells import Levels, cdf_resolution
 
 
 def samples_needed(resolution: Number, alpha: Number = ALPHA, power: Number = POWER) -> int:
@@ -17,7 +17,7 @@ def samples_needed(resolution: Number, alpha: Number = ALPHA, power: Number = PO
     law, it is proved for an error at the end of a range. Most faults, and above all those in rare
     values, are caught with far fewer samples.
     """
-    at_one = cdf_resolution(1, chance("alpha", alpha), chance("power", power))
+    at_one = cdf_resolution(1, Levels.drawn(Budget(chance("alpha", alpha))), chance("power", power))
     needed = math.ceil((at_one / chance("resolution", resolution)) ** 2)
     if needed > MAX_SAMPLES:
         raise LimitExceeded(f"that needs {needed:.2g} samples; the limit is {MAX_SAMPLES:.0e}")

@@ -14,7 +14,7 @@ from montmort.parameters import Number, out_of_range, shown
 from montmort.testing.fit import law_parts, target_for
 from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
 from montmort.testing.parts.fine_structure import evenness
-from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.labels import label, numbered
 from montmort.testing.samples.tally import (
     BadSample,
@@ -26,6 +26,7 @@ from montmort.testing.samples.tally import (
 )
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import Integers
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.text import counted
 
 _MAX_RANKED = 20  # 20! is the last factorial to fit 64 bits
@@ -40,7 +41,7 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvi
     item's own place is its place in sorted order. `permutations` may also be a mapping from tuple
     to count.
     """
-    rate, times = chance("alpha", alpha), None
+    budget, times = Budget(chance("alpha", alpha)), None
     if isinstance(permutations, Mapping):
         permutations, times = counted_rows(permutations, "permutations")
     rows = _rows(permutations)
@@ -50,14 +51,14 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvi
         for number, row in enumerate(rows):
             if len(row) != n:
                 fault = f"permutation {number} has {counted(len(row), 'item')}, not {n:,}"
-                return SampleEvidence(claimed, [Part([fault])], trials, rate)
+                return SampleEvidence(claimed, [Part([fault])], trials, budget.alpha)
     if n < 2:
         raise InvalidArgument(f"permutations must be of two or more items, not {n}")
     table, labels = _numbered(rows)
     places = np.argsort(table, axis=1)
     ordered = np.take_along_axis(table, places, axis=1)
     if objections := _malformed(ordered, labels):
-        return SampleEvidence(claimed, [Part(objections)], trials, rate)
+        return SampleEvidence(claimed, [Part(objections)], trials, budget.alpha)
 
     items = labels or ordered[0].tolist()
     terms = Wording(counted(trials, "permutation"))
@@ -65,7 +66,7 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvi
     in_place = law_parts(
         fixed,
         target_for(FixedPoints(n=n), fixed),
-        rate / 3,
+        budget.part(1 / 3),
         _TOPIC,
         Wording(
             terms.within,
@@ -78,12 +79,12 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvi
             tally_rows(places + n * np.arange(n), times),
             n * n,
             n,
-            rate / 4,
+            budget.part(1 / 4),
             lambda key: f"item {shown(items[key // n])} at position {key % n}",
             "item landed in each position",
             terms,
         ),
-        _pairs_part(places, times, rate / 12, terms),
+        _pairs_part(places, times, budget.part(1 / 12), terms),
         *in_place,
     ]
     if n <= _MAX_RANKED:
@@ -93,20 +94,25 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvi
                 orders,
                 size,
                 size,
-                rate / 6,
+                budget.part(1 / 6),
                 lambda rank: _order(rank, items),
                 "whole order came up",
                 terms,
             ),
-            evenness(orders, size, rate / 6, "orders"),
+            evenness(orders, size, budget.part(1 / 6), "orders"),
         ]
-    return SampleEvidence(claimed, parts, trials, rate)
+    return SampleEvidence(claimed, parts, trials, budget.alpha)
 
 
-def assert_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvidence:
-    """Raise AssertionError unless `is_shuffled` passes."""
-    __tracebackhide__ = True
-    return is_shuffled(permutations, alpha).require()
+assert_shuffled = assertion(
+    "assert_shuffled",
+    is_shuffled,
+    """
+    >>> mm.testing.assert_shuffled(["abc", "bca", "cab"] * 100)
+    Traceback (most recent call last):
+    AssertionError: It is not so that each permutation is a uniformly random order...
+    """,
+)
 
 
 def _rows(permutations: Any) -> Any:
@@ -158,13 +164,13 @@ def _equally_often(
     found: Tally,
     keys: int,
     odds: int,
-    alpha: float,
+    budget: Budget,
     name: Callable[[int], str],
     event: str,
     terms: Wording,
 ) -> Part:
     """Each of `keys` events has chance 1/`odds` in a trial, so only the extreme counts matter."""
-    trials, level = found.n * odds // keys, alpha / (2 * keys)
+    trials, level = found.n * odds // keys, budget.spend(ways=2 * keys)
     ends = [found.counts.argmax(), found.counts.argmin()]
     key, seen = found.values[ends], found.counts[ends]
     if len(found.values) < keys:
@@ -184,7 +190,7 @@ def _equally_often(
     return Part(objections, trials * math.log(odds) > -math.log(level), account)
 
 
-def _pairs_part(places: Integers, times: Integers | None, alpha: float, terms: Wording) -> Part:
+def _pairs_part(places: Integers, times: Integers | None, budget: Budget, terms: Wording) -> Part:
     """Within disjoint pairs of items, which comes first is a fair and independent coin."""
     half = places.shape[1] // 2
     pairings = {
@@ -197,7 +203,7 @@ def _pairs_part(places: Integers, times: Integers | None, alpha: float, terms: W
     times = np.ones(len(places), np.int64) if times is None else times
     seen = np.array([times @ np.count_nonzero(a < b, axis=1) for a, b in pairings.values()])
     name, pairs = list(pairings).__getitem__, int(times.sum()) * half
-    return Part(rate_objections(seen, pairs, 0.5, 0, alpha / 4, name, terms), False)
+    return Part(rate_objections(seen, pairs, 0.5, 0, budget.spend(ways=4), name, terms), False)
 
 
 def _ranks(places: Integers) -> Integers:

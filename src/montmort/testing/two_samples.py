@@ -18,15 +18,15 @@ from scipy.special import gammaln
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
 from montmort.testing.parts.fine_structure import FEWEST_CELLS, name_pattern, patterns
-from montmort.testing.parts.results import ALPHA, Account, Part, SampleEvidence, chance
+from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.labels import label, numbered
 from montmort.testing.samples.tally import BadSample, Samples, Tally, Values, float_type, tally
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import ROUNDING, Integers, log_choose, rounded_up
+from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.targets.target import LEVELS, MAX_LISTED, spelled
 from montmort.text import counted, upper_bound
 
-_SETS_SHARE = 0.75
 _GROUPS = 32
 _NOT_LABELS = (numbers.Number, np.bool_, list, np.ndarray)
 
@@ -39,26 +39,28 @@ def same_law(
     If they do, it fails with chance at most `alpha`. The samples are numbers, or else labels such
     as strings and tuples.
     """
-    rate = chance("alpha", alpha)
-    pool = _pooled(a, b)
-    parts = [pool.compare_sets(rate * _SETS_SHARE)]
+    budget, pool = Budget(chance("alpha", alpha)), _pooled(a, b)
+    parts = [pool.compare_sets(budget.part(3 / 4))]
     if not parts[0].objections:
-        parts.append(pool.compare_cells(rate * (1 - _SETS_SHARE)))
+        parts.append(pool.compare_cells(budget.part(1 / 4)))
     if 2 * len(pool.labels) > pool.n_a + pool.n_b and not any(part.objections for part in parts):
         raise InvalidArgument(
             f"{len(pool.labels):,} distinct labels in {pool.n_a + pool.n_b:,} samples repeat too "
             "seldom to compare; draw more samples, or compare a number computed from each"
         )
     claimed = f"both samples{f' of {what}' if what else ''} have the same law"
-    return SampleEvidence(claimed, parts, pool.n_a + pool.n_b, rate)
+    return SampleEvidence(claimed, parts, pool.n_a + pool.n_b, budget.alpha)
 
 
-def assert_same_law(
-    a: Samples, b: Samples, alpha: Number = ALPHA, *, what: str | None = None
-) -> SampleEvidence:
-    """Raise AssertionError unless `same_law` passes."""
-    __tracebackhide__ = True
-    return same_law(a, b, alpha, what=what).require()
+assert_same_law = assertion(
+    "assert_same_law",
+    same_law,
+    """
+    >>> mm.testing.assert_same_law({"cat": 700, "dog": 300}, {"cat": 500, "dog": 500})
+    Traceback (most recent call last):
+    AssertionError: It is not so that both samples have the same law:...
+    """,
+)
 
 
 def _pooled(a: Samples, b: Samples) -> "_Pool":
@@ -102,7 +104,7 @@ class _Pool:
             quantiles = self._quantiles(np.concatenate([LEVELS, 1 - LEVELS]))
             self.cuts = np.union1d(quantiles, [commonest, commonest + 1])
 
-    def compare_sets(self, alpha: float) -> Part:
+    def compare_sets(self, budget: Budget) -> Part:
         """Each threshold, cell, group and middle part, and the remainders of whole numbers."""
         cuts, groups, half = self.cuts, self.groups, len(self.groups) // 2
         thresholds = len(cuts) - 2
@@ -113,7 +115,7 @@ class _Pool:
         if whole and not self.labels and len(self.values) >= FEWEST_CELLS:
             by_pattern = np.array([patterns(self.values, counts) for counts in self.counts])
             seen = np.hstack([seen, by_pattern.astype(np.int64)])
-        size, level = seen.sum(axis=0), alpha / (2 * seen.shape[1])
+        size, level = seen.sum(axis=0), budget.spend(ways=2 * seen.shape[1])
         n_a, n_b = self.n_a, self.n_b
 
         def sighting(at: int) -> str:
@@ -150,7 +152,7 @@ class _Pool:
         apart = rounded_up(*log_choose(n_a + n_b, n_a, -1))
         return Part(objections, bool(apart <= math.log(level)), account)
 
-    def compare_cells(self, alpha: float) -> Part:
+    def compare_cells(self, budget: Budget) -> Part:
         """A likelihood ratio for many small differences, over fine cells and over coarse ones.
 
         The alternative deals each cell by its own beta-binomial law; the null deals uniformly.
@@ -167,7 +169,7 @@ class _Pool:
                 margin = ROUNDING * np.sum(1 + abs(logs))
                 ratios.append(logs[:3].sum() - logs[3:].sum() - margin)
         log_null = rounded_up(*log_choose(self.n_a + self.n_b, self.n_a, -1))
-        if bounds.log_average(np.array(ratios)) - log_null < -math.log(alpha):
+        if bounds.log_average(np.array(ratios)) - log_null < -math.log(budget.spend()):
             return Part([], False)
         return Part(["many values are each a little likelier in one sample than in the other"])
 

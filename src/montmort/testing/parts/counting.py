@@ -10,7 +10,7 @@ import numpy as np
 from montmort.testing.parts.results import Account, Part
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import POWER, Floats, Integers
-from montmort.testing.statistics.cells import RARE, SHARES, Alarm, Cells, cdf_resolution
+from montmort.testing.statistics.cells import RARE, Alarm, Cells, Levels, cdf_resolution
 from montmort.text import counted, upper_bound
 
 _SHAPES = [
@@ -63,7 +63,7 @@ def rate_objections(
 def cells_part(
     cells: Cells,
     counts: Integers,
-    alpha: float,
+    levels: Levels,
     name: Callable[[int, int], str],
     terms: Wording,
     listed: bool,
@@ -90,11 +90,11 @@ def cells_part(
         rare = cells.size + np.abs(np.log(tails + bounds.TINY) - math.log(RARE)).argmin()
         shown = list({subject(at): at for at in (int(cells.mass.argmax()), int(rare))}.values())
         least, most = bounds.accepted_counts(
-            n, ranges.low[shown], ranges.high[shown], cells.range_level(alpha)
+            n, ranges.low[shown], ranges.high[shown], cells.range_level(levels)
         )
         gap = float(np.abs(np.cumsum(counts) / n - cells.below[1:]).max())
-        band = bounds.cdf_band(n, alpha * SHARES["cdf"]) + float(cells.slack.max())
-        resolution = cdf_resolution(n, alpha, POWER) + 2 * float(cells.slack.max())
+        band = bounds.cdf_band(n, levels.cdf) + float(cells.slack.max())
+        resolution = cdf_resolution(n, levels, POWER) + 2 * float(cells.slack.max())
         examples = [
             {"of": subject(at), "seen": int(seen[at]), "accepted": [int(low), int(high)]}
             for at, low, high in zip(shown, least, most, strict=True)
@@ -116,14 +116,14 @@ def cells_part(
         details = {terms.things: {"cells": cells.size, "cdf": cdf, "counts": examples}}
         return Account(text, details, caught=caught)
 
-    alarms = {alarm.part: alarm for alarm in cells.alarms(counts, alpha)}
+    alarms = {alarm.part: alarm for alarm in cells.alarms(counts, levels)}
     scatter = alarms.pop("scatter", None)
     if "rates" in alarms and alarms["rates"].at >= cells.size:
         alarms.pop("cdf", None)  # it would name much the same tail
     objections = list(dict.fromkeys(map(explain, alarms.values())))
     if scatter and not alarms:
         objections = [f"many counts are each a little off. For one, {explain(scatter)}"]
-    return Part(objections, cells.can_fail(n, alpha), account)
+    return Part(objections, cells.can_fail(n, levels), account)
 
 
 def caught_rise(subject: str, mass: float, most: int, n: int) -> list[str]:

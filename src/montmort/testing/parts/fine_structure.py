@@ -10,6 +10,7 @@ from montmort.testing.parts.results import Account, Part
 from montmort.testing.samples.tally import Tally, Values, exact_array, plain
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import ROUNDING, Floats
+from montmort.testing.statistics.budget import Budget
 from montmort.testing.targets.target import Target, spelled
 from montmort.text import counted
 
@@ -23,10 +24,10 @@ _PROBES = 4096
 _SUSPECTS = 16
 
 
-def fine_parts(found: Tally, target: Target, alpha: float, terms: Wording) -> Iterator[Part]:
-    """Whichever of the three checks apply, which together spend at most `alpha`."""
+def fine_parts(found: Tally, target: Target, budget: Budget, terms: Wording) -> Iterator[Part]:
+    """Whichever of the three checks apply."""
     if not target.listed:
-        yield _commonest(found, target, alpha / 3, terms)
+        yield _commonest(found, target, budget.part(1 / 3), terms)
     if not target.discrete:
         return
     if target.rounded:
@@ -40,11 +41,13 @@ def fine_parts(found: Tally, target: Target, alpha: float, terms: Wording) -> It
             end != point for end, point in zip(target.support, target.points[[0, -1]], strict=True)
         ]
         error = cells.mass[[0, -1]] @ pooled + 2 * cells.slack.sum() + cells.size * 2.0**-52
-        yield _pattern_part(found, patterns(target.points, cells.mass), error, alpha / 3, terms)
+        yield _pattern_part(
+            found, patterns(target.points, cells.mass), error, budget.part(1 / 3), terms
+        )
     elif target.peak is not None and not target.listed:
-        yield _pattern_part(found, *_even_patterns(target.peak), alpha / 3, terms)
+        yield _pattern_part(found, *_even_patterns(target.peak), budget.part(1 / 3), terms)
     if target.uniform_size is not None and not target.listed:
-        yield evenness(found, target.uniform_size, alpha / 3, terms.things)
+        yield evenness(found, target.uniform_size, budget.part(1 / 3), terms.things)
 
 
 def within_cells(found: Tally, target: Target, level: float, terms: Wording) -> Part:
@@ -111,12 +114,12 @@ def name_pattern(at: int) -> str:
 
 
 def _pattern_part(
-    found: Tally, mass: Floats, error: Floats | float, alpha: float, terms: Wording
+    found: Tally, mass: Floats, error: Floats | float, budget: Budget, terms: Wording
 ) -> Part:
     bits = len(mass) - len(_REMAINDERS)
     seen = patterns(found.values, found.counts, bits).astype(np.int64)
     objections = rate_objections(
-        seen, found.n, mass, error, alpha / (2 * len(mass)), name_pattern, terms
+        seen, found.n, mass, error, budget.spend(ways=2 * len(mass)), name_pattern, terms
     )
     if objections and found.epsilon > 2.0**-52 and plain(found.values[-1]) > 2 / found.epsilon:
         objections[0] += f" (the samples' float type drops low bits past {2 / found.epsilon:,.0f})"
@@ -124,22 +127,22 @@ def _pattern_part(
     return Part(objections, False, lambda: Account(text if bits else ""))
 
 
-def _commonest(found: Tally, target: Target, alpha: float, terms: Wording) -> Part:
+def _commonest(found: Tally, target: Target, budget: Budget, terms: Wording) -> Part:
     """Given one sample, its repeats among the rest are binomial. The union is over the samples."""
     at, n = found.counts.argmax(), found.n
     value, seen = plain(found.values[at]), int(found.counts[at])
     if seen > 1 and abs(value) < math.inf:
         mass = target.mass_of(int(value) if target.discrete else float(value))
-        if bounds.log_at_least(seen - 1, n - 1, mass) <= math.log(alpha / n):
+        if bounds.log_at_least(seen - 1, n - 1, mass) <= math.log(budget.spend(ways=n)):
             sighting = terms.times(f"the one value {spelled(value)}", seen)
             return Part([f"{sighting} in {terms.within}; its chance is at most {mass:.2g}"])
     return Part([], False)
 
 
-def evenness(found: Tally, size: int, alpha: float, things: str) -> Part:
+def evenness(found: Tally, size: int, budget: Budget, things: str) -> Part:
     """The scatter statistic with one cell a value, which needs only the values that were seen."""
     counts, times = np.unique(found.counts, return_counts=True)
-    if bounds.log_scatter(counts, 1 / size, 1 / size, size, times) < -math.log(alpha):
+    if bounds.log_scatter(counts, 1 / size, 1 / size, size, times) < -math.log(budget.spend()):
         return Part([], False)
     repeats = np.sum(times * (counts * (counts - 1.0))) / 2
     expected = math.comb(found.n, 2) / size

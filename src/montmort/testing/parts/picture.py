@@ -13,7 +13,9 @@ _MAX_BARS = 128
 _VISIBLE = 1e-4
 
 
-def picture(target: Target, counts: Integers, alpha: float, what: str) -> list[Figure]:
+def picture(
+    target: Target, counts: Integers, level: float, alpha: float, what: str
+) -> list[Figure]:
     """One bar a possible value where that fits, and otherwise a density over the law's bins."""
     cells, n = target.cells, int(counts.sum())
     seen = cells.range_counts(counts)
@@ -34,9 +36,7 @@ def picture(target: Target, counts: Integers, alpha: float, what: str) -> list[F
         origin = round(right[len(right) // 2], -math.floor(math.log10(span)))
     x = np.array([float(edge - origin) for edge in right]) - (widths - target.discrete) / 2
     ranges = cells.ranges
-    least, most = bounds.accepted_counts(
-        n, ranges.low[shown], ranges.high[shown], cells.range_level(alpha)
-    )
+    least, most = bounds.accepted_counts(n, ranges.low[shown], ranges.high[shown], level)
     low, high, sampled, exact = (
         (heights / widths).tolist()
         for heights in (least / n, most / n, seen[shown] / n, ranges.mass[shown])

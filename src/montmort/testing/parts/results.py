@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from inspect import cleandoc
+from typing import Any, ParamSpec
 
 from montmort import ledger
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding, Outcome
 from montmort.exhibits import Exhibit
-from montmort.parameters import Number, double, out_of_range
 from montmort.testing.statistics.bounds import POWER
 from montmort.text import printable
 
-ALPHA = 1e-9
-_LEAST_ALPHA = 1e-100
+_Arguments = ParamSpec("_Arguments")
 
 
 @dataclass(frozen=True)
@@ -106,8 +105,18 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def chance(name: str, value: Number) -> float:
-    allowed = f"a number from {_LEAST_ALPHA} up to, but not including, 1"
-    if not _LEAST_ALPHA <= (rate := double(name, value, allowed)) < 1:
-        raise out_of_range(name, value, allowed)
-    return rate
+def assertion(
+    name: str, test: Callable[_Arguments, SampleEvidence], example: str
+) -> Callable[_Arguments, SampleEvidence]:
+    """A test as an assertion, documented by the test's own text and an example of its own."""
+
+    @wraps(test)
+    def asserted(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> SampleEvidence:
+        __tracebackhide__ = True
+        return test(*args, **kwargs).require()
+
+    asserted.__name__ = asserted.__qualname__ = name
+    text = cleandoc(test.__doc__ or "").partition("\n\n")[2].partition(">>>")[0]
+    summary = f"Raise AssertionError unless `{test.__name__}` passes, and return its evidence."
+    asserted.__doc__ = f"{summary}\n\n{text.strip()}\n\n{cleandoc(example)}"
+    return asserted

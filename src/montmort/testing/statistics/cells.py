@@ -17,16 +17,28 @@ import numpy as np
 
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, Integers
+from montmort.testing.statistics.budget import Budget
 
-# What these leave of the false-alarm rate is for checks that look at more than the cells.
-SHARES = {"cdf": 0.25, "rates": 0.25, "shape": 0.25, "scatter": 0.2}
-SPARE = 1 - sum(SHARES.values()) - ROUNDING
 RARE = 0.005
 
 _CLIP = 1e-4  # polynomials are flat beyond this much of each tail, or rare values would rule them
 _SHAPE_GROUPS = 64
 _DEGREES = 4
 _TILTS = np.outer([1, -1], 2.0 ** np.arange(-22, 4.1, 1 / 8)).ravel()
+
+
+class Levels(NamedTuple):
+    """The false-alarm rate of each statistic."""
+
+    cdf: float
+    rates: float
+    shape: float
+    scatter: float
+
+    @classmethod
+    def drawn(cls, budget: Budget) -> "Levels":
+        """These leave a twentieth of the budget for checks that look at more than the cells."""
+        return cls(*map(budget.spend, (0.25, 0.25, 0.25, 0.2)))
 
 
 class Alarm(NamedTuple):
@@ -80,38 +92,38 @@ class Cells:
         running: Integers = np.append(0, np.cumsum(counts))
         return running[self.ranges.stop] - running[self.ranges.start]
 
-    def range_level(self, alpha: float) -> float:
+    def range_level(self, levels: Levels) -> float:
         """The false-alarm rate of one side of one range."""
-        return alpha * SHARES["rates"] / (2 * len(self.ranges.mass))
+        return levels.rates / (2 * len(self.ranges.mass))
 
-    def can_fail(self, n: int, alpha: float) -> bool:
+    def can_fail(self, n: int, levels: Levels) -> bool:
         """Whether n samples, all in a rare tail or else the lightest cell, would raise an alarm."""
         lightest = max(self.ranges.high.min(), RARE)
-        return bool(bounds.log_at_least(n, n, lightest) <= math.log(self.range_level(alpha)))
+        return bool(bounds.log_at_least(n, n, lightest) <= math.log(self.range_level(levels)))
 
-    def alarms(self, counts: Integers, alpha: float) -> Iterator[Alarm]:
-        """For samples of this law, the chance of any alarm is at most alpha·(1 - SPARE)."""
+    def alarms(self, counts: Integers, levels: Levels) -> Iterator[Alarm]:
+        """For samples of this law, the chance of any alarm is at most the sum of the levels."""
         n, ranges, seen = int(counts.sum()), self.ranges, self.range_counts(counts)
         over = seen > n * ranges.mass
         surprise = bounds.log_surprise(seen, n, ranges.low, ranges.high)
-        limit = math.log(self.range_level(alpha))
+        limit = math.log(self.range_level(levels))
         worst = int(surprise.argmin())
         if surprise[worst] <= limit:
             yield Alarm("rates", worst, over[worst])
 
         gaps = np.maximum(seen / n - ranges.high, ranges.low - seen / n)
         gaps = gaps[self.size : 2 * self.size - 1]
-        if gaps.max(initial=0) >= bounds.cdf_band(n, alpha * SHARES["cdf"]):
+        if gaps.max(initial=0) >= bounds.cdf_band(n, levels.cdf):
             widest = self.size + int(gaps.argmax())
             yield Alarm("cdf", widest, over[widest])
 
-        yield from self._shape_alarms(counts, n, alpha * SHARES["shape"])
+        yield from self._shape_alarms(counts, n, levels.shape)
 
         filled = np.flatnonzero(counts)
         scatter = bounds.log_scatter(
             counts[filled], self.mass[filled], ranges.high[filled], self.size
         )
-        if scatter >= -math.log(alpha * SHARES["scatter"]):
+        if scatter >= -math.log(levels.scatter):
             yield Alarm("scatter", worst, over[worst])
 
     def _shape_alarms(self, counts: Integers, n: int, level: float) -> Iterator[Alarm]:
@@ -142,9 +154,9 @@ class Cells:
         return np.add.reduceat(np.append(self.mass, 0), boundaries)[:-1]
 
 
-def cdf_resolution(n: int, alpha: float, power: float) -> float:
+def cdf_resolution(n: int, levels: Levels, power: float) -> float:
     """A gap in the cdf that is caught with chance `power`, by Hoeffding's bound at that place."""
-    return bounds.cdf_band(n, alpha * SHARES["cdf"]) + math.sqrt(-math.log1p(-power) / (2 * n))
+    return bounds.cdf_band(n, levels.cdf) + math.sqrt(-math.log1p(-power) / (2 * n))
 
 
 def _orthonormal(mass: Floats) -> list[Floats]:
