@@ -38,10 +38,12 @@ from .formulas.polls import exact_sample_size as exact_sample_size
 from .formulas.trees import every_row_oob as every_row_oob
 from .formulas.trees import trees_for_oob as trees_for_oob
 from .formulas.voting import majority as majority
+from .laws.base.continuous import ContinuousLaw as ContinuousLaw
 from .laws.base.discrete import DiscreteLaw as DiscreteLaw
+from .laws.base.finite import Finite as Finite
+from .laws.base.law import Law as Law
 from .laws.binomial import Binomial as Binomial
-from .laws.finite import DiscreteUniform as DiscreteUniform
-from .laws.finite import Finite as Finite
+from .laws.discrete_uniform import DiscreteUniform as DiscreteUniform
 from .laws.fixed_points import FixedPoints as FixedPoints
 from .laws.hypergeometric import Hypergeometric as Hypergeometric
 from .laws.nomads.law import NomadDistance as NomadDistance

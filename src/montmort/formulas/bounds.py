@@ -7,6 +7,7 @@ give a `Real` (a sample size, an `int`); SymPy symbols give the formula itself.
 from typing import Any
 
 from montmort import parameters
+from montmort.numerics.search import least
 from montmort.parameters import Number
 from montmort.real import Real, ceil, exp, is_symbolic, lift, log, or_symbol, sqrt
 
@@ -44,15 +45,9 @@ def chernoff_sample_size(epsilon: Number, delta: Number, p: Number, hypotheses: 
             raise parameters.out_of_range(name, value, "a number")
     delta = _delta(delta)
     # The bound falls with n, and Hoeffding's size is enough.
-    too_few = 0
     enough = min(hoeffding_sample_size(epsilon, delta, hypotheses), parameters.MAX_COUNT + 1)
-    while enough - too_few > 1:
-        n = (too_few + enough) // 2
-        if chernoff(n, epsilon, p, hypotheses) <= delta:
-            enough = n
-        else:
-            too_few = n
-    return parameters.count("the sample size", enough)
+    size = least(lambda n: chernoff(n, epsilon, p, hypotheses) <= delta, 1, enough)
+    return parameters.count("the sample size", size)
 
 
 def bernstein(n: Number, epsilon: Number, variance: Number, hypotheses: Number = 1) -> Any:

@@ -10,11 +10,11 @@ from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 
 from montmort.errors import LimitExceeded, Undecided
 from montmort.laws.base.discrete import DiscreteLaw
-from montmort.laws.factorial_law import FactorialLaw
-from montmort.laws.finite import DiscreteUniform, Finite
+from montmort.laws.base.finite import Finite
 from montmort.laws.fixed_points import FixedPoints
 from montmort.laws.occupancy.counts import DrawnExactly, OutOfBag
 from montmort.laws.poisson import Poisson
+from montmort.numerics.search import least
 from montmort.parameters import out_of_range
 from montmort.real import Real, certified, require_exact_size, to_fmpq, working_precision
 
@@ -41,7 +41,7 @@ def total_variation(a: DiscreteLaw, b: DiscreteLaw) -> Real:
             return 1 - sum((min(law.pmf(k), other.pmf(k)) for k in law.table), Real(0))
     if isinstance(a, FixedPoints) and (isinstance(b, FixedPoints) or b == Poisson(rate=1)):
         return certified(_from_fixed_points, a, b, exact=_exact_from_fixed_points)
-    if all(isinstance(law, FactorialLaw | DiscreteUniform) for law in (a, b)):
+    if all(law.mass_ratios(shared[0]) for law in (a, b)):
         return _between_crossings(a, b)
     return certified(_summed, a, b, exact=_exact_distance, same_as=_point_by_point)
 
@@ -65,8 +65,8 @@ def _summed(a: DiscreteLaw, b: DiscreteLaw) -> arb:
             f"{a!r} and {b!r} share {high - low + 1:,} likely values; the limit is {MAX_TERMS:,}"
         )
     points = range(low, high + 1)
-    least = map(arb.min, a._masses(points), b._masses(points)) if points else ()
-    return 1 - sum(least, arb(0, (4, -ctx.prec)))
+    smaller = map(arb.min, a.mass_balls(points), b.mass_balls(points)) if points else ()
+    return 1 - sum(smaller, arb(0, (4, -ctx.prec)))
 
 
 def _point_by_point(a: DiscreteLaw, b: DiscreteLaw) -> Real | None:
@@ -76,7 +76,7 @@ def _point_by_point(a: DiscreteLaw, b: DiscreteLaw) -> Real | None:
         return None
     points = range(low, high + 1)
     with working_precision(64):
-        gaps = [x - y for x, y in zip(a._masses(points), b._masses(points), strict=True)]
+        gaps = [x - y for x, y in zip(a.mass_balls(points), b.mass_balls(points), strict=True)]
     leads = [
         a.pmf(k) > b.pmf(k) if 0 in gap else gap > 0 for k, gap in zip(points, gaps, strict=True)
     ]
@@ -154,11 +154,9 @@ def _between_crossings(a: Any, b: Any) -> Real:
     return _over_pieces(a, b, cuts)
 
 
-def _step(law: FactorialLaw | DiscreteUniform, start: int) -> tuple[fmpz_poly, fmpz_poly]:
+def _step(law: Any, start: int) -> tuple[fmpz_poly, fmpz_poly]:
     """mass(start + t + 1)/mass(start + t), as a numerator and a denominator in t."""
-    if isinstance(law, DiscreteUniform):
-        return fmpz_poly([1]), fmpz_poly([1])
-    terms = law._terms(start)
+    terms = law.mass_ratios(start)
     return (
         math.prod((fmpz_poly([b, -1]) for b in terms.falling), start=fmpz_poly([terms.top])),
         math.prod((fmpz_poly([a + 1, 1]) for a in terms.rising), start=fmpz_poly([terms.bottom])),
@@ -180,18 +178,20 @@ def _crossing(a: DiscreteLaw, b: DiscreteLaw, low: int, high: int, ties: int = 2
     """
     if low >= high:
         return []
+    tried = []
+
+    def leads(k: int) -> bool:
+        tried.append(k)
+        return a.pmf(k) > b.pmf(k)
+
     try:
-        k = low
-        first = a.pmf(k) > b.pmf(k)
-        k = high
-        if (a.pmf(k) > b.pmf(k)) == first:
+        first = leads(low)
+        if leads(high) == first:
             return []
-        while high - low > 1:
-            k = (low + high) // 2
-            low, high = (k, high) if (a.pmf(k) > b.pmf(k)) == first else (low, k)
+        return [least(lambda k: leads(k) != first, low + 1, high) - 1]
     except Undecided:
         if not ties:
             raise
+        k = tried[-1]
         sides = _crossing(a, b, low, k - 1, ties - 1) + _crossing(a, b, k + 1, high, ties - 1)
         return [k - 1, k, *sides]
-    return [low]

@@ -60,7 +60,7 @@ def _odds(k: int, n: int, tail: Fraction) -> arb:
             q = 1 / (1 + odds.fmpq())
             p = 1 - q
             law = Binomial(n=n, p=to_fraction(p))
-            value, slope = law.ccdf(k - 1).ball(), law._mass_ball(k) * (k * q)
+            value, slope = law.ccdf(k - 1).ball(), law.pmf(k).ball() * (k * q)
             if bits >= goal:
                 newton = (target - value) / slope
                 step = _certain_step(k, n, p, newton)

@@ -1,7 +1,7 @@
 """How many trees a forest needs before every row has been out of bag at least once."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate, count, pairwise
@@ -12,7 +12,8 @@ from flint import arb, ctx, fmpq
 from montmort import parameters
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.formulas.weights import Weights
-from montmort.numerics.saddle_point import within
+from montmort.numerics.balls import within
+from montmort.numerics.search import least
 from montmort.parameters import Number
 from montmort.real import (
     Real,
@@ -73,17 +74,6 @@ def trees_for_oob(
         return _least_by_union_bound(shares, m, 1 - level)
 
 
-def _least(is_enough: Callable[[int], bool], start: int) -> int:
-    """The least number from `start` on that is enough, given that more are enough too."""
-    low, high = start - 1, start
-    while not is_enough(high):
-        low, high = high, high + 2 * (high - low)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if is_enough(middle) else (middle, high)
-    return high
-
-
 def _trees_below(chance: arb, log_in_bag: arb) -> int:
     """A number of trees with fewer than which a row stays in every bag with more than `chance`."""
     return max(1, int((chance.log() / log_in_bag).lower().ceil().fmpz()))
@@ -102,7 +92,7 @@ def _least_for_equal_weights(rows: int, draws: int, confidence: Fraction) -> int
     half = Fraction(1, 2)
     log = to_ball(confidence).log() if confidence < half else to_ball(confidence - 1).log1p()
     start = _trees_below(-(log / rows).expm1(), _log_in_bag(Weights.parse(None, rows), 1, draws))
-    return _least(lambda trees: _every_row_oob(rows, draws, trees) >= confidence, start)
+    return least(lambda trees: _every_row_oob(rows, draws, trees) >= confidence, start)
 
 
 def _every_row_oob(rows: int, draws: int, trees: int) -> Real:
@@ -198,7 +188,7 @@ def _least_by_union_bound(weights: Weights, draws: int, allowed: Fraction) -> in
                 return _exact_union_bound(weights, draws, trees) <= allowed  # Too near for balls.
             cuts = sorted(cuts + more)
 
-    return _least(is_enough, _trees_below(risk / weights.counts[0], log_in_bag(0)))
+    return least(is_enough, _trees_below(risk / weights.counts[0], log_in_bag(0)))
 
 
 def _exact_union_bound(weights: Weights, draws: int, trees: int) -> Real:

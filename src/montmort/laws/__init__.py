@@ -1,5 +1,6 @@
-"""The laws.
+"""The laws: a file or a folder for each family.
 
-`DiscreteLaw` supplies every public method from a law's support, mass and tails. `KernelLaw` builds
-those from balls and exact fractions, and `FactorialLaw` builds them from a ratio of factorials.
+Every law is a `Law`, and nearly every one a `DiscreteLaw` or a `ContinuousLaw`; those are in
+`base`. `KernelLaw` builds a discrete law from balls and exact fractions, and `FactorialLaw` builds
+those from a mass that is a power over factorials.
 """

@@ -19,7 +19,7 @@ _MAX_COST = 3e7
 
 
 class FactorialLaw(KernelLaw):
-    """A subclass gives the log of its mass, its mode, and the `Terms` that lead up from a point."""
+    """A subclass gives the log of its mass, its mode, and the ratios that lead up from a point."""
 
     log_concave = True
 
@@ -34,6 +34,9 @@ class FactorialLaw(KernelLaw):
     @abstractmethod
     def _size(self) -> int:
         """The largest count among the parameters."""
+
+    def mass_ratios(self, k: int) -> MassRatios:
+        return self._terms(k)
 
     def _mass(self, k: int) -> Real:
         # `_centre` is the higher of two equal modes, and stands for both.

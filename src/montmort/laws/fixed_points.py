@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
-from montmort.laws.base.law import cached
+from montmort.laws.base.record import cached
 from montmort.laws.kernel_law import KernelLaw
 from montmort.numerics.ratio_sums import Ratios, exact_sum, factorial, log2_factorial, split_sum
 from montmort.parameters import Number, count

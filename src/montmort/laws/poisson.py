@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from montmort.errors import LimitExceeded
-from montmort.laws.base.law import cached
+from montmort.laws.base.record import cached
 from montmort.laws.factorial_law import FactorialLaw, log_factorial
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import exact_sum, factorial

@@ -1,7 +1,6 @@
 """The worst of several polls."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
@@ -10,7 +9,8 @@ from flint import arb, arb_poly, ctx, fmpq
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base.discrete import DiscreteLaw
-from montmort.laws.base.law import cached
+from montmort.laws.base.law import Sampler
+from montmort.laws.base.record import cached
 from montmort.laws.binomial import Binomial
 from montmort.numerics.stretches import Expansion, power_sum
 from montmort.parameters import Number, count, probability, shown
@@ -134,7 +134,7 @@ class WorstOf(DiscreteLaw):
         Before `start` the cdf is under 2^-bits, and the sizes of the weights total under c^order.
         """
         bits, centre = ctx.prec - 16, self._centre
-        start = self.icdf(fmpq(1, 2**bits))
+        start = self.icdf(Fraction(1, 2**bits))
         skipped = arb(0, (centre**order, -bits))
         weight = arb_poly([1] if order == 1 else [self._weight(0, order), 2])
         # Long series are raised by Newton's method, which widens their balls far more.
@@ -167,8 +167,7 @@ class WorstOf(DiscreteLaw):
         outside = 1 - (1 - level if upper else level) ** fmpq(1, self.hypotheses)
         return self._poll._guess_quantile(outside / 2, True) - self._expected
 
-    @cached
-    def _sampler(self) -> Callable[[int, Any], Any]:
+    def _new_sampler(self) -> Sampler:
         import numpy as np
 
         from montmort.laws.base.sampling import sampler

@@ -82,7 +82,7 @@ def _pair(ball: arb) -> Pair:
 def masses(first: arb, terms: MassRatios, length: int) -> MassRun | None:
     """`first` times the first `length` terms; None if they leave the range that is safe."""
     factor = Fraction(terms.top, terms.bottom)
-    in_range = 2**-200 < factor < 2**200 and max(terms.rising + terms.falling) < 2**104
+    in_range = 2**-200 < factor < 2**200 and max((0, *terms.rising, *terms.falling)) < 2**104
     if not in_range or length > MAX_LENGTH or first.rel_accuracy_bits() < _START_BITS:
         return None
     mantissa, shift = first.mid().man_exp()
@@ -91,8 +91,8 @@ def masses(first: arb, terms: MassRatios, length: int) -> MassRun | None:
         return None
     start = _pair(first * arb((1, -shift)))
     steps = np.arange(length - 1, dtype=float)
-    ratio: Any = float(factor)
-    drift: Any = float(factor / Fraction(ratio) - 1)
+    ratio: Any = np.full(length - 1, float(factor))
+    drift: Any = float(factor / Fraction(float(factor)) - 1)
     for b in terms.falling:
         top, error = _counts(b, -steps)
         before, ratio = ratio, ratio * top

@@ -98,11 +98,6 @@ def trapezoid(
     return Trapezoid(points, [acb(0, turn * index) for index in kept], aliases + tolerance)
 
 
-def within(error: arb) -> arb:
-    """The ball around 0 that holds everything up to `error` in size."""
-    return arb(0, error.abs_upper())
-
-
 def _points_that_count(
     is_negligible: Callable[[int, int], bool], near: int, half: int
 ) -> list[int]:

@@ -13,16 +13,15 @@ from montmort.errors import InvalidArgument, LimitExceeded, MontmortError, Undec
 from montmort.parameters import shown
 from montmort.real import Real, to_fmpq
 
-# The digits to try, in turn, if none were asked for.
-_BRIEF = (15, 8)
-_FULL = (50, *_BRIEF)
+# The digits to fall back on, if none were asked for and the usual number cannot be had.
+_FEWER = (15, 8)
 
 
 @dataclass(frozen=True)
 class Display:
     digits: int | None
     exact: bool
-    brief: bool
+    usual_digits: int
 
     def of(self, value: Any) -> str:
         """A list takes a line for each item, and a law a line for each fact about it."""
@@ -51,7 +50,7 @@ class Display:
         """Unless digits were asked for, a value gives as many as it can, and is not padded."""
         if self.digits is not None:
             return value.digits(self.digits)
-        *tries, fewest = _BRIEF if self.brief else _FULL
+        *tries, fewest = dict.fromkeys((self.usual_digits, *_FEWER))
         for digits in tries:
             with contextlib.suppress(LimitExceeded, Undecided):
                 return _unpadded(value, digits)
@@ -60,7 +59,7 @@ class Display:
     def _law(self, law: Any) -> str:
         low, high = law.support()
         lines = [repr(law), f"  {'support':<20}{self._inline(low)} to {self._inline(high)}"]
-        brief = replace(self, brief=True)
+        brief = replace(self, usual_digits=_FEWER[0])
         for name in ("mean", "median", "variance", "standard_deviation"):
             if hasattr(law, name):
                 try:

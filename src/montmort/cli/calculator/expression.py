@@ -53,10 +53,10 @@ def parse_law(text: str) -> Any:
     return law
 
 
-def has_continuous_law(text: str) -> bool:
-    """Whether a valid expression names a law that is worked out by quadrature."""
+def usual_digits(text: str) -> int:
+    """How many digits come quickly from every law that a valid expression names."""
     nodes = ast.walk(_parse(text.strip()))
-    return any(vocabulary.is_continuous(getattr(x, "id", getattr(x, "attr", ""))) for x in nodes)
+    return min(vocabulary.usual_digits(getattr(x, "id", getattr(x, "attr", ""))) for x in nodes)
 
 
 @contextlib.contextmanager

@@ -14,7 +14,8 @@ from flint import arb, fmpz
 
 from montmort import real
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.laws.base.law import RENAMED, Law
+from montmort.laws.base.law import Law
+from montmort.laws.base.record import RENAMED
 from montmort.parameters import MAX_COUNT, Number, count, shown
 from montmort.real import Real
 
@@ -118,8 +119,8 @@ def is_law(value: object) -> bool:
     return isinstance(value, Law)
 
 
-def is_continuous(name: str) -> bool:
-    return name in _homes() and getattr(look_up(name), "continuous", False)
+def usual_digits(name: str) -> int:
+    return getattr(look_up(name) if name in _homes() else Law, "usual_digits", Law.usual_digits)
 
 
 def member(owner: object, name: str) -> Any:

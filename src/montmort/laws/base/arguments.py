@@ -20,7 +20,7 @@ def is_array(value: Any) -> bool:
     return isinstance(value, Sequence) or hasattr(value, "__array__")
 
 
-def to_point(k: Any) -> Any:
+def to_point(k: Any, name: str = "k") -> Any:
     """An `int`, a `Fraction`, a `Real` or an infinite float."""
     if type(k) in (int, Fraction):
         return k
@@ -28,7 +28,7 @@ def to_point(k: Any) -> Any:
         return Real(k).fraction() if isinstance(k, float) else Real(k)
     except InvalidArgument:
         if not _is_infinite(k):
-            raise out_of_range("k", k, "a real number or an infinity") from None
+            raise out_of_range(name, k, "a real number or an infinity") from None
         return float(k)
 
 

@@ -5,7 +5,6 @@ are skipped. A value too near the boundary between two doubles is handed to the 
 """
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,11 +12,11 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from montmort.laws.base import mass_runs, quantiles
+from montmort.laws.base import mass_runs
 from montmort.laws.base.arguments import locate, to_level
 from montmort.laws.base.discrete import DiscreteLaw
-from montmort.laws.factorial_law import FactorialLaw
 from montmort.numerics.compensated import MAX_LENGTH
+from montmort.numerics.search import least
 from montmort.parameters import out_of_range
 from montmort.real import working_precision
 
@@ -141,7 +140,7 @@ def _runs(ks: NDArray[Any], span: slice, gap: int) -> Iterator[slice]:
 def _visible(law: DiscreteLaw, ks: NDArray[Any]) -> slice:
     """The span of sorted points outside which both the mass and the small tail round to 0."""
     centre = law._centre
-    if isinstance(law, FactorialLaw) and ks.size and ks[-1] - ks[0] < MAX_LENGTH // 2:
+    if ks.size and ks[-1] - ks[0] < MAX_LENGTH // 2 and law.mass_ratios(centre):
         return slice(0, ks.size)  # One run costs less than the search.
 
     def is_visible(point: Any) -> bool:
@@ -150,7 +149,7 @@ def _visible(law: DiscreteLaw, ks: NDArray[Any]) -> slice:
             if law.log_concave:
                 # A mass this small is under 1/e of the centre's. By concavity the masses go on
                 # falling by at least that much in each further stretch of the same length.
-                bound = law._mass(k).ball() * (1 + abs(k - centre))
+                bound = law.pmf(k).ball() * (1 + abs(k - centre))
             else:
                 bound = (law.cdf(k) if k < centre else law.ccdf(k - 1)).ball()
             return not bound < _UNDERFLOW
@@ -158,7 +157,7 @@ def _visible(law: DiscreteLaw, ks: NDArray[Any]) -> slice:
     def hidden(outside_in: NDArray[Any]) -> int:
         if outside_in.size == 0 or is_visible(outside_in[0]):
             return 0
-        return bisect_left(outside_in, True, key=is_visible)
+        return least(lambda place: is_visible(outside_in[place]), 1, outside_in.size)
 
     middle = int(np.count_nonzero(ks < centre))
     return slice(hidden(ks[:middle]), ks.size - hidden(ks[middle:][::-1]))
@@ -167,6 +166,11 @@ def _visible(law: DiscreteLaw, ks: NDArray[Any]) -> slice:
 def _settle(values: Floats, ks: NDArray[Any], scalar: Callable[[int], Any]) -> None:
     for index in np.flatnonzero(np.isnan(values)):
         values[index] = float(scalar(int(ks[index])))
+
+
+def one_by_one(scalar: Callable[[Any], Any], values: Any) -> Floats:
+    array = _as_array(values)
+    return np.reshape([float(scalar(x)) for x in array.ravel().tolist()], array.shape)
 
 
 def by_steps(
@@ -195,7 +199,7 @@ def quantile(law: DiscreteLaw, q: Any, upper: bool) -> NDArray[Any]:
     array = _as_array(q)
     if array.dtype.kind != "f":
         found = np.array(
-            [quantiles.quantile(law, x, upper) for x in array.ravel().tolist()], object
+            [law._quantile(to_level(x), upper) for x in array.ravel().tolist()], object
         )
     else:
         levels, places = np.unique(array.astype(float).ravel(), return_inverse=True)
@@ -215,7 +219,7 @@ def _sorted_quantiles(law: DiscreteLaw, levels: Floats, upper: bool) -> NDArray[
     found = np.full(levels.size, None, dtype=object)
     inner = np.flatnonzero((levels > 0) & (levels < 1))
     if inner.size > 4:
-        ends = [quantiles.quantile(law, to_level(levels[i]), upper) for i in inner[[0, -1]]]
+        ends = [law._quantile(to_level(levels[i]), upper) for i in inner[[0, -1]]]
         if max(ends) - min(ends) < 500 * inner.size:
             ks = whole_array(range(min(ends), max(ends) + 1))
             sign = -1 if upper else 1
@@ -225,5 +229,5 @@ def _sorted_quantiles(law: DiscreteLaw, levels: Floats, upper: bool) -> NDArray[
             sure = table[places] != wanted
             found[inner[sure]] = ks[places[sure]].tolist()
     for index in np.flatnonzero(np.equal(found, None)):  # type: ignore[call-overload]
-        found[index] = quantiles.quantile(law, levels[index], upper)
+        found[index] = law._quantile(to_level(levels[index]), upper)
     return found

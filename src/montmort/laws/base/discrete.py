@@ -1,127 +1,137 @@
-"""The public methods of every law on the integers."""
+"""Laws on the integers."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from abc import abstractmethod
+from functools import update_wrapper
+from itertools import accumulate
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from flint import arb
 
-from montmort.errors import InvalidArgument
+from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base import quantiles
-from montmort.laws.base.arguments import is_array, locate, shaped_sample
-from montmort.laws.base.law import Law, cached
-from montmort.real import Real, is_symbolic, log, sqrt
+from montmort.laws.base.arguments import is_array, locate
+from montmort.laws.base.law import Law, Sampler
+from montmort.laws.base.record import cached
+from montmort.laws.base.signatures import gives_log, gives_real, gives_truth
+from montmort.numerics.mass_ratios import MassRatios
+from montmort.real import Real, is_symbolic, log, working_precision
+
+MAX_SUMMED = 100_000
 
 
-class DiscreteLaw(Law, ABC):
+def _at_k(method: Any) -> Any:
+    """The same method, with its point called k."""
+
+    def at(self: Law, k: Any) -> Any:
+        return method(self, k)
+
+    del update_wrapper(at, method).__wrapped__  # It would give `inspect` the old signature.
+    return at
+
+
+class DiscreteLaw(Law):
     """A law on the integers. A scalar gives a `Real`; an array gives correctly rounded float64.
 
-    A subclass gives `_support`, `_mass`, `_tail`, `mean` and `variance`. Its hooks are only called
-    with whole numbers inside a support of two points or more. `Finite` alone has other values.
+    A subclass gives `_support` and `_mass`, and the rest is summed from those. On a support of
+    over 100,000 points it gives `_tail`, `mean` and `variance` too. Its hooks are only called with
+    whole numbers inside a support of two points or more. `Finite` alone has other values.
+
+    >>> class LargerOfTwoDice(mm.DiscreteLaw):
+    ...     def _support(self): return 1, 6
+    ...     def _mass(self, k): return mm.Real(2 * k - 1) / 36
+    >>> LargerOfTwoDice().mean().fraction(), LargerOfTwoDice().median()
+    (Fraction(161, 36), 5)
     """
 
     # True if mass(k)² ≥ mass(k-1)·mass(k+1) throughout, and the support has no holes.
     log_concave: ClassVar[bool] = False
 
+    if not TYPE_CHECKING:
+        cdf, ccdf, logcdf, logccdf = map(_at_k, (Law.cdf, Law.ccdf, Law.logcdf, Law.logccdf))
+
+    @gives_real
     def pmf(self, k: Any) -> Any:
-        """P(X = k). With SymPy symbols, the closed form that holds on the support."""
-        if is_symbolic(k, *self._parameters.values()):
+        """P(X = k), for a real `k` or an array. With SymPy symbols, the formula on the support.
+
+        >>> mm.Binomial(n=4, p="1/2").pmf([1, 1.5, 2])
+        array([0.25 , 0.   , 0.375])
+        """
+        if self._has_symbols or is_symbolic(k):
             return self._symbolic_mass(k)
         if is_array(k):
-            return load_tables().masses(self, k, logarithm=False)
-        if not self.is_possible(k):
+            return self._mass_array(k, logarithm=False)
+        point = self._possible_point(k)
+        if point is None:
             return Real(0)
-        low, high = self._ends
-        return Real(1) if low == high else self._mass(self._locate(k)[0])
+        return Real(1 if self._ends[0] == self._ends[1] else self._mass(point))
 
-    def cdf(self, k: Any) -> Any:
-        """P(X ≤ k)."""
-        return self._either_tail(k, upper=False)
-
-    def ccdf(self, k: Any) -> Any:
-        """P(X > k)."""
-        return self._either_tail(k, upper=True)
-
+    @gives_log
     def logpmf(self, k: Any) -> Any:
-        """log P(X = k); the float -inf where k is impossible."""
+        """The natural log of `pmf(k)`, or the float -inf where `k` is impossible.
+
+        >>> mm.Poisson(rate=1).logpmf(10**6).digits(10)
+        '-12815519.38'
+        """
         if is_array(k):
-            return load_tables().masses(self, k, logarithm=True)
+            return self._mass_array(k, logarithm=True)
         mass = self.pmf(k)
-        has_symbols = is_symbolic(k, *self._parameters.values())
+        has_symbols = self._has_symbols or is_symbolic(k)
         return log(mass) if (mass != 0 if has_symbols else self.is_possible(k)) else -math.inf
 
-    def logcdf(self, k: Any) -> Any:
-        """log P(X ≤ k); the float -inf below the support."""
-        return self._either_tail(k, upper=False, logarithm=True)
-
-    def logccdf(self, k: Any) -> Any:
-        """log P(X > k); the float -inf from the top of the support."""
-        return self._either_tail(k, upper=True, logarithm=True)
-
-    def icdf(self, q: Any) -> Any:
-        """The least k in the support with cdf(k) ≥ q."""
-        return self._quantile(q, upper=False)
-
-    def iccdf(self, q: Any) -> Any:
-        """The least k in the support with ccdf(k) ≤ q."""
-        return self._quantile(q, upper=True)
-
-    def median(self) -> Any:
-        """icdf(1/2)."""
-        return self.icdf("1/2")
-
-    @abstractmethod
-    def mean(self) -> Any:
-        """E[X]."""
-
-    @abstractmethod
-    def variance(self) -> Any:
-        """E[(X - E[X])²]."""
-
-    def standard_deviation(self) -> Any:
-        """The square root of the variance."""
-        return sqrt(self.variance())
-
-    def support(self) -> tuple[int, Any]:
-        """The least and the greatest possible value; the float inf if there is no greatest."""
-        return self._ends
-
+    @gives_truth
     def is_possible(self, k: Any) -> Any:
-        """Whether P(X = k) > 0, exactly."""
+        """Whether P(X = k) > 0, exactly, for a real `k` or an array.
+
+        >>> mm.FixedPoints(n=4).is_possible(3)
+        False
+        """
         if is_array(k):
-            return load_tables().possible(self, k)
-        low, high = self._ends
-        point, is_whole = self._locate(k)
-        return is_whole and low <= point <= high and (low == high or self._is_possible(point))
+            return load_arrays().possible(self, k)
+        return self._possible_point(k) is not None
 
-    def sample(self, shape: Any = (), *, rng: Any = None) -> Any:
-        """Draws: an `int`, or an array of this shape. `rng` is a seed or a Generator."""
-        return shaped_sample(self._sampler, shape, rng)
+    def mass_balls(self, ks: range) -> list[arb]:
+        """Arb balls at the working precision for the masses at `ks`, a run within the support.
+
+        This is for sums inside `montmort.real.certified`, and far quicker than a `pmf` for each.
+
+        >>> sum(mm.Binomial(n=4, p="1/2").mass_balls(range(2))).contains(0.3125)
+        True
+        """
+        return self._masses(ks)
+
+    def mass_ratios(self, k: int) -> MassRatios | None:
+        """P(X = k + t)/P(X = k) as a power over factorials in t, for a possible `k`; or None.
+
+        >>> next(mm.Poisson(rate=3).mass_ratios(4).ratios())
+        (3, 5)
+        """
+        return None
+
+    def mean(self) -> Any:
+        return sum((k * mass for k, mass in self._listed.items()), Real(0))
+
+    def variance(self) -> Any:
+        mean = self.mean()
+        return sum(((k - mean) ** 2 * mass for k, mass in self._listed.items()), Real(0))
 
     @abstractmethod
-    def _support(self) -> tuple[int, Any]:
-        """The least and the greatest possible value."""
+    def _mass(self, k: int) -> Any:
+        """P(X = k), as a `Real` or any exact number. With a `_tail`, k is always possible."""
 
-    @abstractmethod
-    def _mass(self, k: int) -> Real:
-        """P(X = k), for a possible k."""
-
-    @abstractmethod
     def _tail(self, k: int, upper: bool) -> Real:
         """P(X > k) if `upper`, else P(X ≤ k), for low ≤ k < high."""
-
-    def _locate(self, k: Any) -> tuple[Any, bool]:
-        """The point at or below k, and whether it is k; -inf or inf outside the support."""
-        return locate(k, *self._ends)
+        below, above = self._running_sums
+        tail: Real = above[self._ends[1] - k - 1] if upper else below[k - self._ends[0]]
+        return tail
 
     def _is_possible(self, k: int) -> bool:
-        return True
+        return not self._is_summed or self._listed[k] != 0
 
     def _masses(self, ks: range) -> list[arb]:
         """Balls at the working precision for a run of consecutive points, 0 in the holes."""
-        return [self._mass(k).ball() if self._is_possible(k) else arb(0) for k in ks]
+        return [Real(self._mass(k)).ball() if self._is_possible(k) else arb(0) for k in ks]
 
     def _quotients(self, ks: Any, upper: bool | None) -> Any:
         """Doubles for an array of masses (`upper` is None) or tails, if each is one division."""
@@ -141,18 +151,52 @@ class DiscreteLaw(Law, ABC):
         """Where a tail might equal `level`, which is at most 1/2. Any answer is safe."""
         return quantiles.normal_guess(self._centre, self.variance(), level, upper)
 
-    @cached
-    def _sampler(self) -> Callable[[int, Any], Any]:
-        """A function from (size, Generator) to a flat array of draws."""
-        from montmort.laws.base.sampling import sampler
-
-        return sampler(self)
+    @property
+    def _is_summed(self) -> bool:
+        return type(self)._tail is DiscreteLaw._tail
 
     @cached
-    def _ends(self) -> tuple[int, Any]:
-        if is_symbolic(*self._parameters.values()):
-            raise InvalidArgument(f"with symbols, {self!r} has only its mean, variance and mass")
-        return self._support()
+    def _listed(self) -> dict[int, Real]:
+        """Every mass, for a law that leaves its tails or its moments to be summed."""
+        low, high = self._support()
+        if high - low >= MAX_SUMMED:
+            raise LimitExceeded(
+                f"the support of {self!r} is past the limit of {MAX_SUMMED:,} masses that are "
+                "summed; give the law its own _tail, mean and variance"
+            )
+        mass = self._mass if self._is_summed else self.pmf
+        masses = {k: Real(mass(k) if low < high else 1) for k in range(low, high + 1)}
+        with working_precision(128):
+            balls = [x.ball() for x in masses.values()]
+            if any(x < 0 for x in balls) or not sum(balls, arb(-1)).contains(0):
+                raise InvalidArgument(
+                    f"the masses of {self!r} must be at least 0 and add up to 1, but the least is "
+                    f"{min(map(float, balls)):.3g} and the total {sum(masses.values())}"
+                )
+        return masses
+
+    @cached
+    def _running_sums(self) -> tuple[list[Real], list[Real]]:
+        masses = [self._listed[k] for k in range(self._ends[0], self._ends[1] + 1)]
+        return list(accumulate(masses)), list(accumulate(reversed(masses)))
+
+    def _true_support(self) -> tuple[Any, Any]:
+        if not self._is_summed:
+            return self._support()
+        ks = list(self._listed)
+        return next(filter(self._is_possible, ks)), next(filter(self._is_possible, ks[::-1]))
+
+    def _locate(self, k: Any) -> tuple[Any, bool]:
+        """The point at or below k, and whether it is k; -inf or inf outside the support."""
+        return locate(k, *self._ends)
+
+    def _possible_point(self, k: Any) -> Any:
+        (low, high), (point, is_whole) = self._ends, self._locate(k)
+        return point if is_whole and (low == high or self._is_possible(point)) else None
+
+    def _place(self, x: Any) -> Any:
+        point = self._locate(x)[0]
+        return math.inf if point == self._ends[1] else point
 
     def _symbolic_mass(self, k: Any) -> Any:
         import sympy
@@ -163,27 +207,29 @@ class DiscreteLaw(Law, ABC):
                 return sympy.S.Zero
         return self._mass_formula(sympy, sympy.sympify(k))
 
-    def _quantile(self, q: Any, upper: bool) -> Any:
-        return (load_tables() if is_array(q) else quantiles).quantile(self, q, upper)
+    def _quantile(self, level: Real, upper: bool) -> Any:
+        return quantiles.quantile(self, level, upper)
 
-    def _either_tail(self, k: Any, upper: bool, logarithm: bool = False) -> Any:
-        if is_array(k):
-            return load_tables().tails(self, k, upper, logarithm)
-        low, high = self._ends
-        point, _ = self._locate(k)
-        if low <= point < high:
-            tail = self._tail(point, upper)
-            return log(tail) if logarithm else tail
-        if (point < low) == upper:
-            return Real(0 if logarithm else 1)
-        return -math.inf if logarithm else Real(0)
+    def _mass_array(self, k: Any, logarithm: bool) -> Any:
+        return load_arrays().masses(self, k, logarithm)
+
+    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
+        return load_arrays().tails(self, x, upper, logarithm)
+
+    def _quantiles(self, q: Any, upper: bool) -> Any:
+        return load_arrays().quantile(self, q, upper)
+
+    def _new_sampler(self) -> Sampler:
+        from montmort.laws.base.sampling import sampler
+
+        return sampler(self)
 
 
 # Keeps the rounding of a mean such as 3/2 away from a tie.
 _NUDGE = 2.0**-20 / 3
 
 
-def load_tables() -> ModuleType:
+def load_arrays() -> ModuleType:
     """Imported on demand, so that a scalar does not wait for NumPy."""
     from montmort.laws.base import arrays
 

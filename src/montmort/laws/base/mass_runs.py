@@ -15,7 +15,6 @@ from flint import arb
 from numpy.typing import NDArray
 
 from montmort.laws.base.discrete import DiscreteLaw
-from montmort.laws.factorial_law import FactorialLaw
 from montmort.numerics import compensated
 from montmort.real import working_precision
 
@@ -58,9 +57,9 @@ def _span(run: NDArray[Any]) -> tuple[range, NDArray[np.int64]]:
 
 
 def _compensated(law: DiscreteLaw, span: range) -> compensated.MassRun | None:
-    if len(span) < _WORTH_VECTORS or not isinstance(law, FactorialLaw):
+    if len(span) < _WORTH_VECTORS or (ratios := law.mass_ratios(span[0])) is None:
         return None
-    return compensated.masses(law._mass_ball(span[0]), law._terms(span[0]), len(span))
+    return compensated.masses(law._masses(span[:1])[0], ratios, len(span))
 
 
 def _log(mass: arb) -> arb:

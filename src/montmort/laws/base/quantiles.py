@@ -1,49 +1,43 @@
 """Quantiles: Newton's method on the log of the small tail proposes, exact comparisons decide."""
 
-import itertools
 import math
 from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
 from montmort.errors import LimitExceeded
-from montmort.laws.base.arguments import MAX_POINT, to_level
+from montmort.laws.base.arguments import MAX_POINT
+from montmort.numerics.search import least
 from montmort.real import Real, working_precision
 
 if TYPE_CHECKING:
     from montmort.laws.base.discrete import DiscreteLaw
 
-_NEWTON_STEPS = 12
 _BITS = 64
 
 
-def quantile(law: "DiscreteLaw", q: Any, upper: bool) -> Any:
-    """The least k with ccdf(k) ≤ q if `upper`, else with cdf(k) ≥ q."""
-    level = to_level(q)
+def quantile(law: "DiscreteLaw", level: Real, upper: bool) -> Any:
+    """The least k with ccdf(k) ≤ level if `upper`, else with cdf(k) ≥ level."""
     if level.ball(8) > 0.5:
         level, upper = 1 - level, not upper
     low, high = law.support()
     if low == high or not level:
         return high if upper else low
 
-    # The answer is in (failing, passing] throughout.
-    failing, passing = low - 1, high
-    guess: int | None = law._guess_quantile(level, upper)
-    for step in itertools.count():
-        if passing - failing == 1:
-            break
-        if guess is None or (step > _NEWTON_STEPS and step % 2):
-            guess = 2 * failing - low + 2 if passing == math.inf else (failing + passing) // 2
-        k = min(max(guess, failing + 1), passing - 1)
+    tails: dict[int, Real] = {}
+
+    def is_enough(k: int) -> bool:
         if k > MAX_POINT and high == math.inf:
             raise LimitExceeded("the quantile is past the limit of 1e+1000")
-        tail = law._tail(k, upper)
-        if tail <= level if upper else tail >= level:
-            passing = k
-        else:
-            failing = k
-        guess = _newton(law, k, tail, level, upper) if passing - failing > 1 else None
-    return passing
+        tails[k] = law._tail(k, upper)
+        return tails[k] <= level if upper else tails[k] >= level
+
+    def propose(k: int | None) -> int | None:
+        if k is None:
+            return law._guess_quantile(level, upper)
+        return _newton(law, k, tails[k], level, upper)
+
+    return least(is_enough, low, high, propose)
 
 
 def _newton(law: "DiscreteLaw", k: int, tail: Real, level: Real, upper: bool) -> int | None:
@@ -53,7 +47,7 @@ def _newton(law: "DiscreteLaw", k: int, tail: Real, level: Real, upper: bool) ->
         return None
     with working_precision(_BITS):
         size = tail.ball()
-        slope = (law._mass(inward).ball() / size).log1p()
+        slope = (Real(law._mass(inward)).ball() / size).log1p()
         move = (level.ball() / size).log() / slope
         if not move.is_finite():
             return None

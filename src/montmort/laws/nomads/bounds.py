@@ -8,7 +8,6 @@ a lattice. For any event, using finitely many of its terms errs by at most
 by Cauchy–Schwarz and Parseval. This module bounds both.
 """
 
-import bisect
 import math
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from montmort.laws.nomads.tribe import Group, Tribe
+from montmort.numerics.search import least
 from montmort.real import to_ball, working_precision
 
 MAX_WAVES = 16_000
@@ -48,12 +48,10 @@ def plan(tribe: Tribe, bits: int) -> Plan | None:
         allowed = arb((1, -bits - 1)) / norm
         x_step, y_step = arb.pi() / width, arb.pi() / height
         envelope = _Envelope(rest, tribe.noise)
-        counts = range(_MAX_WAVES_AN_AXIS)
-        x_waves = bisect.bisect(counts, False, 2, key=lambda n: envelope.side(n * x_step) < allowed)
-        y_waves = bisect.bisect(
-            counts, False, 2, key=lambda n: envelope.top(x_waves * x_step, n * y_step) < allowed
-        )
-    if max(x_waves, y_waves) not in counts or x_waves * y_waves > MAX_WAVES:
+        most = _MAX_WAVES_AN_AXIS
+        x_waves = least(lambda n: envelope.side(n * x_step) < allowed, 2, most)
+        y_waves = least(lambda n: envelope.top(x_waves * x_step, n * y_step) < allowed, 2, most)
+    if max(x_waves, y_waves) == most or x_waves * y_waves > MAX_WAVES:
         return None
     return Plan(tribe, bits, left, right, height, x_waves, y_waves)
 

@@ -1,126 +1,74 @@
 """The public laws of the distance from the oasis."""
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from types import ModuleType
 from typing import Any
 
-from montmort.errors import InvalidArgument, LimitExceeded, MontmortError
-from montmort.laws.base.arguments import is_array, shaped_sample, to_level
-from montmort.laws.base.law import Law
+from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.laws.base.continuous import ContinuousLaw
+from montmort.laws.base.law import Sampler
 from montmort.laws.nomads import balls
 from montmort.laws.nomads.bounds import plan
 from montmort.laws.nomads.model import Model
 from montmort.laws.nomads.tribe import Group, Tribe
-from montmort.parameters import Number, count, out_of_range, positive, probability, shown
-from montmort.real import Real, certified, log, sqrt
+from montmort.parameters import Number, count, positive, probability, shown
+from montmort.real import Real, certified
 
 _LEAST_NOISE, _MOST_NOISE = Fraction(1, 10**9), 3600
 _ARRAY_BITS = 72
 
 
-class _Distance(Law):
+class _Distance(ContinuousLaw):
     """A continuous law on [0, 2].
 
     A scalar gives a certified `Real`. An array gives float64, right to 10 digits, or is refused.
     """
 
-    continuous = True
+    usual_digits = 15
     _tribe: Tribe
 
     def __init__(self, tribe: Tribe, **parameters: Any) -> None:
         super().__init__(**parameters)
         vars(self)["_tribe"] = _within_limits(tribe)
 
-    def cdf(self, x: Any) -> Any:
-        """P(X ≤ x)."""
-        return self._tail(x, upper=False)
-
-    def ccdf(self, x: Any) -> Any:
-        """P(X > x)."""
-        return self._tail(x, upper=True)
-
-    def logcdf(self, x: Any) -> Any:
-        """log P(X ≤ x); the float -inf up to 0."""
-        return self._log_tail(x, upper=False)
-
-    def logccdf(self, x: Any) -> Any:
-        """log P(X > x); the float -inf from 2."""
-        return self._log_tail(x, upper=True)
-
-    def icdf(self, q: Any) -> Any:
-        """The x at which cdf(x) = q."""
-        return self._quantile(q, upper=False)
-
-    def iccdf(self, q: Any) -> Any:
-        """The x at which ccdf(x) = q."""
-        return self._quantile(q, upper=True)
-
-    def median(self) -> Any:
-        """icdf(1/2)."""
-        return self.icdf("1/2")
-
     def mean(self) -> Real:
-        """E[X]."""
         return certified(balls.moment, self._tribe, 1)
 
     def variance(self) -> Real:
-        """E[(X - E[X])²]."""
         return certified(balls.moment, self._tribe, 2) - self.mean() ** 2
 
-    def standard_deviation(self) -> Any:
-        """The square root of the variance."""
-        return sqrt(self.variance())
-
-    def support(self) -> tuple[int, int]:
-        """The least and the greatest possible value."""
-        return 0, 2
-
-    def sample(self, shape: Any = (), *, rng: Any = None) -> Any:
-        """Independent draws: a float, or an array of this shape. `rng` is a seed or a Generator."""
-        return shaped_sample(
-            lambda size, generator: _arrays().invert(self._model, generator.random(size)),
-            shape,
-            rng,
-        )
-
     def quick_cdf(self, x: Any) -> Any:
-        """The cdf in float64, right to within `cdf_error`. It refuses no point."""
         return _arrays().quick_tails(self._model, _arrays().floats("x", x), False)[0][()]
 
     @property
     def cdf_error(self) -> float:
-        """A bound on the absolute error of `quick_cdf`."""
         return self._model.doubles_error
 
     @property
     def _model(self) -> Model:
         return balls.model(self._tribe, _ARRAY_BITS)
 
-    def _tail(self, x: Any, upper: bool) -> Any:
-        if is_array(x):
-            return self._on_array(_arrays().tails, self._tail, "x", x, upper)
-        distance = _clipped(x)
-        if distance in (0, 2):
-            ccdf = 1 - distance / 2
-        else:
-            ccdf = certified(balls.ccdf, self._tribe, _plain(distance))
+    def _support(self) -> tuple[int, int]:
+        return 0, 2
+
+    def _tail(self, x: Fraction | Real, upper: bool) -> Real:
+        ccdf = certified(balls.ccdf, self._tribe, x)
         return ccdf if upper else 1 - ccdf
 
-    def _log_tail(self, x: Any, upper: bool) -> Any:
-        if is_array(x):
-            return self._on_array(_arrays().log_tails, self._log_tail, "x", x, upper)
-        return -math.inf if _clipped(x) == 2 * upper else log(self._tail(x, upper))
+    def _inverse(self, level: Fraction | Real, upper: bool) -> Real:
+        return certified(balls.iccdf, self._tribe, level if upper else 1 - level)
 
-    def _quantile(self, q: Any, upper: bool) -> Any:
-        if is_array(q):
-            return self._on_array(_arrays().quantiles, self._quantile, "q", q, upper)
-        ccdf = to_level(q) if upper else 1 - to_level(q)
-        if ccdf in (0, 1):
-            return 2 - 2 * ccdf
-        return certified(balls.iccdf, self._tribe, _plain(ccdf))
+    def _new_sampler(self) -> Sampler:
+        return lambda size, rng: _arrays().invert(self._model, rng.random(size))
+
+    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
+        fast = _arrays().log_tails if logarithm else _arrays().tails
+        return self._on_array(fast, partial(self._either_tail, logarithm=logarithm), "x", x, upper)
+
+    def _quantiles(self, q: Any, upper: bool) -> Any:
+        return self._on_array(_arrays().quantiles, self._either_quantile, "q", q, upper)
 
     def _on_array(
         self, fast: Callable[..., Any], slow: Callable[..., Any], name: str, x: Any, upper: bool
@@ -187,21 +135,6 @@ def _within_limits(tribe: Tribe) -> Tribe:
             "28 times the square root of the number of guessers; simulate.nomads takes any tribe"
         )
     return tribe
-
-
-def _clipped(x: Any) -> Real:
-    try:
-        return Real(min(max(x if x in (math.inf, -math.inf) else Real(x), 0), 2))
-    except InvalidArgument:
-        raise out_of_range("x", x, "a real number or an infinity") from None
-
-
-def _plain(x: Real) -> Real | Fraction:
-    """As a fraction if it is one, so that two calls at one point are known to be equal."""
-    try:
-        return x.fraction()
-    except MontmortError:
-        return x
 
 
 def _arrays() -> ModuleType:

@@ -1,11 +1,12 @@
 """What the law needs from each of its two routes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
+
+from montmort.numerics.search import least
 
 if TYPE_CHECKING:
     import numpy as np
@@ -38,16 +39,7 @@ class Model(ABC):
 
     def iccdf(self, q: arb) -> arb:
         """From a distance where the ccdf is surely above q to one where it is surely below."""
-        ccdf = cache(lambda distance: self.ccdf(arb(distance)))
-        low, _ = _bisect(lambda distance: not ccdf(distance) > q)
-        _, high = _bisect(lambda distance: ccdf(distance) < q)
-        return arb(low).union(arb(high))
-
-
-def _bisect(is_past: Callable[[fmpq], bool]) -> tuple[fmpq, fmpq]:
-    """Every point tried is exact at the working precision."""
-    low, high = fmpq(0), fmpq(2)
-    for _ in range(ctx.prec):
-        middle = (low + high) / 2
-        low, high = (low, middle) if is_past(middle) else (middle, high)
-    return low, high
+        unit = arb((1, 1 - ctx.prec))  # Each multiple up to 2 is exact at the working precision.
+        ccdf, most = cache(lambda units: self.ccdf(units * unit)), 2**ctx.prec
+        low = least(lambda units: not ccdf(units) > q, 1, most) - 1
+        return (low * unit).union(least(lambda units: ccdf(units) < q, 1, most) * unit)

@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import acb, arb, arb_mat, arb_poly, fmpq
 
-from montmort.laws.base.law import cached
+from montmort.laws.base.record import cached
 from montmort.laws.nomads.bounds import MAX_WAVES, Plan
 from montmort.laws.nomads.model import Doubles, Model
-from montmort.laws.nomads.tribe import characteristic, taylor_terms, within
+from montmort.laws.nomads.tribe import characteristic, taylor_terms
+from montmort.numerics.balls import within
 from montmort.real import extra_precision, working_precision
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ import math
 from flint import acb, arb, ctx
 
 from montmort.laws.nomads.model import ROUNDING, Doubles, Model
-from montmort.laws.nomads.tribe import Tribe, within
+from montmort.laws.nomads.tribe import Tribe
+from montmort.numerics.balls import within
 from montmort.real import to_ball
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from flint import acb, arb, arb_mat, arb_poly, ctx
 
+from montmort.numerics.balls import within
 from montmort.real import extra_precision, to_ball
 
 
@@ -49,11 +50,6 @@ class Tribe(NamedTuple):
     def guard_bits(self) -> int:
         """Pays for raising a factor to the power N, and for phases as large as N/σ²."""
         return 32 + 2 * (self.size + math.ceil(60 / (self.noise_degrees or 1))).bit_length()
-
-
-def within(bound: arb) -> arb:
-    """The ball from -bound to bound."""
-    return arb(0, bound.abs_upper())
 
 
 def taylor_terms(size: arb, bits: int) -> int:

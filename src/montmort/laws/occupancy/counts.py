@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 
 from montmort.errors import LimitExceeded
 from montmort.laws.base.discrete import DiscreteLaw
-from montmort.laws.base.law import cached
+from montmort.laws.base.record import cached
 from montmort.laws.kernel_law import KernelLaw
 from montmort.laws.occupancy import sieve, waiting
 from montmort.laws.occupancy.urns import Urns

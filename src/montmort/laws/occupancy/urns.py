@@ -20,8 +20,9 @@ from typing import TypeVar
 from flint import acb, acb_mat, arb, ctx
 
 from montmort.errors import LimitExceeded
-from montmort.laws.base.law import cached
-from montmort.numerics.saddle_point import saddle, trapezoid, within
+from montmort.laws.base.record import cached
+from montmort.numerics.balls import within
+from montmort.numerics.saddle_point import saddle, trapezoid
 from montmort.real.precision import extra_precision
 
 _Ball = TypeVar("_Ball", arb, acb)

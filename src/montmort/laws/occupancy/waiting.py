@@ -13,7 +13,8 @@ import math
 
 from flint import acb, arb, ctx
 
-from montmort.numerics.saddle_point import saddle, trapezoid, within
+from montmort.numerics.balls import within
+from montmort.numerics.saddle_point import saddle, trapezoid
 from montmort.real.precision import extra_precision
 
 # The circle is placed as if the pole at 1 had this order. That keeps it some five spreads from the

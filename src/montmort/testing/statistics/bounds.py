@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
+from montmort.numerics.search import least, least_each
+
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 
@@ -102,13 +104,9 @@ def accepted_counts(n: int, low: Floats, high: Floats, level: float) -> tuple[In
 
 
 def greatest_accepted(log_chance: Callable[[Integers], Any], top: Integers, level: float) -> Any:
-    """By bisection, the greatest counts up to `top` whose log chance is above log(level)."""
-    accepted, rejected = np.zeros_like(top), top + 1
-    for _ in range(int(top.max()).bit_length()):
-        middle = (accepted + rejected) // 2
-        fails = log_chance(middle) <= math.log(level)
-        accepted, rejected = np.where(fails, [accepted, middle], [middle, rejected])
-    return accepted
+    """The greatest counts up to `top` whose log chance is above log(level)."""
+    floor = math.log(level)
+    return least_each(lambda k: log_chance(np.minimum(k + 1, top)) <= floor, 0 * top, top)
 
 
 def rate_that_reaches(count: int, n: int) -> float:
@@ -118,8 +116,6 @@ def rate_that_reaches(count: int, n: int) -> float:
 
 
 def boundary(holds: Callable[[float], Any], inside: float, outside: float) -> float:
-    """By bisection, the point nearest to `outside` at which `holds` is still true."""
-    for _ in range(48):
-        middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-    return inside
+    """The point nearest to `outside`, to 48 bits, at which `holds` is still true."""
+    step = (outside - inside) / 2**48
+    return inside + step * (least(lambda steps: not holds(inside + step * steps), 1, 2**48) - 1)

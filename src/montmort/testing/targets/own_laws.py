@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from montmort.laws.base.discrete import DiscreteLaw
-from montmort.laws.finite import DiscreteUniform, Finite
+from montmort.laws.base.finite import Finite
+from montmort.laws.base.law import Law
+from montmort.laws.discrete_uniform import DiscreteUniform
 from montmort.testing.samples.tally import Precision, Values, exact_array
 from montmort.testing.statistics.bounds import ROUNDING, Floats
 from montmort.testing.targets.continuous import Continuous
@@ -17,9 +19,7 @@ _WIDE_CELLS = 256
 
 
 def is_own(law: Any) -> bool:
-    return isinstance(law, DiscreteLaw) or (
-        not isinstance(law, type) and getattr(law, "continuous", False) is True
-    )
+    return isinstance(law, Law)
 
 
 def own_target(law: Any, precision: Precision) -> Target:

@@ -9,7 +9,7 @@ import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.laws.binomial import Binomial
-from montmort.laws.finite import DiscreteUniform
+from montmort.laws.discrete_uniform import DiscreteUniform
 from montmort.laws.hypergeometric import Hypergeometric
 from montmort.laws.poisson import Poisson
 from montmort.testing.samples.tally import Precision, Values, exact_array, plain

@@ -1,4 +1,4 @@
-"""Laws given outright: the uniform law, and any table."""
+"""A law given outright, as a table."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -6,64 +6,19 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
-from types import MappingProxyType, ModuleType
+from types import MappingProxyType
 from typing import Any
-
-from flint import arb
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base.arguments import is_array, to_level, to_point
-from montmort.laws.base.discrete import DiscreteLaw, load_tables
-from montmort.laws.base.law import cached, literal
-from montmort.parameters import MAX_COUNT, Number, count, out_of_range, probability, rational, shown
-from montmort.real import Real, lift, or_symbol
+from montmort.laws.base.discrete import DiscreteLaw, load_arrays
+from montmort.laws.base.law import Sampler
+from montmort.laws.base.record import cached, literal
+from montmort.laws.base.signatures import gives_truth
+from montmort.parameters import MAX_COUNT, Number, out_of_range, probability, rational, shown
+from montmort.real import Real
 
 _SHOWN_ROWS = 12
-
-
-class DiscreteUniform(DiscreteLaw):
-    """Each of 0, 1, ..., n - 1 with probability 1/n."""
-
-    log_concave = True
-    n: int
-
-    def __init__(self, n: Number) -> None:
-        super().__init__(n=or_symbol(count, "n", n, 1))
-
-    def mean(self) -> Any:
-        return lift(self.n - 1) / 2
-
-    def variance(self) -> Any:
-        return lift(self.n**2 - 1) / 12
-
-    def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
-        return sympy.S.One / self.n
-
-    def _support(self) -> tuple[int, int]:
-        return 0, self.n - 1
-
-    def _mass(self, k: int) -> Real:
-        return Real(Fraction(1, self.n))
-
-    def _tail(self, k: int, upper: bool) -> Real:
-        return Real(Fraction(self.n - 1 - k if upper else k + 1, self.n))
-
-    def _masses(self, ks: range) -> list[arb]:
-        return [1 / arb(self.n)] * len(ks)
-
-    def _quotients(self, ks: Any, upper: bool | None) -> Any:
-        ks = ks if self.n < 2**53 else ks.astype(object)
-        return (1 if upper is None else self.n - 1 - ks if upper else ks + 1) / self.n
-
-    def _guess_quantile(self, level: Real, upper: bool) -> int:
-        share = int((level * self.n).ball(128).mid().floor().mid().fmpz())
-        return self.n - 1 - share if upper else share
-
-    @cached
-    def _sampler(self) -> Callable[[int, Any], Any]:
-        from montmort.laws.base.sampling import uniform
-
-        return partial(uniform, self.n)
 
 
 class Finite(DiscreteLaw):
@@ -98,30 +53,29 @@ class Finite(DiscreteLaw):
         rows = [f"{literal(k)}: {literal(self.table[k])}" for k in self._values[:_SHOWN_ROWS]]
         return f"Finite({{{', '.join(rows + ['...'] * (len(self.table) > _SHOWN_ROWS))}}})"
 
-    def pmf(self, k: Any) -> Any:
-        return self._at(super().pmf, k)
-
-    def logpmf(self, k: Any) -> Any:
-        return self._at(super().logpmf, k)
-
+    @gives_truth
     def is_possible(self, k: Any) -> Any:
-        return self._at(super().is_possible, k, bool)
+        return self._at(self.is_possible, k, bool) if is_array(k) else self._locate(k)[1]
 
-    def _either_tail(self, k: Any, upper: bool, logarithm: bool = False) -> Any:
-        return self._at(partial(super()._either_tail, upper=upper, logarithm=logarithm), k)
+    def _mass_array(self, k: Any, logarithm: bool) -> Any:
+        return self._at(self.logpmf if logarithm else self.pmf, k)
+
+    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
+        return self._at(partial(self._either_tail, upper=upper, logarithm=logarithm), x)
 
     def _at(self, method: Callable[[Any], Any], k: Any, dtype: type = float) -> Any:
-        return load_tables().by_steps(method, k, self._doubles, dtype) if is_array(k) else method(k)
+        return load_arrays().by_steps(method, k, self._doubles, dtype)
 
-    def _quantile(self, q: Any, upper: bool) -> Any:
-        def row(q: Any) -> int:
-            level = to_level(q).fraction() if isinstance(q, float) else to_level(q)
-            return bisect_left(self._cumulative, 1 - level if upper else level)
+    def _row(self, q: Any, upper: bool) -> int:
+        level = to_level(q).fraction() if isinstance(q, float) else to_level(q)
+        return bisect_left(self._cumulative, 1 - level if upper else level)
 
-        if not is_array(q):
-            return self._values[row(q)]
+    def _quantile(self, level: Real, upper: bool) -> Any:
+        return self._values[self._row(level, upper)]
+
+    def _quantiles(self, q: Any, upper: bool) -> Any:
         steps = sorted(float(1 - x if upper else x) for x in [Fraction(0), *self._cumulative])
-        return self._array[load_tables().by_steps(row, q, steps, int)]
+        return self._array[load_arrays().by_steps(partial(self._row, upper=upper), q, steps, int)]
 
     def mean(self) -> Real:
         return Real(self._moment(1))
@@ -160,7 +114,7 @@ class Finite(DiscreteLaw):
         import numpy as np
 
         if all(type(value) is int for value in self._values):
-            return load_tables().whole_array(self._values)
+            return load_arrays().whole_array(self._values)
         return np.array(self._doubles) if self._by_double else np.array(self._values, object)
 
     def _support(self) -> tuple[Any, Any]:
@@ -178,8 +132,7 @@ class Finite(DiscreteLaw):
         below = self._cumulative[bisect_left(self._values, k)]
         return Real(1 - below if upper else below)
 
-    @cached
-    def _sampler(self) -> Callable[[int, Any], Any]:
+    def _new_sampler(self) -> Sampler:
         from montmort.laws.base.sampling import by_inversion
 
         return partial(by_inversion, self._array, [float(x) for x in self._cumulative])
