@@ -3,6 +3,7 @@ from . import enumeration as enumeration
 from . import simulate as simulate
 from . import testing as testing
 from .claims.define import claim as claim
+from .claims.define import premise as premise
 from .claims.define import remark as remark
 from .errors import InvalidArgument as InvalidArgument
 from .errors import LimitExceeded as LimitExceeded

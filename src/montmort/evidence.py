@@ -1,28 +1,67 @@
 """What the four witnesses have in common."""
 
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
+from montmort import unread
 from montmort.errors import Undecided
 from montmort.exhibits import Exhibit
 
 Kind = Literal["derivation", "value", "enumeration", "simulation"]
 Outcome = Literal["passed", "failed", "undecided", "cited"]
+E = TypeVar("E", bound="Evidence")
+
+# To ask for one of these, or for any part of a Finding, is to read the evidence. To build on a
+# step's `rhs` is not.
+_TELLING = frozenset(
+    {"outcome", "finding", "found", "status", "counterexample", "leftover", "limit", "objections"}
+)
 
 
-class Evidence(ABC):
-    """True in an `if` or an `assert` only when it passed; raises when nothing was decided."""
+def as_unread(evidence: E) -> E:
+    """For a function that looks at its evidence before returning it: the caller has yet to."""
+    unread.note(evidence)
+    return evidence
+
+
+class _Noted(ABCMeta):
+    if not TYPE_CHECKING:
+
+        def __call__(cls, *arguments, **keywords):
+            return as_unread(super().__call__(*arguments, **keywords))
+
+
+class Evidence(metaclass=_Noted):
+    """What a check returns. Its `outcome` is "passed", "failed", "undecided" or "cited".
+
+    It is true in an `if` or an `assert` only when it passed, and raises `Undecided` when nothing
+    was decided. Evidence that did not pass, and that nobody yields, asserts or looks at, fails the
+    claim or the pytest test that made it.
+
+    >>> evidence = mm.rounds_to("1/3", "0.34")
+    >>> evidence.outcome, bool(evidence)
+    ('failed', False)
+    """
 
     outcome: Outcome
 
     @abstractmethod
     def finding(self) -> "Finding":
-        """Describe this for a reader. Work that only a reader needs belongs here."""
+        """Describe this for a reader, as plain data.
+
+        >>> mm.rounds_to("1/3", "0.33").finding().found
+        'it is 0.3333333333'
+        """
 
     @property
     def passed(self) -> bool:
+        """The same as `bool(evidence)`.
+
+        >>> mm.compare(1, "<", 2).passed
+        True
+        """
         if self.outcome in ("undecided", "cited"):
             raise Undecided(str(self))
         return self.outcome == "passed"
@@ -34,13 +73,21 @@ class Evidence(ABC):
         finding = self.finding()
         return f"{finding.outcome.upper()}: {finding.claimed}\n{finding.found}"
 
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name):
+            if unread.pending and (name in _TELLING or (type(self) is Finding and name[0] != "_")):
+                unread.pending.pop(id(self), None)
+            return object.__getattribute__(self, name)
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Finding(Evidence):
     """Evidence as plain data, which can cross processes and be written as JSON.
 
     `claimed` never depends on the seed. `false_alarm` bounds the chance that the outcome is not
-    the expected one although the claim's author is right. `details` holds JSON values.
+    the expected one although the claim's author is right. `details` holds JSON values. `premise`
+    marks what an argument presupposes, which is evidence neither for its statement nor against.
     """
 
     kind: Kind
@@ -50,6 +97,17 @@ class Finding(Evidence):
     false_alarm: float = 0.0
     exhibits: Sequence[Exhibit] = ()
     details: Mapping[str, object] = field(default_factory=dict)
+    premise: bool = False
 
     def finding(self) -> "Finding":
         return self
+
+    @property
+    def citations(self) -> Sequence[str]:
+        """The steps that it takes on trust."""
+        return cast(Sequence[str], self.details.get("cited", ()))
+
+    @property
+    def has_wrong_step(self) -> bool:
+        """Whether a derivation failed on the way, which says nothing against its conclusion."""
+        return self.outcome == "failed" and self.details.get("conclusion_refuted") is False

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from montmort import ledger
+from montmort import ledger, unread
 from montmort.claims.discovery.files import mentions_claims
 from montmort.claims.seeds import fresh_seed, generator
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SEED = pytest.StashKey[int]()
 _SEEDED = pytest.StashKey[bool]()
+_CITATIONS = pytest.StashKey[list[str]]()
 _CAP = "montmort_max_false_alarm"
 
 
@@ -151,11 +152,23 @@ class ClaimItem(pytest.Item):
         result = check(self.claim, self.name, self.config.stash[_SEED])
         if result.verdict == "skipped":
             pytest.skip(result.reason)
+        if result.verdict == "conditional":
+            self.stash[_CITATIONS] = list(map(printable, result.citations))
         if not result.as_expected:
             pytest.fail(printable(f"{self.claim.statement}\n{result.explanation()}"), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.claim.place[1] - 1, self.name
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, None, None]:
+    with unread.watching() as dropped:
+        yield
+    if dropped:
+        from montmort.text import printable
+
+        pytest.fail(printable("\n".join(dropped)), pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -166,6 +179,8 @@ def pytest_runtest_makereport(
     report = yield
     if spent := ledger.drain():
         report.__dict__["montmort_false_alarm"] = spent
+    if report.when == "call" and _CITATIONS in item.stash:
+        report.__dict__["montmort_citations"] = item.stash[_CITATIONS]
     if report.failed and _SEEDED in item.stash:
         file = os.path.relpath(item.path, item.config.invocation_params.dir)
         report.__dict__["montmort_replay"] = _address(item, file)
@@ -178,6 +193,7 @@ class Summary:
         self.cap = cap
         self.false_alarm = 0.0
         self.to_replay: list[str] = []
+        self.citations: dict[str, list[str]] = {}
 
     @property
     def over_cap(self) -> bool:
@@ -186,6 +202,8 @@ class Summary:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.false_alarm += getattr(report, "montmort_false_alarm", 0.0)
+        if hasattr(report, "montmort_citations"):
+            self.citations[report.nodeid] = report.montmort_citations
         if hasattr(report, "montmort_replay"):
             self.to_replay.append(report.montmort_replay)
 
@@ -194,11 +212,13 @@ class Summary:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if not self.false_alarm and not self.to_replay:
+        if not (self.false_alarm or self.to_replay or self.citations):
             return
         from montmort.text import upper_bound
 
         terminalreporter.section("montmort")
+        for test, citations in self.citations.items():
+            terminalreporter.line("\n  cites ".join([f"conditional: {test}", *citations]))
         if self.false_alarm:
             rate = upper_bound(min(self.false_alarm, 1))
             terminalreporter.line(f"total false-alarm rate: at most {rate}")

@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from montmort.claims.define import EXTRAS, Claim, Remark
+from montmort import unread
+from montmort.claims.define import EXTRAS, Claim, Presupposed, Remark
 from montmort.claims.seeds import generator
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding
 from montmort.exhibits import Exhibit, Figure, Series, Table
 from montmort.parameters import out_of_range, shown
 
-Verdict = Literal["holds", "refuted", "undecided", "error", "skipped", "remark"]
+Verdict = Literal["holds", "conditional", "refuted", "undecided", "error", "skipped", "remark"]
 Item = Finding | Exhibit | Remark
 
 
@@ -47,17 +48,29 @@ class Result:
         return [item.reason for item in self.items if isinstance(item, Remark)]
 
     @property
+    def citations(self) -> list[str]:
+        return list(dict.fromkeys(cited for each in self.evidence for cited in each.citations))
+
+    @property
+    def stands(self) -> bool:
+        return self.verdict in ("holds", "conditional")
+
+    @property
     def as_expected(self) -> bool:
+        if self.expect == "holds" and self.stands:
+            return True
         return self.verdict in (self.expect, "skipped", "remark")
 
     def explanation(self) -> str:
         """Why the verdict is not the expected one: what was claimed, and what was found."""
         telling = [each for each in self.evidence if each.outcome != "passed"]
-        if self.verdict == "holds":
-            telling = self.evidence
+        if self.stands:
+            telling = [each for each in self.evidence if not each.premise]
         lines = [f"Verdict: {self.verdict} (expected: {self.expect})"]
         for each in telling:
-            lines += [f"Claimed: {each.claimed}", f"Found:   {each.found}"]
+            lead = "Premise" if each.premise else "Claimed"
+            lines += [f"{lead}: {each.claimed}", f"Found:   {each.found}"]
+        lines += [f"Cited:   {each}" for each in self.citations]
         return "\n".join([*lines, self.trace or self.reason]).rstrip()
 
 
@@ -67,7 +80,10 @@ def check(claim: Claim, name: str, seed: int) -> Result:
         return Result(verdict="skipped", expect=claim.expect, reason=reason)
     items: list[Item] = []
     try:
-        items.extend(_items(claim, name, seed))
+        with unread.watching() as dropped:
+            items.extend(_items(claim, name, seed))
+        if fault := "\n".join(dropped) or _fault_in_argument(items):
+            return Result(verdict="error", expect=claim.expect, items=items, reason=fault)
         return Result(verdict=_verdict(items), expect=claim.expect, items=items)
     except KeyboardInterrupt:
         raise
@@ -101,6 +117,8 @@ def _items(claim: Claim, name: str, seed: int) -> Iterator[Item]:
     for item in _flattened(function(**arguments)):
         if isinstance(item, Evidence):
             yield item.finding()
+        elif isinstance(item, Presupposed):
+            yield replace(item.evidence.finding(), premise=True).finding()
         elif isinstance(item, Exhibit | Remark):
             yield _plain(item)
         else:
@@ -144,12 +162,27 @@ def _plain_series(series: Series) -> Series:
     return replace(series, x=x, y=y, upper=upper)
 
 
+def _fault_in_argument(items: Sequence[Item]) -> str:
+    """A failure of the claim's own making, which is no evidence against its statement."""
+    for item in (each for each in items if isinstance(each, Finding)):
+        if item.premise and item.outcome in ("failed", "undecided"):
+            state = "failed" if item.outcome == "failed" else "is undecided"
+            return f"A premise {state}, so the evidence does not bear on the statement."
+        if item.has_wrong_step:
+            return "A step is wrong. That spoils the argument, but does not refute the statement."
+    return ""
+
+
 def _verdict(items: Sequence[Item]) -> Verdict:
-    outcomes = {item.outcome for item in items if isinstance(item, Finding)}
+    findings = [item for item in items if isinstance(item, Finding)]
+    outcomes = {each.outcome for each in findings if not each.premise}
     if "failed" in outcomes:
         return "refuted"
+    if "passed" in outcomes and "undecided" not in outcomes:
+        on_trust = any(each.citations or each.outcome == "cited" for each in findings)
+        return "conditional" if on_trust else "holds"
     if outcomes:
-        return "holds" if "passed" in outcomes and "undecided" not in outcomes else "undecided"
+        return "undecided"
     if any(isinstance(item, Remark) for item in items):
         return "remark"
-    raise InvalidArgument("the claim yielded no evidence")
+    raise InvalidArgument(f"the claim yielded {'only premises' if findings else 'no evidence'}")

@@ -9,9 +9,9 @@ from typing import Literal, get_args
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence
 from montmort.exhibits import Exhibit
-from montmort.parameters import out_of_range
+from montmort.parameters import out_of_range, shown
 
-Expectation = Literal["holds", "refuted", "undecided"]
+Expectation = Literal["holds", "conditional", "refuted", "undecided"]
 
 # The module that shows each extra to be installed.
 EXTRAS = {"forests": "sklearn", "dask": "distributed"}
@@ -23,13 +23,44 @@ class Remark:
 
 
 def remark(reason: str) -> Remark:
-    """Yield this alone where there is nothing to compute, or beside evidence as a note."""
+    """Yield this alone where there is nothing to compute, or beside evidence as a note.
+
+    `reason` is a sentence, which the report shows.
+
+    >>> @mm.claim("Montmort posed the matching problem in 1708")
+    ... def history():
+    ...     yield mm.remark("This is history, so there is nothing to compute.")
+    """
     if not isinstance(reason, str) or not reason.strip():
         raise out_of_range("reason", reason, "a sentence")
     return Remark(reason)
 
 
-Argument = Callable[..., Iterable[Evidence | Exhibit | Remark] | Evidence | Remark]
+@dataclass(frozen=True)
+class Presupposed:
+    evidence: Evidence
+
+
+def premise(evidence: Evidence) -> Presupposed:
+    """Yield this for what an argument presupposes, such as that its example is an example.
+
+    If `evidence` fails or is undecided, the claim is an error, and never refuted. Premises alone
+    do not make a claim hold.
+
+    >>> @mm.claim("Voters who are mostly wrong gain by voting", expect="refuted")
+    ... def poor_voters():
+    ...     yield mm.premise(mm.compare("0.4", "<", "1/2", "these voters are mostly wrong"))
+    ...     yield mm.compare(mm.majority(voters=11, p="0.4"), ">", "0.4")
+    """
+    if not isinstance(evidence, Evidence):
+        raise InvalidArgument(
+            f"a premise is evidence, such as compare(a, '<', b), not {shown(evidence)}"
+        )
+    return Presupposed(evidence)
+
+
+Yielded = Evidence | Presupposed | Exhibit | Remark
+Argument = Callable[..., Iterable[Yielded] | Yielded]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,9 +97,14 @@ def claim(
 ) -> Callable[[Argument], Claim]:
     """Make a claim of a function that yields evidence. This runs nothing and registers nothing.
 
-    The function may take `rng`. `sources` names the statements that it settles, and `requires` an
-    extra without which it is skipped. `corrects` is a refuted claim that this one puts right;
-    `qualifies` is one that only lacked a condition.
+    `statement` is what is claimed, and `expect` the verdict that passes. The function may take
+    `rng`. `sources` names the statements that it settles, and `requires` an extra without which
+    it is skipped. `corrects` is a refuted claim that this one puts right; `qualifies` is one that
+    only lacked a condition.
+
+    >>> @mm.claim("Nobody gets their own coat back 36.8% of the time")
+    ... def coats():
+    ...     yield mm.rounds_to(mm.FixedPoints(n=52).pmf(0), "36.8%")
     """
     if not isinstance(statement, str) or not statement.strip():
         raise out_of_range("statement", statement, 'a sentence, as in @claim("...")')

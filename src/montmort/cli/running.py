@@ -18,6 +18,8 @@ from montmort.claims.run import Checked, Run, run
 from montmort.errors import InvalidArgument
 from montmort.text import counted, printable, upper_bound
 
+_COLOURS = {"holds": "green", "conditional": "cyan", "refuted": "yellow"}
+
 
 def run_claims(
     paths: Sequence[Path],
@@ -74,15 +76,16 @@ def summarise(finished: Run) -> None:
 
 def _line(checked: Checked) -> Text:
     result = checked.result
-    colour = {"holds": "green", "refuted": "yellow"}.get(result.verdict, "dim")
+    colour = _COLOURS.get(result.verdict, "dim")
     notes = {"skipped": result.reason, "remark": " ".join(result.remarks)}
     if result.verdict == result.expect != "holds":
         notes[result.verdict] = "as expected"
     return Text.assemble(
-        (f"{result.verdict:<10}", colour if result.as_expected else "bold red"),
+        (f"{result.verdict:<9} ", colour if result.as_expected else "bold red"),
         (printable(f"{checked.name}: "), "dim"),
         printable(checked.claim.statement),
         (printable(f" ({notes[result.verdict]})") if result.verdict in notes else "", "dim"),
+        *((printable(f"\n{'':10}cites {each}"), "dim") for each in result.citations),
     )
 
 

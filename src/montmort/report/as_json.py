@@ -30,6 +30,7 @@ def _claim(checked: Checked) -> dict[str, object]:
         "expect": claim.expect,
         "verdict": result.verdict,
         "reason": result.reason or " ".join(result.remarks),
+        "citations": result.citations,
         "corrects": claim.corrects and claim.corrects.statement,
         "qualifies": claim.qualifies and claim.qualifies.statement,
         "evidence": [_evidence(finding) for finding in result.evidence],
@@ -41,6 +42,7 @@ def _evidence(finding: Finding) -> dict[str, object]:
     steps = [dataclasses.asdict(line) for working in workings for line in working.lines]
     return {
         **finding.details,
+        **({"premise": True} if finding.premise else {}),
         **({"steps": steps} if steps else {}),
         "kind": finding.kind,
         "outcome": finding.outcome,

@@ -177,9 +177,10 @@ class _FrontPage:
     def _entry(self, source: str, claims: Sequence[Checked]) -> list[str]:
         verdicts = dict.fromkeys(map(sections.verdict, claims))
         verdict = ", ".join(verdicts)
-        if set(verdicts) == {"holds", "remark"}:
-            verdict = "holds"
-        elif set(verdicts) - {"remark"} == {"holds", "refuted"}:
+        others = set(verdicts) - {"holds", "conditional", "remark"}
+        if not others and any(each.result.stands for each in claims):
+            verdict = "conditional" if "conditional" in verdicts else "holds"
+        elif others == {"refuted"} and any(each.result.stands for each in claims):
             if any(each.claim.qualifies for each in claims):
                 verdict = "**holds under a condition**"
             elif any(each.claim.corrects for each in claims):
@@ -190,8 +191,7 @@ class _FrontPage:
         return [
             each
             for each in self.run.claims
-            if refuted.claim in (each.claim.corrects, each.claim.qualifies)
-            and each.result.verdict == "holds"
+            if refuted.claim in (each.claim.corrects, each.claim.qualifies) and each.result.stands
         ]
 
     def _steps(self) -> list[tuple[Line, Checked]]:

@@ -96,6 +96,9 @@ def _claim(
         if claim in (other.claim.corrects, other.claim.qualifies):
             facts.append(f"see {layout.link('what holds instead', other.claim, page)}")
     yield " · ".join(facts)
+    if result.citations:
+        yield "It rests on these cited steps, which are taken on trust:"
+        yield "\n".join(f"- {md.text(each)}" for each in result.citations)
 
     yield from md.prose(claim.prose)
     for item in _without_repeats(result.items):
@@ -120,7 +123,8 @@ def _item(item: Item, layout: Layout, page: str, anchor: str) -> Iterator[str]:
         case Remark():
             yield f"> {md.text(item.reason)}"
         case Finding():
-            lead = f"{_SIGNS[item.outcome]} **{item.kind.capitalize()}** ·"
+            role = f"Premise, by {item.kind}" if item.premise else item.kind.capitalize()
+            lead = f"{_SIGNS[item.outcome]} **{role}** ·"
             claimed = md.text(item.claimed) + ("? No" if item.outcome == "failed" else "")
             if item.kind == "simulation":
                 yield f"{lead} {claimed}."
