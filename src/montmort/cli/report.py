@@ -42,11 +42,11 @@ def command(
     With no PATH, report on the bundled proofs.
     """
     from montmort.cli.running import run_claims, summarise
-    from montmort.report import store
+    from montmort.report import staleness, store
     from montmort.report.pages import render
     from montmort.report.stamp import Stamp
 
-    store.require_place(output, to_write=not check)
+    output = store.place_for(output, to_write=not check)
     recorded = Stamp.read(output) if check else Stamp(seed=DEFAULT_SEED, scale=1, versions={})
     if recorded is None:
         click.echo(printable(f"Stale: there is no report at {output}."))
@@ -62,14 +62,14 @@ def command(
         raise SystemExit(1)
     report = render(finished, output.name)
     if check:
-        same_versions = recorded.versions == report.stamp.versions
-        if difference := store.first_difference(report, output, simulated_too=same_versions):
+        if difference := staleness.first_difference(report, output, recorded):
             click.echo(printable(f"Stale: {difference}\nRun the same command without --check."))
             raise SystemExit(1)
-        scope = "" if same_versions else " (simulated figures not compared: other library versions)"
+        elsewhere = " (simulated figures not compared: made with other libraries or processor)"
+        scope = "" if recorded.has_setting_of(report.stamp) else elsewhere
         click.echo(printable(f"{output} is current{scope}."))
     else:
-        if kept := store.write(report, output):
-            click.echo(printable(f"{output} was not a report, and is kept as {kept}."))
+        for old, kept in store.write(report, output).items():
+            click.echo(printable(f"{old} may hold your own work, and is kept as {kept}."))
         click.echo(printable(f"Wrote {output}."))
     raise SystemExit(0 if finished.passed else 1)

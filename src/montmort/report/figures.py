@@ -1,7 +1,9 @@
 """Draw a `Figure` with Matplotlib."""
 
-import hashlib
+import contextlib
+import io
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +14,7 @@ from montmort.exhibits import Figure, Math, Series
 from montmort.text import printable
 
 if TYPE_CHECKING:
+    import matplotlib.figure
     from matplotlib.axes import Axes
 
 # Okabe and Ito's palette for colour-blind readers.
@@ -31,25 +34,33 @@ _STYLE = {
 }
 
 
-def fingerprint(figure: Figure) -> str:
-    """A digest of what a figure shows, blind to the last bits of its numbers."""
-    scales = figure.log_x, figure.log_y, figure.equal_axes
-    parts = [figure.title, figure.x_label, figure.y_label, str(scales)]
-    for series in figure.series:
-        numbers = (*series.x, *series.y, *series.upper)
-        parts += [series.label, series.style, *(f"{float(number):.4g}" for number in numbers)]
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+def png(figure: Figure, metadata: dict[str, str] | None = None) -> bytes:
+    image = io.BytesIO()
+    try:
+        with _canvas(figure) as canvas:
+            canvas.savefig(image, format="png", metadata=metadata)
+    except (ValueError, TypeError, OverflowError) as error:  # Such as LaTeX that Matplotlib lacks.
+        raise InvalidArgument(f"the figure {figure.title!r} cannot be drawn: {error}") from error
+    return image.getvalue()
 
 
-def draw(figure: Figure, path: Path, comment: str | None = None) -> None:
-    """The format follows the file's ending. `comment` goes in a PNG's metadata."""
+def draw(figure: Figure, path: Path) -> None:
+    """The format follows the file's ending."""
+    # Of Matplotlib's other formats, pgf needs a TeX installation and the raw ones have no header.
+    endings = "eps jpeg jpg pdf png ps svg svgz tif tiff webp"
+    if path.suffix[1:].lower() not in endings.split():
+        raise InvalidArgument(f"{str(path)!r} must end in one of .{endings.replace(' ', ', .')}")
+    with _canvas(figure) as canvas:
+        canvas.savefig(path)
+
+
+@contextlib.contextmanager
+def _canvas(figure: Figure) -> Iterator["matplotlib.figure.Figure"]:
     import matplotlib.figure
     import matplotlib.style
 
     with matplotlib.style.context(["default", _STYLE]):
         canvas = matplotlib.figure.Figure(figsize=(7.5, 4.2), dpi=110, layout="constrained")
-        if path.suffix[1:].lower() not in (endings := canvas.canvas.get_supported_filetypes()):
-            raise InvalidArgument(f"{str(path)!r} must end in one of .{', .'.join(endings)}")
         axes = canvas.subplots()
         axes.set_title(_label(figure.title, 80), loc="left")
         axes.set_xlabel(_label(figure.x_label, 80))
@@ -63,7 +74,7 @@ def draw(figure: Figure, path: Path, comment: str | None = None) -> None:
             handles, labels = zip(*named, strict=True)
             columns = max(1, min(len(labels), 100 // (max(map(len, labels)) + 8)))
             canvas.legend(handles, labels, loc="outside lower center", ncols=columns)
-        canvas.savefig(path, metadata={"Comment": comment} if comment else None)
+        yield canvas
 
 
 def _layer(axes: "Axes", series: Series, index: int) -> object:

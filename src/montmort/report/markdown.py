@@ -14,6 +14,9 @@ _MARKUP = re.compile(
 )
 _LIST_OR_RULE = re.compile(r"^(?=[-+][-\s]|[-+]$)|^\d+(?=[.)](?: |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_FORMULA = re.compile(r"\$`([^`]*)`\$")
+# GitHub is reported to typeset no more of a page once its formulas and their braces number this.
+MOST_WEIGHT = 2000
 _SIMULATED = re.compile(r"<!--simulated-->.*?<!--/simulated-->", re.DOTALL)
 
 
@@ -27,6 +30,8 @@ def text(content: object) -> str:
 def math(latex: str) -> str:
     """Inline. A bar would end a table's cell, and GitHub reads < and > as HTML."""
     latex = _one_line(latex).replace("`", "").replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+    # In a symbol's name, these would end the formula, comment out the rest or be an error.
+    latex = re.sub(r"(\\.)|([$%#])", lambda found: found[1] or f"\\{found[2]}", latex)
     latex = latex.replace("<", r"\lt ").replace(">", r"\gt ")
     return f"$`{latex.strip()}`$"
 
@@ -62,6 +67,22 @@ def simulated(block: str) -> str:
 
 def without_simulated(page: str) -> str:
     return _SIMULATED.sub("", page)
+
+
+def weight(markdown: str) -> int:
+    return sum(1 + latex.count("{") for latex in _FORMULA.findall(markdown))
+
+
+def within_weight(page: str) -> str:
+    """Formulas past GitHub's limit are shown as source, rather than as error messages."""
+    total = 0
+
+    def shown(formula: re.Match[str]) -> str:
+        nonlocal total
+        total += weight(formula[0])
+        return formula[0] if total < MOST_WEIGHT else f"`{formula[1]}`"
+
+    return _FORMULA.sub(shown, page)
 
 
 def _one_line(content: str) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from montmort.claims.run import Checked, Run
 from montmort.evidence import Kind
@@ -19,6 +19,7 @@ from montmort.text import counted, upper_bound
 
 # Past this many claims, each topic gets a page of its own.
 _CLAIMS_ON_ONE_PAGE = 15
+_BYTES_ON_ONE_PAGE = 400_000
 
 
 @dataclass(frozen=True)
@@ -31,31 +32,47 @@ class Report:
     figures: dict[str, Figure]
 
 
+class _Part(NamedTuple):
+    """`load` is the share of a page that it fills."""
+
+    title: str
+    claims: Sequence[Checked]
+    load: float
+
+
 def render(run: Run, front: str) -> Report:
     stem = PurePath(front).stem
     layout = Layout(folder=stem if stem != front else f"{stem}-pages")
+    for each in run.claims:
+        for answered in {each.claim.corrects, each.claim.qualifies}:
+            if answered:
+                layout.answers.setdefault(answered, []).append(each)
     topics = [list(each) for _, each in itertools.groupby(run.claims, lambda c: c.topic.path)]
+    parts = [part for claims in topics for part in _parts(claims)]
     split = len(topics) > 1 and len(run.claims) > _CLAIMS_ON_ONE_PAGE
-    names: set[str] = set()
-    anchors: set[str] = set()
-    for claims in topics:
-        page = f"{layout.folder}/{sections.slug(claims[0].topic.path.stem, names)}.md"
-        for each in claims:
+    # The front page lists each cited step again.
+    room = 0.5 if any(each.result.citations for each in run.claims) else 1
+    split = split or sum(part.load for part in parts) >= room
+    names: dict[str, int] = {}
+    anchors: dict[str, int] = {}
+    for part in parts:
+        page = f"{layout.folder}/{sections.slug(part.claims[0].topic.path.stem, names)}.md"
+        for each in part.claims:
             layout.places[each.claim] = page if split else front, sections.slug(each.name, anchors)
 
     pages: dict[str, str] = {}
     body: list[str] = []
-    for claims in topics:
+    for title, claims, _ in parts:
         page, _ = layout.places[claims[0].claim]
         if split:
             top = [f"<!-- {MARK} -->", md.link("← Verification report", f"../{front}")]
-            pages[page] = _page([*top, *sections.topic(claims, layout, page, level=1)])
+            pages[page] = _page(top, sections.topic(claims, title, layout, page, level=1))
         else:
-            body += sections.topic(claims, layout, page, level=2)
+            body += sections.topic(claims, title, layout, page, level=2)
 
     stamp = Stamp.now(run.seed, run.scale)
     view = _FrontPage(run, layout, front)
-    overview = view.topics(topics) if split else [sections.contents(run.claims, layout, front)]
+    overview = view.topics(parts) if split else [sections.contents(run.claims, layout, front)]
     # The front page comes last, and so is the last to be replaced on disk.
     pages[front] = _page(
         [stamp.comment(), "# Verification report"],
@@ -72,7 +89,30 @@ def render(run: Run, front: str) -> Report:
 
 
 def _page(*parts: Iterable[str]) -> str:
-    return "\n\n".join(itertools.chain(*parts)) + "\n"
+    return md.within_weight("\n\n".join(itertools.chain(*parts)) + "\n")
+
+
+def _parts(topic: Sequence[Checked]) -> list[_Part]:
+    """A topic's claims, on as many pages as GitHub needs to show them whole."""
+    about = topic[0].topic
+    opening = _load("".join(md.prose(about.introduction)))
+    pages: list[list[Checked]] = []
+    loads: list[float] = []
+    for checked in topic:
+        trial = Layout(folder="", places={checked.claim: ("", checked.name)})
+        row = sections.contents([checked], trial, "")
+        load = _load("".join([row, *sections.claim_section(checked, trial, level=2)]))
+        if not pages or loads[-1] + load >= 1:
+            pages.append([])
+            loads.append(opening)
+        pages[-1].append(checked)
+        loads[-1] += load
+    endings = [f" ({n} of {len(pages)})" * (len(pages) > 1) for n in range(1, len(pages) + 1)]
+    return list(map(_Part, [about.title + ending for ending in endings], pages, loads))
+
+
+def _load(markdown: str) -> float:
+    return max(md.weight(markdown) / md.MOST_WEIGHT, len(markdown.encode()) / _BYTES_ON_ONE_PAGE)
 
 
 @dataclass(frozen=True)
@@ -130,14 +170,14 @@ class _FrontPage:
             yield "These are true only under a condition. Each has a counterexample without it."
             yield md.table(["Source", "Refuted without the condition", "Holds"], conditional)
 
-    def topics(self, topics: Sequence[Sequence[Checked]]) -> list[str]:
+    def topics(self, parts: Sequence[_Part]) -> list[str]:
         verdicts = [verdict for verdict, _ in self.run.verdicts.most_common()]
         rows = []
-        for claims in topics:
+        for title, claims, _ in parts:
             page, _ = self.layout.places[claims[0].claim]
             tally = Counter(each.result.verdict for each in claims)
             numbers = (str(tally[verdict] or "") for verdict in verdicts)
-            rows.append([md.link(md.text(claims[0].topic.title), page), *numbers])
+            rows.append([md.link(md.text(title), page), *numbers])
         return ["## Topics", md.table(["Topic", *map(str.capitalize, verdicts)], rows)]
 
     def remarks(self) -> Iterator[str]:
@@ -188,11 +228,7 @@ class _FrontPage:
         return [md.code(source), verdict, "<br>".join(map(self._link, claims))]
 
     def _answers(self, refuted: Checked) -> list[Checked]:
-        return [
-            each
-            for each in self.run.claims
-            if refuted.claim in (each.claim.corrects, each.claim.qualifies) and each.result.stands
-        ]
+        return [each for each in self.layout.answers.get(refuted.claim, ()) if each.result.stands]
 
     def _steps(self) -> list[tuple[Line, Checked]]:
         """Each step once, though a lemma may serve several claims."""

@@ -22,6 +22,8 @@ class Layout:
     folder: str
     places: dict[Claim, tuple[str, str]] = field(default_factory=dict)
     figures: dict[str, Figure] = field(default_factory=dict)
+    # For a refuted claim, those that correct it or add its missing condition.
+    answers: dict[Claim, list[Checked]] = field(default_factory=dict)
 
     def link(self, label: str, claim: Claim, page: str) -> str:
         if claim not in self.places:
@@ -33,12 +35,14 @@ class Layout:
         return path.removeprefix(f"{self.folder}/") if "/" in page else path
 
 
-def slug(name: str, taken: set[str]) -> str:
+def slug(name: str, taken: dict[str, int]) -> str:
     """A name for a file or an anchor, which is added to those taken."""
     base = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:80] or "claim"
-    names = itertools.chain([base], (f"{base}-{n}" for n in itertools.count(2)))
-    free = next(each for each in names if each not in taken)
-    taken.add(free)
+    free = base
+    while free in taken:
+        taken[base] += 1
+        free = f"{base}-{taken[base]}"
+    taken[free] = 1
     return free
 
 
@@ -54,14 +58,15 @@ def _formula(line: Line) -> str:
     return md.math(rf"\displaystyle {line.math}" if len(line.math) < 170 else line.math)
 
 
-def topic(claims: Sequence[Checked], layout: Layout, page: str, level: int) -> Iterator[str]:
-    about = claims[0].topic
-    yield f"{'#' * level} {md.text(about.title)}"
-    yield from md.prose(about.introduction)
+def topic(
+    claims: Sequence[Checked], title: str, layout: Layout, page: str, level: int
+) -> Iterator[str]:
+    yield f"{'#' * level} {md.text(title)}"
+    yield from md.prose(claims[0].topic.introduction)
     if level == 1:
         yield contents(claims, layout, page)
     for checked in claims:
-        yield from _claim(checked, claims, layout, level + 1)
+        yield from claim_section(checked, layout, level + 1)
 
 
 def contents(claims: Sequence[Checked], layout: Layout, page: str) -> str:
@@ -76,9 +81,7 @@ def contents(claims: Sequence[Checked], layout: Layout, page: str) -> str:
     return md.table(["Claim", "Verdict", "Evidence"], rows)
 
 
-def _claim(
-    checked: Checked, beside: Sequence[Checked], layout: Layout, level: int
-) -> Iterator[str]:
+def claim_section(checked: Checked, layout: Layout, level: int) -> Iterator[str]:
     claim, result = checked.claim, checked.result
     page, anchor = layout.places[claim]
     yield f'<a name="{anchor}"></a>'
@@ -92,8 +95,8 @@ def _claim(
     if answered := claim.corrects or claim.qualifies:
         verb = "corrects" if claim.corrects else "adds the condition to"
         facts.append(f"{verb} {layout.link('a refuted claim', answered, page)}")
-    for other in beside:
-        if claim in (other.claim.corrects, other.claim.qualifies):
+    for other in layout.answers.get(claim, ()):
+        if other.topic.path == checked.topic.path:
             facts.append(f"see {layout.link('what holds instead', other.claim, page)}")
     yield " · ".join(facts)
     if result.citations:
