@@ -19,6 +19,8 @@ def montmort(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(sys, "path", list(sys.path))
+    # A new process would not have xdist's thread, which makes every worker start afresh.
+    monkeypatch.setattr("montmort.cores._can_fork", lambda: sys.platform == "linux")
 
     def run(*arguments, **files):
         _write(tmp_path, files)

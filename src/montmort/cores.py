@@ -2,18 +2,29 @@
 
 import contextlib
 import functools
+import itertools
 import os
-import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+import pickle
+import signal
+import sys
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
+Job = tuple[Any, ...]
 
-# Starting the workers takes about this long, so a shorter run is better off without them.
-_SECONDS_ALONE = 1.0
+# Windows can wait on no more pipes than about this at once.
+_MOST_WORKERS = 60
+
+
+class ProcessEnded(Exception):
+    """A job ended the process that was running it."""
 
 
 def usable_cores() -> int:
@@ -21,65 +32,110 @@ def usable_cores() -> int:
 
 
 def spread(
-    function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], parallel: bool = True
+    function: Callable[..., T], groups: Sequence[Sequence[Job]]
 ) -> Generator[Callable[[], T], None, None]:
-    """For each job in order, a call that gives `function(*job)`. Closing this ends the workers."""
-    parallel = parallel and usable_cores() > 1
-    start = time.monotonic()
-    for done, job in enumerate(jobs):
-        if parallel and time.monotonic() - start > _SECONDS_ALONE and len(jobs) - done > 1:
-            yield from _in_processes(function, jobs[done:])
-            return
-        yield functools.partial(function, *job)
+    """For each job in order, a call that gives `function(*job)`. Closing this ends the workers.
+
+    Each group runs in order in a new process of its own, so what a job can see of the others does
+    not depend on timing or on the number of cores. If a job ends the process, its call raises
+    ProcessEnded, and the rest of its group goes on in another.
+    """
+    from multiprocessing.connection import wait
+
+    method = "fork" if _can_fork() else "spawn"
+    places = itertools.count()
+    waiting = deque(deque((next(places), job) for job in group) for group in groups if group)
+    replies: dict[int, bytes] = {}
+    workers: list[_Worker] = []
+    try:
+        for place in range(next(places)):
+            while place not in replies:
+                while waiting and len(workers) < min(usable_cores(), _MOST_WORKERS):
+                    workers.append(_Worker(method, function, waiting.popleft()))
+                # A dead worker's own children may hold its pipe open, hence the timeout.
+                wait([worker.pipe for worker in workers], timeout=1)
+                for worker in [each for each in workers if not each.collect(replies)]:
+                    workers.remove(worker)
+                    if worker.jobs:
+                        waiting.appendleft(worker.jobs)
+            yield functools.partial(_opened, replies.pop(place))
+    finally:
+        for worker in workers:
+            worker.end(patience=0)
 
 
-def _in_processes(
-    function: Callable[..., T], jobs: Sequence[tuple[Any, ...]]
-) -> Iterator[Callable[[], T]]:
-    from concurrent.futures import BrokenExecutor
+class _Worker:
+    def __init__(self, method: str, function: Callable[..., object], jobs: deque[tuple[int, Job]]):
+        import multiprocessing
 
-    done = 0
-    while done < len(jobs):
-        with _pool(min(len(jobs) - done, usable_cores())) as pool:
-            for future in [pool.submit(function, *job) for job in jobs[done:]]:
-                if isinstance(future.exception(), BrokenExecutor):
-                    break
-                yield future.result
-                done += 1
-        if done < len(jobs):
-            # One death fails every job in the pool. Alone, only the guilty one dies again.
-            with _pool(1) as pool:
-                yield pool.submit(function, *jobs[done]).result
-            done += 1
+        context: Any = multiprocessing.get_context(method)
+        self.jobs = jobs
+        self.pipe, theirs = context.Pipe(duplex=False)
+        self.process = context.Process(target=_work, args=(function, [j for _, j in jobs], theirs))
+        with theirs:
+            self.process.start()
 
-
-@contextlib.contextmanager
-def _pool(workers: int) -> Iterator["Executor"]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    # Spawned, since a fork could copy a lock that another thread holds.
-    context = multiprocessing.get_context("spawn")
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, context, _start_worker) as pool:
+    def collect(self, replies: dict[int, bytes]) -> bool:
+        """Take the replies that have come, and say whether more may follow."""
         try:
-            yield pool
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-            raise
+            is_alive = self.process.is_alive()
+            while self.jobs and self.pipe.poll():
+                reply = self.pipe.recv_bytes()
+                replies[self.jobs.popleft()[0]] = reply
+        except (EOFError, OSError):
+            is_alive = False
+        if is_alive and self.jobs:
+            return True
+        status = self.end(patience=1)
+        if self.jobs:
+            how = f"exit status {status}" if status >= 0 else f"signal {-status}"
+            ended = ProcessEnded(f"it ended its process, with {how}")
+            replies[self.jobs.popleft()[0]] = pickle.dumps((None, ended))
+        return False
+
+    def end(self, patience: float) -> int:
+        self.process.join(patience)
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+        return int(self.process.exitcode)
 
 
-def _start_worker() -> None:
+def _opened(reply: bytes) -> Any:
+    value, error = pickle.loads(reply)
+    if error:
+        raise error
+    return value
+
+
+def _work(function: Callable[..., object], jobs: Sequence[Job], pipe: "Connection") -> None:
     """Ctrl-C is the parent's to handle, and if the parent is killed the worker must not linger."""
     import multiprocessing
-    import signal
-    import threading
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os._exit(1)
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=follow_parent, daemon=True).start()
+    for job in jobs:
+        try:
+            reply = pickle.dumps((function(*job), None))
+        except Exception as error:
+            reply = pickle.dumps((None, error))
+        pipe.send_bytes(reply)
+
+
+def _can_fork() -> bool:
+    """A fork saves importing everything again, but could copy a lock that another thread holds."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return False
+    with contextlib.suppress(OSError), warnings.catch_warnings(action="ignore"):
+        # OpenBLAS retires its threads at a fork. Those that remain, such as OpenMP's, are unsafe.
+        if not (child := os.fork()):
+            os._exit(0)
+        os.waitpid(child, 0)
+        return len(os.listdir("/proc/self/task")) == 1  # noqa: PTH208
+    return False

@@ -13,16 +13,21 @@ Kind = Literal["derivation", "value", "enumeration", "simulation"]
 Outcome = Literal["passed", "failed", "undecided", "cited"]
 E = TypeVar("E", bound="Evidence")
 
-# To ask for one of these, or for any part of a Finding, is to read the evidence. To build on a
-# step's `rhs` is not.
+# To ask for one of these is to read the evidence. To build on a step's `rhs` is not.
 _TELLING = frozenset(
-    {"outcome", "finding", "found", "status", "counterexample", "leftover", "limit", "objections"}
+    {"outcome", "finding", "found", "details", "exhibits", "objections"}
+    | {"status", "counterexample", "leftover", "limit", "failure_offset"}
 )
 
 
 def as_unread(evidence: E) -> E:
     """For a function that looks at its evidence before returning it: the caller has yet to."""
     unread.note(evidence)
+    return evidence
+
+
+def _read(evidence: E) -> E:
+    unread.pending.pop(id(evidence), None)
     return evidence
 
 
@@ -76,9 +81,11 @@ class Evidence(metaclass=_Noted):
     if not TYPE_CHECKING:
 
         def __getattribute__(self, name):
-            if unread.pending and (name in _TELLING or (type(self) is Finding and name[0] != "_")):
+            value = object.__getattribute__(self, name)
+            if unread.pending and name in _TELLING:
                 unread.pending.pop(id(self), None)
-            return object.__getattribute__(self, name)
+            # A description is made for a reader, and so needs no reading in its turn.
+            return (lambda: _read(value())) if name == "finding" else value
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

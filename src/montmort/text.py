@@ -1,6 +1,9 @@
 """Wording shared by the terminal, pytest and the report."""
 
 import re
+import shlex
+import sys
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,3 +21,11 @@ def upper_bound(rate: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def command_line(arguments: Sequence[str]) -> str:
+    """Quoted for this system's shell. On Windows, single quotes are not quotes."""
+    if sys.platform != "win32":
+        return shlex.join(arguments)
+    quoted = (each.replace('"', r"\"") for each in arguments)
+    return " ".join(each if re.fullmatch(r"[\w./\\:=-]+", each) else f'"{each}"' for each in quoted)

@@ -8,16 +8,7 @@ import sys
 
 import pytest
 
-from montmort.cores import usable_cores
-
-# Workers from the first claim on.
-COMMAND = [
-    sys.executable,
-    "-c",
-    "from montmort import cli, cores; cores._SECONDS_ALONE = -1; cli.main()",
-    "verify",
-    "mine.py",
-]
+COMMAND = [sys.executable, "-m", "montmort", "verify", "mine.py"]
 CLAIMS = """
 import os, time
 import montmort as mm
@@ -28,7 +19,6 @@ def first():
 
 claims = [mm.claim("ε")(f) for f in [first, *[lambda: mm.compare(1, "<", 2)] * 3]]
 """
-WORKERS = pytest.mark.skipif(usable_cores() < 2, reason="one core starts no workers")
 
 
 @pytest.fixture
@@ -47,13 +37,55 @@ def start(tmp_path):
     return run
 
 
-@WORKERS
-def test_a_claim_that_kills_its_worker_hides_no_other(start):
-    claims = json.loads(start("os._exit(0)", "--json").communicate()[0])["claims"]
+@pytest.mark.parametrize(
+    "ending", ["os._exit(0)", "os.kill(os.getpid(), 9)", "os.execv('/bin/sh', ['sh', '-c', ':'])"]
+)
+def test_a_claim_that_ends_its_process_hides_no_other(start, ending):
+    process = start(ending, "--json")
+    claims = json.loads(process.communicate()[0])["claims"]
     assert [claim["verdict"] for claim in claims] == ["error", "holds", "holds", "holds"]
+    assert (process.returncode, "process" in claims[0]["reason"]) == (1, True)
 
 
-@WORKERS
+@pytest.mark.parametrize("source", [CLAIMS.format("os._exit(0)"), CLAIMS.format(0) + "os._exit(0)"])
+def test_an_exit_fails_both_runners_even_on_import(montmort, run_pytest, source):
+    assert montmort("verify", "mine.py", mine=source).exit_code == 1
+    assert run_pytest("mine.py").returncode != 0
+
+
+@pytest.mark.parametrize("can_fork", [True, False])
+def test_a_files_claims_share_its_state_and_no_other_files(montmort, monkeypatch, can_fork):
+    monkeypatch.setattr("montmort.cores._can_fork", lambda: can_fork)
+    source = """
+    from shared import calls
+
+    def count(n):
+        return mm.claim("in order")(lambda: calls.append(0) or mm.compare(len(calls), "==", n))
+
+    claims = [count(n) for n in (1, 2, 3, 4)]
+    """
+    assert montmort("verify", ".", shared="calls = []", a=source, b=source, c=source).exit_code == 0
+
+
+def test_a_process_with_another_thread_is_not_forked():
+    script = (
+        "from montmort.cores import _can_fork; import _thread, numpy, time; print(_can_fork());"
+        "_thread.start_new_thread(time.sleep, (5,)); print(_can_fork())"
+    )
+    answers = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert answers == [str(sys.platform == "linux"), "False"]
+
+
+def test_a_cluster_with_no_worker_is_refused(montmort, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr("montmort.claims.cluster._PATIENCE", 1)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        address = cluster.scheduler_address
+        result = montmort("verify", "mine.py", "--scheduler", address, mine=CLAIMS.format(0))
+    assert (result.exit_code, "no worker" in result.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGTERM", -15), ("SIGKILL", -9)])
 def test_no_worker_outlives_the_command(start, stop, status):
     process = start("print('started', flush=True); time.sleep(100)")

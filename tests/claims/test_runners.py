@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from montmort.text import command_line
+
 EXAMPLE = """
 @mm.claim("Nobody gets their own coat back 36.8% of the time")
 def coats(rng):
@@ -161,8 +163,17 @@ def test_a_missing_extra_is_a_skip_that_names_it(montmort, monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
     source = "@mm.claim('trees', requires='forests')\ndef trees():\n    import sklearn"
     result = montmort("verify", "mine.py", mine=source)
-    assert result.exit_code == 0
     assert re.search("skipped.*'forests'", result.stdout)
+    assert (result.exit_code, "Nothing was verified" in result.stdout) == (1, True)
+    assert montmort("verify", "mine.py", mine=source + EXAMPLE).exit_code == 0
+
+
+def test_pytest_fails_when_every_claim_is_skipped(run_pytest):
+    source = (
+        "import sys\nsys.modules['sklearn'] = None\ntrees = mm.claim('a', requires='forests')(id)"
+    )
+    assert run_pytest(mine=source).returncode == 1
+    assert run_pytest(test_other="def test_one(): pass").returncode == 0
 
 
 DRAWS = """
@@ -183,6 +194,23 @@ def test_the_replay_command_repeats_the_failure_and_a_fresh_seed_does_not(montmo
     assert draw(run_pytest("my claims.py", f"--montmort-seed={replay[-1]}").stdout) == draw(first)
 
 
+def test_the_seed_covers_the_global_generators(montmort):
+    draws = "random.randrange(10**12) + int(numpy.random.randint(10**9))"
+    source = "import random, numpy" + DRAWS.replace("rng.integers(10**12)", draws)
+    found = [
+        re.search("Found: .*", montmort("verify", "mine.py", "--seed", seed, mine=source).stdout)[0]
+        for seed in "112"
+    ]
+    assert found[0] == found[1] != found[2]
+
+
+def test_a_command_is_quoted_for_the_systems_shell(monkeypatch):
+    arguments = ["pytest", r"my notes\a.py::b[1]", "--montmort-seed=1"]
+    assert shlex.split(command_line(arguments)) == arguments
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert command_line(arguments) == r'pytest "my notes\a.py::b[1]" --montmort-seed=1'
+
+
 def test_scale_multiplies_the_trials(montmort):
     source = """
     @mm.claim("thirty trials")
@@ -193,10 +221,10 @@ def test_scale_multiplies_the_trials(montmort):
     assert montmort("verify", "mine.py").exit_code == 1
 
 
-def test_worker_processes_give_the_same_results(montmort, monkeypatch):
+def test_spawned_workers_give_the_same_results(montmort, monkeypatch):
     arguments = ("verify", "mine.py", "--json", "--seed", "5")
     alone = montmort(*arguments, mine=EXAMPLE + DRAWS).stdout
-    monkeypatch.setattr("montmort.cores._SECONDS_ALONE", -1)
+    monkeypatch.setattr("montmort.cores._can_fork", lambda: False)
     assert montmort(*arguments).stdout == alone
 
 

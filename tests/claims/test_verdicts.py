@@ -1,6 +1,7 @@
 """What is taken on trust, presupposed or left unread never passes for proof or refutation."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,9 @@ def judged(argument, expect="holds"):
         (lambda: [trusted(), true()], "conditional"),
         (lambda: at_most(x, sympy.exp(x), using=trusted()), "conditional"),
         (lambda: [mm.premise(trusted()), true()], "conditional"),
+        (lambda: equal(x, x + 1), "refuted"),
+        (lambda: Chain(x).equals(x + 1).equals(x + 2), "refuted"),
+        (lambda: replace(false().finding(), details={"conclusion_refuted": False}), "error"),
         (lambda: [trusted()], "undecided"),
         (lambda: [mm.premise(true()), true()], "holds"),
         (lambda: [mm.premise(true()), false()], "refuted"),

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from montmort import unread
+from montmort import cores, unread
 from montmort.claims.define import EXTRAS, Claim, Presupposed, Remark
-from montmort.claims.seeds import generator
+from montmort.claims.exits import exit_raises
+from montmort.claims.seeds import generator, seeded_globals
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding
 from montmort.exhibits import Exhibit, Figure, Series, Table
@@ -80,7 +81,7 @@ def check(claim: Claim, name: str, seed: int) -> Result:
         return Result(verdict="skipped", expect=claim.expect, reason=reason)
     items: list[Item] = []
     try:
-        with unread.watching() as dropped:
+        with unread.watching() as dropped, exit_raises(), seeded_globals(seed, name):
             items.extend(_items(claim, name, seed))
         if fault := "\n".join(dropped) or _fault_in_argument(items):
             return Result(verdict="error", expect=claim.expect, items=items, reason=fault)
@@ -93,7 +94,7 @@ def check(claim: Claim, name: str, seed: int) -> Result:
 
 def failure(claim: Claim, error: BaseException, items: Sequence[Item] = ()) -> Result:
     summary = traceback.TracebackException.from_exception(error)
-    ours = (str(Path(__file__).parent), "<frozen importlib")
+    ours = (str(Path(__file__).parent), cores.__file__, "<frozen importlib")
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(ours)]
     return Result(
         verdict="error",

@@ -1,15 +1,16 @@
 """Check many claims, on every core."""
 
 import contextlib
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from montmort import ledger
 from montmort.claims.check import Result, Verdict, check, failure
+from montmort.claims.cluster import executor_at
 from montmort.claims.define import Claim
 from montmort.claims.discovery.find import Topic, load
 from montmort.claims.discovery.importing import beside
@@ -36,7 +37,12 @@ class Run:
 
     @property
     def passed(self) -> bool:
-        return bool(self.claims) and all(each.result.as_expected for each in self.claims)
+        return self.checked_something and all(each.result.as_expected for each in self.claims)
+
+    @property
+    def checked_something(self) -> bool:
+        """Remarks alone leave nothing to check, but a skipped claim does."""
+        return set(self.verdicts) not in (set(), {"skipped"}, {"skipped", "remark"})
 
     @property
     def verdicts(self) -> Counter[Verdict]:
@@ -53,14 +59,21 @@ def run(
     *,
     seed: int,
     scale: int = 1,
-    executor: Executor | None = None,
+    scheduler: str | None = None,
     on_checked: Callable[[Checked], None] = lambda _: None,
 ) -> Run:
-    """`scale` multiplies the trials of every simulation, and `executor` carries them out."""
-    jobs = [(topic.path, name, seed, scale, executor) for topic, name in found]
+    """`scale` multiplies the trials of every simulation, and Dask's `scheduler` carries them out.
+
+    Each file's claims run in order, in a process that runs no other file's.
+    """
+    with executor_at(scheduler):
+        pass  # A cluster that cannot be used is refused once, and not by every claim.
+    files = [
+        [(path, name, seed, scale, scheduler) for _, name in entries]
+        for path, entries in itertools.groupby(found, lambda entry: entry[0].path)
+    ]
     claims = []
-    # An executor cannot be sent to another process, and already spreads the work.
-    with contextlib.closing(spread(_check, jobs, parallel=executor is None)) as outcomes:
+    with contextlib.closing(spread(_check, files)) as outcomes:
         for (topic, name), outcome in zip(found, outcomes, strict=True):
             try:
                 result = outcome()
@@ -71,13 +84,18 @@ def run(
     return Run(seed, scale, claims)
 
 
-def _check(path: Path, name: str, seed: int, scale: int, executor: Executor | None) -> Result:
+def _check(path: Path, name: str, seed: int, scale: int, scheduler: str | None) -> Result:
     from montmort.simulate import settings
 
     topic = load(path)
     if topic.loaded and name not in topic.claims:
         raise InvalidArgument(f"{path.name} makes other claims when it is imported again")
     ledger.drain()
-    with beside(path), settings(scale=scale, executor=executor, progress=False):
+    with (
+        beside(path),
+        ledger.counting_children(),
+        executor_at(scheduler) as executor,
+        settings(scale=scale, executor=executor, progress=False),
+    ):
         result = check(topic.claims[name if topic.loaded else "import"], name, seed)
-    return replace(result, spent=ledger.drain())
+        return replace(result, spent=ledger.drain())

@@ -1,11 +1,8 @@
 """Run claims with progress on a terminal, and say how it went."""
 
 import contextlib
-import importlib.util
 import os
-import shlex
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from pathlib import Path
 
 from rich.console import Console
@@ -15,8 +12,7 @@ from rich.text import Text
 from montmort.claims.discovery.files import bundled_proofs
 from montmort.claims.discovery.find import find
 from montmort.claims.run import Checked, Run, run
-from montmort.errors import InvalidArgument
-from montmort.text import counted, printable, upper_bound
+from montmort.text import command_line, counted, printable, upper_bound
 
 _COLOURS = {"holds": "green", "conditional": "cyan", "refuted": "yellow"}
 
@@ -39,18 +35,20 @@ def run_claims(
         TimeElapsedColumn(),
         console=screen if list_each else errors,
         transient=True,
+        auto_refresh=False,  # Its thread would rule out the quick way of starting workers.
+        redirect_stderr=False,
         redirect_stdout=False,
         disable=not (screen if list_each else errors).is_terminal,
     )
     task = progress.add_task("", total=len(found))
 
     def on_checked(checked: Checked) -> None:
-        progress.advance(task)
+        progress.update(task, advance=1, refresh=True)
         if list_each:
             screen.print(_line(checked), soft_wrap=True)
 
-    with _cluster(scheduler) as executor, progress:
-        return run(found, seed=seed, scale=scale, executor=executor, on_checked=on_checked)
+    with progress:
+        return run(found, seed=seed, scale=scale, scheduler=scheduler, on_checked=on_checked)
 
 
 def summarise(finished: Run) -> None:
@@ -68,8 +66,10 @@ def summarise(finished: Run) -> None:
     totals = ", ".join(f"{number} {verdict}" for verdict, number in finished.verdicts.most_common())
     failures = sum(not checked.result.as_expected for checked in finished.claims)
     ending = f"{failures} not as expected" if failures else "All as expected"
+    if not finished.checked_something:
+        ending = "Nothing was verified"
     summary = f"\n{counted(len(finished.claims), 'claim')}: {totals}. {ending}."
-    screen.print(Text(summary, "bold red" if failures else "bold green"))
+    screen.print(Text(summary, "bold green" if finished.passed else "bold red"))
     rate = upper_bound(finished.false_alarm)
     screen.print(Text(f"Seed {finished.seed}; false-alarm rate at most {rate}."))
 
@@ -94,7 +94,7 @@ def _replay(finished: Run, checked: Checked) -> str:
     path = [] if file.parent == bundled_proofs() else [f"{'./' * str(file).startswith('-')}{file}"]
     only = ["--only", checked.name] if checked.topic.loaded else []
     scale = ["--scale", str(finished.scale)] if finished.scale > 1 else []
-    return shlex.join(["montmort", "verify", *path, *only, "--seed", str(finished.seed), *scale])
+    return command_line(["montmort", "verify", *path, *only, "--seed", str(finished.seed), *scale])
 
 
 @contextlib.contextmanager
@@ -107,20 +107,3 @@ def standard_output_kept_clear() -> Iterator[None]:
     finally:
         os.dup2(original, 1)
         os.close(original)
-
-
-@contextlib.contextmanager
-def _cluster(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    if importlib.util.find_spec("distributed") is None:
-        raise InvalidArgument("--scheduler needs the extra 'dask', which is not installed")
-    from distributed import Client
-
-    try:
-        client = Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InvalidArgument(f"no Dask scheduler answers at {address!r}: {error}") from error
-    with client:
-        yield client.get_executor()

@@ -1,10 +1,10 @@
 """Which files hold claims. The pytest plugin asks this of every suite, so it imports little."""
 
-import ast
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from montmort.claims.discovery.makers import makes_claims
 from montmort.errors import InvalidArgument
 
 # The folders that pytest passes over by default.
@@ -18,27 +18,9 @@ def bundled_proofs() -> Path:
     return package / "proofs" if (package / "proofs").is_dir() else package.parents[1] / "proofs"
 
 
-def mentions_claims(path: Path) -> bool:
+def holds_claims(path: Path) -> bool:
     """Judged from the text, since importing a script that holds no claim would run it."""
-    if path.suffix != ".py" or not path.is_file():
-        return False
-    source = path.read_bytes()
-    if b"montmort" not in source or b"claim" not in source:
-        return False
-    try:
-        return any(map(_names_claim, ast.walk(ast.parse(source))))
-    except (SyntaxError, ValueError):
-        return True  # Importing it shows the fault.
-
-
-def _names_claim(node: ast.AST) -> bool:
-    """`mm.claim`, an import of `claim`, or a call such as `make_claim(...)`."""
-    if isinstance(node, ast.Call):
-        name = getattr(node.func, "id", "") or getattr(node.func, "attr", "")
-        return not {"claim", "claims"}.isdisjoint(name.split("_"))
-    if isinstance(node, ast.alias):
-        return node.name == "claim"
-    return isinstance(node, ast.Attribute) and node.attr == "claim"
+    return path.suffix == ".py" and path.is_file() and makes_claims(path)
 
 
 def claim_files(paths: Iterable[Path]) -> list[Path]:
@@ -46,7 +28,7 @@ def claim_files(paths: Iterable[Path]) -> list[Path]:
     files: list[Path] = []
     for path in paths:
         if path.is_dir():
-            files += filter(mentions_claims, _walk(path))
+            files += filter(holds_claims, _walk(path))
         elif not path.exists():
             raise InvalidArgument(f"there is no file or folder {str(path)!r}")
         elif path.suffix != ".py":

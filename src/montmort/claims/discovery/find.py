@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from montmort.claims.define import Claim
+from montmort.claims.discovery import makers
 from montmort.claims.discovery.contents import claims_in, once_each, raising
 from montmort.claims.discovery.files import bundled_proofs, claim_files
 from montmort.claims.discovery.importing import beside, import_file, modules_of
+from montmort.claims.exits import exit_raises
 from montmort.errors import InvalidArgument
 
 
@@ -26,6 +28,7 @@ class Topic:
 
 def find(paths: Sequence[Path], only: Collection[str] = ()) -> list[tuple[Topic, str]]:
     """Each claim's topic and name, once; with no paths, those of the bundled proofs."""
+    makers.forget()
     load.cache_clear()
     modules_of.cache_clear()
     files = claim_files(paths or [bundled_proofs()])
@@ -49,7 +52,7 @@ def find(paths: Sequence[Path], only: Collection[str] = ()) -> list[tuple[Topic,
 def load(path: Path) -> Topic:
     """A file that fails to load becomes one claim that raises, and so hides no other file."""
     try:
-        with beside(path):
+        with beside(path), exit_raises():
             module = import_file(path)
         claims = claims_in(module, path)
     except KeyboardInterrupt:
