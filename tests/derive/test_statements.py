@@ -177,6 +177,7 @@ def test_conditions_keep_each_point_that_satisfies_them(point, products, data):
         ((sp.Integral(y**2, (y, 1 + x**2, 0)), 0), (0, x)),
     ],
 )
+@pytest.mark.usefixtures("blind")
 def test_a_true_citation_is_not_read_as_saying_more(citation, conclusion):
     lemma = derive.below(*citation, by=derive.cited, reason="it is true")
     assert derive.below(*conclusion, using=lemma).status == "undecided"

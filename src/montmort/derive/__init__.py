@@ -2,7 +2,8 @@
 
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
 from montmort.derive.language.quantifiers import every, some
-from montmort.derive.language.statements import over, quantity
+from montmort.derive.language.quantities import quantity
+from montmort.derive.language.statements import over
 from montmort.derive.lemmas import lemma
 from montmort.derive.probability.notation.operators import (
     Cov,

@@ -1,16 +1,17 @@
 """One step of a derivation: a statement, the rule that is to justify it, and the verdict."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from montmort.derive.language.facts import ANY, Fact
 from montmort.derive.language.statements import Statement, exact
 from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr, is_plain
-from montmort.derive.language.work import Exhausted, Work
-from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain, region_of
+from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.prover.consistency import is_contradictory
+from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
 from montmort.derive.prover.region import Region
 from montmort.derive.refute import counterexamples
 from montmort.errors import InvalidArgument
@@ -94,6 +95,16 @@ class Argument(Evidence):
         domain = replace(self.statement, where=self.steps[0].statement.where).domain_latex()
         return Working(title=self.title, domain=domain, lines=lines)
 
+    def _against_conclusion(self) -> counterexamples.Refutation | None:
+        """A wrong step on the way does not make the conclusion false, so search that too."""
+        if len(self.steps) == 1:
+            return self.steps[0].verdict.refutation
+        if self.outcome != "failed":
+            return None
+        return _refutation(
+            self.statement, any(s.by.check is None for _, _, s in self._everything())
+        )
+
     def _found(self) -> str:
         everything = self._everything()
         for argument, number, step in everything:
@@ -108,13 +119,19 @@ class Argument(Evidence):
 
     def finding(self) -> Finding:
         workings = [lemma.argument._working(not lemma.shown) for lemma in self.lemmas()]
+        against, found = self._against_conclusion(), self._found()
+        if against and (self.failure is None or self.failure.statement != self.statement):
+            found += f". The conclusion is false too: {against.found}"
         return Finding(
             kind="derivation",
             outcome=self.outcome,
             claimed=str(self.statement),
-            found=self._found(),
+            found=found,
             exhibits=[each for each in (*workings, self._working()) if each.lines],
-            details={"cited": [f"{step.reason}: {step.statement}" for step in self.citations]},
+            details={
+                "cited": [f"{step.reason}: {step.statement}" for step in self.citations],
+                "conclusion_refuted": against is not None,
+            },
         )
 
 
@@ -140,7 +157,7 @@ class Lemma:
 
     @property
     def premise(self) -> Premise:
-        return Premise(self.argument.statement, self.values)
+        return Premise(self.argument.statement, self.values, bool(self.argument.citations))
 
 
 def as_lemma(given: object, limit: bool = False) -> Lemma:
@@ -191,30 +208,34 @@ class Step(Argument):
         object.__setattr__(self, "verdict", self._judge())
 
     def _judge(self) -> Decision:
-        if self.by.check is None:
-            return Decision("cited")
         rests_on = [step for lemma in self.lemmas() for step in lemma.argument.steps]
-        # A point need not be a counterexample if a cited lemma says more about its symbols.
-        may_refute = all(step.status != "cited" for step in rests_on)
-        problem = None
+        cited = self.by.check is None or any(step.status == "cited" for step in rests_on)
+        search = cache(partial(_refutation, self.statement, cited))
+        if self.by.check is None:
+            decision = Decision("cited")
+        else:
+            decision = self._prove(self.by.check, search, all(step.stands for step in rests_on))
+        # What follows from a citation is no more certain than the citation.
+        if decision.status != "refuted" and (cited or decision.status != "checked") and search():
+            return Decision("refuted", refutation=search())
+        return decision
 
-        @cache
-        def search(thorough: bool = True) -> counterexamples.Refutation | None:
-            return (
-                counterexamples.counterexample(problem, thorough)
-                if problem and may_refute
-                else None
-            )
-
+    def _prove(
+        self,
+        check: Callable[[Problem, Region], Sequence[str]],
+        search: Callable[..., counterexamples.Refutation | None],
+        lemmas_stand: bool,
+    ) -> Decision:
         try:
-            problem = Problem(self.statement, [lemma.premise for lemma in self.using])
-            # For a limit, the search costs more than the attempt that it might cut short.
-            regions = _inhabited(problem, Work(None if self.statement.variable else search))
-            if found := search(thorough=False):
-                return Decision("refuted", refutation=found)
-            if not all(step.stands for step in rests_on):
-                raise Unproved("a lemma that it rests on holds")
-            conditions = [each for region in regions for each in self.by.check(problem, region)]
+            with bounded():
+                problem = Problem(self.statement, [lemma.premise for lemma in self.using])
+                # For a limit, the search costs more than the attempt that it might cut short.
+                regions = _inhabited(problem, Work(None if self.statement.variable else search))
+                if found := search(thorough=False):
+                    return Decision("refuted", refutation=found)
+                if not lemmas_stand:
+                    raise Unproved("a lemma that it rests on holds")
+                conditions = [each for region in regions for each in check(problem, region)]
             return Decision("checked", list(dict.fromkeys(conditions)))
         except Unproved as gap:
             leftover = f"could not show that {gap}"
@@ -222,8 +243,6 @@ class Step(Argument):
             leftover = str(obstacle)
         except (Exhausted, RecursionError):
             leftover = "the limit on work was reached"
-        if found := search():
-            return Decision("refuted", refutation=found)
         return Decision("undecided", leftover=leftover)
 
     @property
@@ -278,6 +297,14 @@ class Step(Argument):
         )
 
 
+def _refutation(
+    statement: Statement, cited: bool, thorough: bool = True
+) -> counterexamples.Refutation | None:
+    with bounded(), suppress(TooHard, Exhausted, RecursionError):
+        return counterexamples.counterexample(Problem(statement), thorough, cited)
+    return None
+
+
 def _inhabited(problem: Problem, work: Work) -> list[Region]:
     """The cases of the domain, once one of them is known to hold a point."""
     regions = problem.regions(work)
@@ -285,16 +312,6 @@ def _inhabited(problem: Problem, work: Work) -> list[Region]:
         regions = [region for region in regions if problem.holds_eventually(region)]
     if any(counterexamples.Search(problem, region).has_point() for region in regions):
         return regions
-    if all(_is_contradictory(region.facts) for region in regions):
+    if all(is_contradictory(region.facts, Work()) for region in regions):
         raise empty_domain(problem.statement)
     raise Unproved("some point satisfies `where`")
-
-
-def _is_contradictory(facts: Sequence[Fact]) -> bool:
-    work = Work()
-    return any(
-        region_of([other for other in facts if other != fact], work).holds(
-            fact.term, ANY - fact.signs, depth=3
-        )
-        for fact in facts
-    )

@@ -63,7 +63,7 @@ class Algebra:
                 return self._switch(term)
             case "sum" | "series" | "diverges":
                 return sums.convert(self, term)
-            case "integral":
+            case "integral" | "every":
                 return self.atom(term)
         args = [self.convert(arg) for arg in term.args]
         match term.op:
@@ -76,6 +76,9 @@ class Algebra:
             ):
                 result: Ratio = getattr(self, f"_{term.op}")(*args)
                 return result
+            case "harmonic" if t.is_integer(args[0].term):
+                k = t.variable("#k", integer=True)
+                return self.convert(t.bind("sum", k, 1 / k, 1, args[0].term))
             case "sin" | "cos" | "atan" | "asin" | "erf":
                 return circular.convert(self, term.op, *args)
         return self.atom(t.rebuild(term, (arg.term for arg in args)))

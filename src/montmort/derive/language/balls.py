@@ -1,7 +1,7 @@
 """The value of a term at a point: an exact fraction where that is cheap, otherwise an Arb ball."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from typing import Any
@@ -10,7 +10,7 @@ from flint import arb, fmpq, fmpq_poly
 
 from montmort.derive.language.facts import ANY, Signs
 from montmort.derive.language.functions import FUNCTIONS
-from montmort.derive.language.terms import MAX_BITS, Term
+from montmort.derive.language.terms import MAX_BITS, OPAQUE, Term, rebuild, substitute, term
 from montmort.derive.language.values import Undefined as Undefined
 from montmort.derive.language.values import Unknown as Unknown
 from montmort.derive.language.values import Value as Value
@@ -122,6 +122,13 @@ class _Evaluation:
                     return self.value(t.args[0])
                 except Undefined:
                     raise Unknown from None
+            case op if op in OPAQUE:
+                return self._looked_up(t)
+            case "every" if len(t.args) == 4:
+                signs = frozenset(t.label)
+                found = [signs_of(value) for value in self._along(*t.args, reversible=True)]
+                require(all(each <= signs or each.isdisjoint(signs) for each in found), False)
+                return fmpq(all(each <= signs for each in found))
             case "sum":
                 return self._sum(*t.args)
             case "series" if (order := _order(*t.args[:2])) > 1:
@@ -134,15 +141,38 @@ class _Evaluation:
         start, stop = whole(self.value(first)), whole(self.value(last)) + 1
         if _order(index, body) == 1 and 0 < start < stop - self.terms:
             return arb(stop).digamma() - arb(start).digamma()
-        # Authors disagree on the value of a reversed sum.
-        require(0 <= stop - start <= self.terms, False)
-        self.terms -= stop - start
         total: Value = fmpq(0)
-        outer = self.indices
-        for k in range(start, stop):
-            self.indices = {**outer, index: fmpq(k)}
-            total += self.value(body)
+        for value in self._along(index, body, first, last):
+            total += value
             if isinstance(total, fmpq) and total.height_bits() > MAX_BITS:
                 total = arb(total)
-        self.indices = outer
         return total
+
+    def _along(
+        self, index: Term, body: Term, first: Term, last: Term, reversible: bool = False
+    ) -> Iterator[Value]:
+        indices = range(whole(self.value(first)), whole(self.value(last)) + 1)
+        size = indices.stop - indices.start
+        # Authors disagree on the value of a reversed sum.
+        require((reversible or size >= 0) and size <= self.terms, False)
+        self.terms -= len(indices)
+        outer = self.indices
+        for k in indices:
+            self.indices = {**outer, index: fmpq(k)}
+            yield self.value(body)
+        self.indices = outer
+
+    def _looked_up(self, t: Term) -> Value:
+        """A point may hold values of an opaque function, under keys such as f(2) and f(log(3))."""
+        fixed = {x: self.value(x) for x in t.free}
+        require(all(isinstance(value, fmpq) for value in fixed.values()), False)
+        args = (
+            term(value)
+            if isinstance(value := self.value(arg), fmpq)
+            else substitute(arg, {x: term(v) for x, v in fixed.items()})
+            for arg in t.args
+        )
+        try:
+            return self.point[rebuild(t, args)]
+        except KeyError:
+            raise Unknown from None

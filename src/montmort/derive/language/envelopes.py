@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
-from montmort.derive.language.facts import NONNEGATIVE, POSITIVE, Bound, Bounds, direction
+from montmort.derive.language.facts import NONNEGATIVE, POSITIVE, Bound, Bounds, Signs, direction
 from montmort.derive.language.terms import PI, Term
 
 
@@ -13,10 +13,15 @@ def span(lower: t.Operand | None, upper: t.Operand | None, strict: bool = False)
     return Bounds(*(() if v is None else (Bound(t.term(v), strict),) for v in (lower, upper)))
 
 
+def signed(signs: Signs, value: t.Operand = 0) -> Bounds:
+    """For a function whose distance from `value` has one of these signs."""
+    side = direction(signs)
+    return span(value if side > 0 else None, value if side < 0 else None, 0 not in signs)
+
+
 def like(at: Context, test: Term, value: t.Operand) -> Bounds:
     """For a function that compares with `value` as `test` does with 0."""
-    side = direction(signs := at.signs(test))
-    return span(value if side > 0 else None, value if side < 0 else None, 0 not in signs)
+    return signed(at.signs(test), value)
 
 
 def exp(at: Context, costly: bool, u: Term) -> Iterator[Bounds]:

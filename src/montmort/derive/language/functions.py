@@ -132,6 +132,13 @@ FUNCTIONS = {
         lambda at, depth, u: at.is_whole(u) and _positive(at, depth, u + 1),
         bounds=envelopes.subfactorial,
     ),
+    # Only for an argument that is not known to be an integer: the others are read as sums.
+    "harmonic": Function(
+        sp.harmonic,
+        values.harmonic,
+        lambda at, depth, u: _positive(at, depth, u + 1),
+        bounds=lambda at, _, u: [like(at, u, 0), like(at, u - 1, 1)],
+    ),
     "binomial": Function(
         sp.binomial,
         values.binomial,
@@ -139,6 +146,12 @@ FUNCTIONS = {
         bounds=envelopes.binomial,
     ),
 }
+
+
+# A term built from these alone is undefined only where what the user wrote is not a real number.
+# Others, such as a sum with a fractional end, may have a meaning that the checker does not know.
+FULLY_KNOWN = {"number", "real", "integer", "pi", "euler", "add", "mul", "switch", *t.OPAQUE}
+FULLY_KNOWN |= FUNCTIONS.keys() - {"subfactorial", "harmonic", "binomial"}
 
 
 def _larger(a: Term, *rest: Term) -> Term:
@@ -155,6 +168,8 @@ def _gamma(x: Term) -> Term:
 
 
 def _harmonic(n: Term, order: Term = ONE) -> Term:
+    if order == ONE and not t.is_integer(n):
+        return Term("harmonic", n)
     k = t.fresh(order.free, integer=True)
     return t.bind("sum", k, k**-order, 1, n)
 

@@ -5,8 +5,10 @@ from typing import Any, ClassVar
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import NULL, POSITIVE, Fact
 from montmort.derive.language.statements import exact
-from montmort.derive.language.translation import Expr
+from montmort.derive.language.translation import Cases, Expr, Translator, choice
 from montmort.errors import InvalidArgument
 from montmort.parameters import shown
 
@@ -38,6 +40,18 @@ class Quantifier(Boolean):  # type: ignore[misc]
     def at(self, index: Expr) -> Expr:
         """The condition at this index."""
         return self.condition.subs(self.index, index)
+
+    def cases(self, translator: Translator, negated: bool) -> Cases:
+        """`some` denies that the opposite holds at every index."""
+        opposite = isinstance(self, some)
+        ends = [translator.term(end) for end in (self.first, self.last)[: 1 + (self.last != sp.oo)]]
+        with translator.bound(self.index, integer=True) as index:
+            inner = translator.cases(self.condition, opposite)
+        facts = inner[0] if len(inner) == 1 else [Fact(choice(inner, t.ONE, t.ZERO), POSITIVE)]
+        parts = [t.bind("every", index, f, *ends, label=sorted(signs)) for f, signs in facts]
+        if opposite == negated:
+            return [[Fact(part, POSITIVE) for part in parts]]
+        return [[Fact(part, NULL)] for part in parts]
 
     def _eval_subs(self, old: Expr, new: Expr) -> Expr:
         index, condition = self.index, self.condition

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import sympy as sp
 from flint import fmpz
+from sympy.core.alphabets import greeks
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
@@ -24,6 +25,9 @@ Where = Any  # One condition, or several.
 MAX_DIGITS = 200
 MAX_LEVELS, MAX_PARTS = 80, 50_000
 _SIGNS = {"=": "=", "<=": r"\le", "<": "<"}
+_COMMANDS = {*greeks, *map(str.title, greeks), "varepsilon", "varphi", "vartheta", "ell", "prime"}
+_COMMANDS |= {"hat", "widehat", "bar", "overline", "tilde", "widetilde", "vec", "dot", "star"}
+_COMMANDS |= {"mathrm", "mathbf", "mathbb", "mathcal", "boldsymbol", "text", "min", "max", "infty"}
 _ASSUMED = [
     ("is_positive", sp.Gt),
     ("is_negative", sp.Lt),
@@ -35,6 +39,11 @@ _ASSUMED = [
 
 def exact(value: object, kind: type = sp.Expr) -> Expr:
     """Text is refused along with floats: SymPy would run it as Python."""
+    if isinstance(value, bool) and kind is not sp.Expr:
+        raise InvalidArgument(
+            f"Python has already decided a condition to be {value}; "
+            "write Ne(x, 0) for x != 0, and Eq(x, 0) for x == 0"
+        )
     expr: Expr = None
     with suppress(sp.SympifyError):
         expr = sp.sympify(value, strict=True)
@@ -68,17 +77,6 @@ def conditions(where: Where) -> tuple[Expr, ...]:
     several = isinstance(where, Iterable) and not isinstance(where, str)
     given = where if several else [] if where is None else [where]
     return tuple(exact(each, sp.logic.boolalg.Boolean) for each in given)
-
-
-def quantity(name: str, latex: str, *, positive: bool = False) -> Expr:
-    """A real function known only through cited steps. #1, #2, ... in `latex` are its arguments."""
-
-    def _latex(self: Expr, printer: Any, exp: str | None = None) -> str:
-        body = re.sub(r"#(\d)", lambda match: printer._print(self.args[int(match[1]) - 1]), latex)
-        return body if exp is None else rf"\left({body}\right)^{{{exp}}}"
-
-    assumptions = {"positive": True} if positive else {"real": True}
-    return sp.Function(name, __dict__={"_latex": _latex}, **assumptions)
 
 
 def over(top: Expr, bottom: Expr) -> Expr:
@@ -115,6 +113,21 @@ class _Text(_PositiveFirst, StrPrinter):  # type: ignore[misc]
     _print_Integer = _print_Rational
 
 
+def _is_mathematics(name: str) -> bool:
+    """Whether a name is letters and scripts, with no command but accents, fonts and Greek."""
+    rest, groups = re.sub(r"\\([A-Za-z]+)", lambda m: "x" if m[1] in _COMMANDS else "$", name), 1
+    while groups:
+        rest, groups = re.subn(r"\{([^{}]*)\}", r"(\1)", rest)
+    return bool(re.fullmatch(r"[\w^'*+\-,.() ]+", rest))
+
+
+def _as_text(name: str) -> str:
+    """Wide forms look like the signs that they replace, and mean nothing to TeX or Markdown."""
+    wide = {ord(sign): ord(sign) + 0xFEE0 for sign in r"$`\{}%#&_^~|<>[]*"}
+    shown = "".join(c if c.isprintable() else " " for c in name).translate(wide)
+    return rf"\text{{{shown}}}"
+
+
 class _Latex(_PositiveFirst, LatexPrinter):  # type: ignore[misc]
     def _print_Mul(self, x: Expr) -> str:
         top, bottom = x.args[0], x.args[-1]
@@ -122,6 +135,15 @@ class _Latex(_PositiveFirst, LatexPrinter):  # type: ignore[misc]
         if len(x.args) == 2 and not plain and bottom.is_Pow and bottom.exp == -1:
             return rf"\frac{{{self._print(top)}}}{{{self._print(bottom.base)}}}"
         return str(super()._print_Mul(x))
+
+    def _deal_with_super_sub(self, string: str, style: str = "plain") -> str:
+        """SymPy passes each name through here, and would copy it as it stands."""
+        if _is_mathematics(string):
+            return str(super()._deal_with_super_sub(string, style))
+        return _as_text(string)
+
+    def _hprint_Function(self, func: str) -> str:
+        return str(super()._hprint_Function(func)) if _is_mathematics(func) else _as_text(func)
 
     def _print_subfactorial(self, x: Expr, exp: str | None = None) -> str:
         """Without the braces, TeX sets the ! against whatever comes before it."""
@@ -190,7 +212,9 @@ class Statement:
     @property
     def symbols(self) -> list[Expr]:
         parts = (self.lhs, self.rhs, self.at, *self.where, *filter(None, [self.variable]))
-        return sorted(set().union(*(part.free_symbols for part in parts)), key=str)
+        free = set().union(*(part.free_symbols for part in parts))
+        sequences = {base.label for part in parts for base in part.atoms(sp.IndexedBase)}
+        return sorted((x for x in free - sequences if not isinstance(x, sp.Indexed)), key=str)
 
     def _domain(self) -> list[Expr]:
         """The signs that the symbols assume, unless `where` says more, and then `where`."""

@@ -10,13 +10,22 @@ from typing import Any, Union
 
 from flint import fmpq, fmpz
 
+from montmort.derive.language.work import count_built
+
 MAX_TEXT = 400_000
 MAX_BITS = 200_000
 
 # The arguments of these are (index, body, *range), and the index is bound in the body.
-BINDERS = ("sum", "series", "integral")
-# Functions of which nothing is known, except that they are real, or positive.
-OPAQUE = ("function", "positive")
+# "every" is 1 if the body has one of the signs in its label at each index, and otherwise 0.
+BINDERS = ("sum", "series", "integral", "every")
+# Functions of which nothing is known, except the signs that they may have.
+OPAQUE = {
+    "function": frozenset([-1, 0, 1]),
+    "positive": frozenset([1]),
+    "nonnegative": frozenset([0, 1]),
+    "negative": frozenset([-1]),
+    "nonpositive": frozenset([-1, 0]),
+}
 Operand = Union["Term", int, fmpz, fmpq]
 
 
@@ -35,6 +44,7 @@ class Term:
     def __init__(self, op: str, *args: "Term", label: Any = "") -> None:
         self.op, self.args, self.label = op, args, label
         self.text: str = f"{op}[{label!r}]({','.join([arg.text for arg in args])})"
+        count_built(1 + len(self.text) // 2000)
         if len(self.text) > MAX_TEXT:
             raise TooHard("an expression grew too large")
         self.free: frozenset[Term] = _NONE.union(*[arg.free for arg in args]) if args else _NONE
@@ -171,11 +181,11 @@ def fresh(taken: Iterable[Term], integer: bool = False, prefix: str = "#") -> Te
     return variable(next(n for i in count() if (n := f"{prefix}{i}") not in names), integer)
 
 
-def bind(op: str, index: Term, body: Term, *ends: Operand) -> Term:
+def bind(op: str, index: Term, body: Term, *ends: Operand, label: Any = "") -> Term:
     """A sum, series or integral. Its index is renamed, so that equal sums are the same term."""
     inner = (each.args[0] for each in body.walk() if each.op in BINDERS)
     bound = fresh(inner, integer=op != "integral", prefix="@")
-    return Term(op, bound, substitute(body, {index: bound}), *map(term, ends))
+    return Term(op, bound, substitute(body, {index: bound}), *map(term, ends), label=label)
 
 
 def body_at(binder: Term, index: Operand) -> Term:
@@ -197,7 +207,7 @@ def substitute(old: Term, values: Mapping[Term, Term]) -> Term:
         index, body, *ends = old.args
         inside = {name: value for name, value in values.items() if name != index}
         outside = (substitute(end, values) for end in ends)
-        return Term(old.op, index, substitute(body, inside), *outside)
+        return Term(old.op, index, substitute(body, inside), *outside, label=old.label)
     return rebuild(old, (substitute(arg, values) for arg in old.args))
 
 

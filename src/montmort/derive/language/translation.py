@@ -1,6 +1,8 @@
 """From SymPy to the checker's terms, node by node and with no evaluation, and back for display."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 from typing import Any
 
@@ -19,6 +21,7 @@ from montmort.derive.language.facts import (
     NULL,
     POSITIVE,
     Fact,
+    Signs,
 )
 from montmort.derive.language.functions import FUNCTIONS, READINGS
 from montmort.derive.language.terms import HALF, PI, UNDEFINED, ZERO, Term, TooHard
@@ -48,33 +51,36 @@ _CONSTANTS |= {sp.nan: UNDEFINED, sp.zoo: UNDEFINED}
 class Translator:
     """Remembers the free symbols that it has met, and the term that stands for each."""
 
-    def __init__(self) -> None:
+    def __init__(self, functions: dict[str, Expr] | None = None) -> None:
         self.symbols: dict[Expr, Term] = {}
+        # The opaque functions and sequences, by name.
+        self.functions: dict[str, Expr] = {} if functions is None else functions
         self._indices: dict[Expr, Term] = {}
+        self._depth = 0
 
     def term(self, expr: Expr) -> Term:
         if expr.is_Rational:
             return t.term(fmpq(expr.p, expr.q))
+        if isinstance(expr, AppliedUndef | sp.Indexed):
+            return self._opaque(expr)
+        if isinstance(expr, sp.IndexedBase):
+            raise InvalidArgument(f"the sequence {expr} needs an index, as in {expr}[i]")
         if expr.is_Symbol:
             return self._indices.get(expr) or self._symbol(expr)
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
         if expr.func in READINGS:
             return READINGS[expr.func](*map(self.term, expr.args))
-        if isinstance(expr, AppliedUndef):
-            op = "positive" if expr.is_positive else "function"
-            return Term(op, *map(self.term, expr.args), label=expr.name)
         if isinstance(expr, sp.Derivative):
             return self._derivative(expr)
         if isinstance(expr, sp.Subs):
-            values = dict(zip(map(self.variable, expr.variables), map(self.term, expr.point)))  # noqa: B905
-            return t.substitute(self.term(expr.expr), values) + 0 * t.add(*values.values())
+            return self._substituted(expr)
         if isinstance(expr, sp.Sum | sp.Product | sp.Integral):
             return self._binder(expr, list(expr.limits))
         if isinstance(expr, sp.Piecewise):
             result = UNDEFINED
             for value, condition in reversed(expr.args):
-                result = _choice(self.cases(condition), self.term(value), result)
+                result = choice(self.cases(condition), self.term(value), result)
             return result
         raise TooHard(f"the checker has no rules for {expr.func.__name__}")
 
@@ -86,8 +92,7 @@ class Translator:
 
     def _symbol(self, symbol: Expr) -> Term:
         if symbol not in self.symbols:
-            if symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
-                raise InvalidArgument(f"the symbol {symbol} is not real; symbols must be real")
+            _require_real(symbol)
             if any(str(other) == str(symbol) and not other.is_Dummy for other in self.symbols):
                 raise InvalidArgument(
                     f"two symbols are named {symbol}, with different assumptions; use only one"
@@ -97,16 +102,31 @@ class Translator:
             self.symbols[symbol] = 2 * x if symbol.is_even else 2 * x + 1 if symbol.is_odd else x
         return self.symbols[symbol]
 
+    def _opaque(self, expr: Expr) -> Term:
+        _require_real(expr)
+        indexed = isinstance(expr, sp.Indexed)
+        head, args = (expr.base, expr.indices) if indexed else (expr.func, expr.args)
+        name = str(head) + "[]" * indexed
+        if self.functions.setdefault(name, head) != head:
+            raise InvalidArgument(f"two different things are named {head}; rename one")
+        op = next((op for op, signs in t.OPAQUE.items() if signs == _signs(expr)), "function")
+        return Term(op, *map(self.term, args), label=name)
+
+    def _substituted(self, expr: Expr) -> Term:
+        """SymPy has already simplified with what each symbol assumes, so its value must agree."""
+        values = {}
+        for symbol, value in zip(expr.variables, expr.point, strict=True):
+            whole = value.is_integer or not symbol.is_integer
+            if not (whole and is_plain(symbol) and _signs(value) <= _signs(symbol)):
+                raise InvalidArgument(f"{value} is not known to meet the assumptions on {symbol}")
+            values[self.variable(symbol)] = self.term(value)
+        return t.substitute(self.term(expr.expr), values) + 0 * t.add(*values.values())
+
     def assumptions(self) -> list[Fact]:
         """What the symbols say of their signs. Any other assumption is left unused by proofs."""
         facts = []
         for symbol, x in sorted(self.symbols.items(), key=lambda each: each[1]):
-            says = {
-                -1: symbol.is_extended_negative,
-                0: symbol.is_zero,
-                1: symbol.is_extended_positive,
-            }
-            signs = frozenset(sign for sign, possible in says.items() if possible is not False)
+            signs = _signs(symbol)
             if symbol.is_prime or symbol.is_composite:
                 facts.append(Fact(x - 2, NONNEGATIVE))
             elif signs != ANY:
@@ -122,18 +142,26 @@ class Translator:
                 result = differentiate(result, self.variable(symbol)) + 0 * result
         return t.guarded(result, original)
 
+    @contextmanager
+    def bound(self, symbol: Expr, integer: bool) -> Iterator[Term]:
+        """The symbol as an index. It is named for its depth, so that no inner one captures it."""
+        outer, index = self._indices, t.variable(f"#index {self._depth}", integer)
+        self._indices, self._depth = {**outer, symbol: index}, self._depth + 1
+        try:
+            yield index
+        finally:
+            self._indices, self._depth = outer, self._depth - 1
+
     def _binder(self, expr: Expr, limits: list[Expr]) -> Term:
         if not limits:
             return self.term(expr.function)
         if len(limits[-1]) != 3:
             raise TooHard("an integral needs both of its limits")
-        (symbol, first, last), outer = limits[-1], self._indices
+        symbol, first, last = limits[-1]
         integral, endless = isinstance(expr, sp.Integral), last == sp.oo
         ends = [self.term(first)] + ([] if endless and not integral else [self.term(last)])
-        index = t.variable(f"#index {len(outer)} {len(limits)} {symbol}", integer=not integral)
-        self._indices = {**outer, symbol: index}
-        body = self._binder(expr, limits[:-1])
-        self._indices = outer
+        with self.bound(symbol, integer=not integral) as index:
+            body = self._binder(expr, limits[:-1])
         op = "integral" if integral else "series" if endless else "sum"
         if isinstance(expr, sp.Product):
             return t.guarded(t.exp(t.bind(op, index, t.log(body), *ends)), ZERO)
@@ -144,8 +172,10 @@ class Translator:
             return [[]] if bool(condition) != negated else []
         if isinstance(condition, sp.Not):
             return self.cases(condition.args[0], not negated)
-        if isinstance(condition, sp.ITE | sp.Implies | sp.Xor):
+        if isinstance(condition, sp.ITE | sp.Implies | sp.Xor | sp.Equivalent):
             return self.cases(condition.to_nnf(simplify=False), negated)
+        if hasattr(condition, "cases"):  # `every` and `some` read themselves.
+            return condition.cases(self, negated)  # type: ignore[no-any-return]
         if isinstance(condition, sp.And | sp.Or):
             parts = [self.cases(arg, negated) for arg in condition.args]
             if isinstance(condition, sp.And) != negated:
@@ -157,8 +187,21 @@ class Translator:
         signs = ANY - signs if negated else signs
         left, right = ({sp.oo: 1, -sp.oo: -1}.get(side, 0) for side in condition.args)
         if left != right:
-            return [[]] if (1 if left > right else -1) in signs else []
+            # A comparison with infinity still says that the other side is defined.
+            finite = [self.term(side) for side in condition.args if side not in (sp.oo, -sp.oo)]
+            defined = [Fact(side, ANY) for side in finite if side.args]
+            return [defined] if (1 if left > right else -1) in signs else []
         return [[Fact(self.term(condition.lhs) - self.term(condition.rhs), signs)]]
+
+
+def _require_real(expr: Expr) -> None:
+    if expr.is_real is False or (expr.is_complex and not expr.is_real):
+        raise InvalidArgument(f"{expr} is not real; symbols and functions must be real")
+
+
+def _signs(expr: Expr) -> Signs:
+    says = {-1: expr.is_extended_negative, 0: expr.is_zero, 1: expr.is_extended_positive}
+    return frozenset(sign for sign, possible in says.items() if possible is not False)
 
 
 def is_plain(symbol: Expr) -> bool:
@@ -177,13 +220,24 @@ def all_of(parts: list[Cases]) -> Cases:
     return cases
 
 
-def _choice(cases: Cases, chosen: Term, otherwise: Term) -> Term:
-    for facts in cases:
+def choice(cases: Cases, chosen: Term, otherwise: Term) -> Term:
+    """One false part settles an And, and one true part an Or, though another be undefined. So the
+    tests that may be undefined go last; and where several may be, no order is sure to do."""
+    ordered = [sorted(facts, key=lambda fact: _risks([fact])) for facts in cases]
+    for facts in sorted(ordered, key=_risks, reverse=True):
         result = chosen
-        for test, signs in facts:
+        for test, signs in reversed(facts):
             result = t.switch(test, *(result if s in signs else otherwise for s in (-1, 0, 1)))
         otherwise = result
-    return otherwise
+    risky = {fact.term for facts in cases for fact in facts if _risks([fact])}
+    return t.guarded(otherwise, ZERO) if len(risky) > 1 else otherwise
+
+
+def _risks(facts: list[Fact]) -> int:
+    """How many parts of these facts may be undefined."""
+    parts = (part for fact in facts for part in fact.term.walk() if part.args)
+    others = (p for p in parts if p.op != "pow" or (p.args[1].whole or -1) < 0)
+    return sum(p.op not in ("add", "mul", "exp", "sin", "cos", "abs", "floor") for p in others)
 
 
 _BACK = {
@@ -193,6 +247,7 @@ _BACK = {
     "sum": lambda k, body, a, b, **_: sp.Sum(body, (k, a, b)),
     "series": lambda k, body, a, **_: sp.Sum(body, (k, a, sp.oo)),
     "integral": lambda x, body, a, b, **_: sp.Integral(body, (x, a, b)),
+    "every": lambda *args, **_: sp.Function("every")(*args),
     "guarded": lambda value, original, **_: value,
     "switch": lambda *args, **_: sp.Function("by_sign_of")(*args),
 }
@@ -222,7 +277,8 @@ def to_sympy(term: Term, symbols: dict[Expr, Term]) -> Expr:
             return sp.Symbol(re.sub("^[@#]", "i_", part.label).lstrip("'"))
         args = [back(arg) for arg in part.args]
         if part.op in t.OPAQUE:
-            return sp.Function(part.label)(*args)
+            name = part.label.removesuffix("[]")
+            return sp.Function(name)(*args) if name == part.label else sp.IndexedBase(name)[args]
         return _BACK[part.op](*args, evaluate=not any(map(_is_steep, part.walk())))
 
     return back(term)

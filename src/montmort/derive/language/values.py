@@ -91,6 +91,13 @@ def binomial(top: Value, bottom: Value) -> Value:
     return factorial(top) / factorial(bottom) / factorial(top - bottom)
 
 
+def harmonic(x: Value) -> Value:
+    require(x > -1, False)
+    if isinstance(x, fmpq) and x.q == 1 and x <= MAX_EXACT_FACTORIAL:
+        return fmpq.harmonic(int(x.p))
+    return arb(x + 1).digamma() + arb.const_euler()
+
+
 def floor(x: Value) -> Value:
     if isinstance(x, fmpq):
         return fmpq(x.floor())

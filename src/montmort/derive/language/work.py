@@ -2,14 +2,35 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 BUDGET = 120_000
 PATIENCE = 12_000
 MAX_NESTING = 36
+MAX_BUILT = 800_000
+
+_ALLOWED: ContextVar[list[int] | None] = ContextVar("allowed", default=None)
 
 
 class Exhausted(Exception):
     """The budget of work is spent."""
+
+
+@contextmanager
+def bounded(terms: int = MAX_BUILT) -> Iterator[None]:
+    """Limits the terms that are built inside, so that no loop runs on by forgetting to `spend`."""
+    token = _ALLOWED.set([terms])
+    try:
+        yield
+    finally:
+        _ALLOWED.reset(token)
+
+
+def count_built(size: int) -> None:
+    if allowed := _ALLOWED.get():
+        allowed[0] -= size
+        if allowed[0] < 0:
+            raise Exhausted
 
 
 class Work:

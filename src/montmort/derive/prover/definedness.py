@@ -53,6 +53,8 @@ def _meets_own_condition(region: "Region", term: Term, depth: int) -> bool:
             first, last = term.args[2:]
             whole = region.is_whole(first) and region.is_whole(last)
             return whole and region.holds(last - first + 2, POSITIVE, depth)
+        case "every":
+            return all(map(region.is_whole, term.args[2:]))
         case "series":
             whole = region.is_whole(term.args[2])
             return whole and region.holds(Term("diverges", term), NULL, depth)

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from montmort.derive.algebra import sums
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
-from montmort.derive.language.envelopes import span
+from montmort.derive.language.envelopes import signed, span
 from montmort.derive.language.facts import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -49,8 +49,11 @@ def _envelopes(region: "Region", atom: Term, costly: bool) -> Iterator[Bounds]:
             )
             yield Bounds(*(tuple(b for b in side if region.is_defined(b.value)) for side in images))
     match atom.op:
-        case "positive":
-            yield span(0, None, True)
+        case op if op in t.OPAQUE:
+            yield signed(t.OPAQUE[op])
+        case "every":
+            _, body, inside = sums.opened(atom, region)
+            yield span(int(inside.holds(body, frozenset(atom.label), 2 * costly)), 1)
         case "sum" | "series" | "integral" if _runs_forwards(region, atom):
             _, body, inside = sums.opened(atom, region)
             signs = inside.signs(body) | (frozenset() if atom.op == "series" else {0})
@@ -143,7 +146,9 @@ def by_roots(goal: "Goal") -> bool:
 
 def by_discriminant(goal: "Goal") -> bool:
     for atom in goal.ratio.atoms:
-        if len(cs := goal.ratio.coefficients(atom)) == 3 and (atom.free or goal.depth):
+        if len(cs := goal.ratio.coefficients(atom)) == 3 and (
+            atom.free or goal.depth or atom.op in t.OPAQUE
+        ):
             c, b, a = cs
             if goal.follows(a, POSITIVE) and goal.follows(4 * a * c - b**2):
                 return True

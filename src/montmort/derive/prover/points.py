@@ -6,16 +6,18 @@ All choices are seeded, so every run tries the same points in the same order.
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
+from montmort.derive.language.work import MAX_BUILT, Exhausted, bounded
 from montmort.derive.language import balls
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import Bound
-from montmort.derive.language.terms import Term, TooHard
+from montmort.derive.language.terms import OPAQUE, Term, TooHard
 
 if TYPE_CHECKING:
     from montmort.derive.prover.region import Region
@@ -35,8 +37,19 @@ class Sample(dict[Term, balls.Value]):
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
+        # Gives the value of an opaque function at constant arguments, or raises KeyError.
+        self.model: Callable[[Sample, Term], balls.Value] | None = None
+
+    def changed(self, values: balls.Point) -> "Sample":
+        other = copy(self)
+        other.update(values)
+        return other
 
     def __missing__(self, x: Term) -> balls.Value:
+        if x.op in OPAQUE:
+            if not self.model:
+                raise KeyError(x)
+            return self.model(self, x)
         draw = random.Random(f"{self.seed} {x.label}")
         size = fmpq(draw.randint(1, 9), 1 if x.op == "integer" else draw.choice((1, 3, 7, 20)))
         self[x] = size * draw.choice((1, -1))
@@ -128,11 +141,12 @@ def landmarks(region: "Region", terms: Sequence[Term]) -> Landmarks:
     parts += terms
     free = frozenset().union(*(each.free for each in terms))
     marks: dict[Term, list[Term]] = {x: [] for x in free}
-    for part in sorted(set(parts))[-60:]:
-        for x in sorted(part.free if part.free <= free else ()):
-            with suppress(TooHard):
-                marks[x] += region.roots(part, x, approximate=True)
-                marks[x] += region.roots(differentiate(part, x), x, approximate=True)
+    with bounded(MAX_BUILT // 20), suppress(Exhausted):
+        for part in sorted(set(parts))[-60:]:
+            for x in sorted(part.free if part.free <= free else ()):
+                with suppress(TooHard):
+                    marks[x] += region.roots(part, x, approximate=True)
+                    marks[x] += region.roots(differentiate(part, x), x, approximate=True)
     return {x: list(dict.fromkeys(found))[:24] for x, found in marks.items()}
 
 
@@ -142,8 +156,7 @@ def descend(start: Sample, height: Callable[[Sample], fmpq | None], steps: int) 
     strides = {x: max(abs(value), fmpq(1)) / 4 for x, value in sorted(start.items())}
     for x in islice((x for _ in range(steps) for x in list(strides)), steps):
         for side in (1, -1):
-            trial = Sample(start.seed)
-            trial.update(best)
+            trial = copy(best)
             trial[x] += side * (fmpq(strides[x].ceil()) if x.op == "integer" else strides[x])
             if lowest is not None and (found := height(trial)) is not None and found < lowest:
                 best, lowest = trial, found

@@ -1,6 +1,6 @@
 """A statement in the checker's terms, and the demands that rules make of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -13,9 +13,9 @@ from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
 from montmort.derive.language.work import Exhausted, Work
-from montmort.derive.prover import definedness, matching
+from montmort.derive.prover import consistency, definedness, matching
 from montmort.derive.prover.goals import MAX_DEPTH
-from montmort.derive.prover.region import Region
+from montmort.derive.prover.region import Region, implied_by
 from montmort.errors import InvalidArgument
 
 MAX_SHOWN = 5000
@@ -31,10 +31,14 @@ class Unproved(Exception):
 
 
 class Premise(NamedTuple):
-    """A statement that holds, to be used with these values for its symbols."""
+    """A statement that holds, to be used with these values for its symbols.
+
+    If it rests on a citation, nothing has shown that its sides are defined, or that it can be true.
+    """
 
     statement: Statement
     values: Mapping[Expr, Expr]
+    cited: bool = False
 
 
 class Problem:
@@ -140,7 +144,7 @@ class Problem:
 
     def instance(self, premise: Premise, region: Region) -> tuple[Term, Term]:
         """The premise's two sides, once its own domain is shown to cover the region."""
-        statement, translator = premise.statement, Translator()
+        statement, translator = premise.statement, Translator(self.translator.functions)
         sides = self._sides(statement, translator)
         cases = _domain(statement, translator)
         values = dict(self._moved)
@@ -167,7 +171,20 @@ class Problem:
             except Unproved:
                 if not optional:
                     raise
-        return region.assuming(*facts)
+        informed = region.assuming(*facts)
+        if any(premise.cited for premise in self.premises):
+            self._refuse_contradiction(region, facts)
+            if informed.empty and not region.empty:
+                raise Unproved("the lemmas can all be true")
+        return informed
+
+    def _refuse_contradiction(self, region: Region, facts: list[Fact]) -> None:
+        """Anything follows from lemmas that cannot all be true, at each point where they cannot."""
+        if (point := consistency.clash(region, facts)) is not None:
+            values = (f"{self.shown(x)} = {value}" for x, value in sorted(point.items()))
+            place = f" at {', '.join(values)}" if point else ""
+            lemmas = "; ".join(str(premise.statement) for premise in self.premises)
+            raise InvalidArgument(f"these lemmas cannot all be true{place}: {lemmas}")
 
     def _facts_from(self, premise: Premise, region: Region) -> list[Fact]:
         """The lemma as it is given, and at the values that the step suggests. One must apply."""
@@ -175,6 +192,11 @@ class Problem:
         for values in [premise.values, *matching.guesses(*premise[:2], self.statement)]:
             try:
                 left, right = self.instance(premise._replace(values=values), region)
+                if premise.cited:
+                    # To cite log(q(x)) is to say that q is positive; but nothing may limit x.
+                    needs = [f for f in implied_by(right - left) if f.term.uses(*t.OPAQUE)]
+                    self.require_defined(region.assuming(*needs), left, right)
+                    facts += needs
                 facts.append(Fact(right - left, SIGNS[premise.statement.relation]))
             except (Unproved, TooHard, InvalidArgument) as obstacle:
                 obstacles.append(obstacle)
@@ -191,11 +213,7 @@ def _domain(statement: Statement, translator: Translator) -> Cases:
 
 
 def region_of(facts: Sequence[Fact], work: Work) -> Region:
-    """Short facts first, as they give the signs that the longer ones are read with."""
-    implied = [each for fact in facts for each in _implied(fact.term)]
-    return Region(work).assuming(
-        *sorted({*facts, *implied}, key=lambda f: (f.term, sorted(f.signs)))
-    )
+    return Region(work).given(facts)
 
 
 def _centred(region: Region, term: Term) -> Region:
@@ -222,19 +240,6 @@ def _is_linear(u: Term) -> bool:
     if u.op in ("add", "mul"):
         return all(map(_is_linear, u.args))
     return u.op in ("number", "pi", "real", "integer")
-
-
-def _implied(term: Term) -> Iterator[Fact]:
-    """A condition can hold only where it is defined."""
-    if term.op == "log":
-        yield Fact(term.args[0], POSITIVE)
-    if term.op == "pow" and term.args[1].op == "number":
-        base, exponent = term.args
-        yield from [Fact(base, NONNEGATIVE)] if exponent.whole is None else []
-        yield from [Fact(base, NONZERO)] if exponent.label < 0 else []
-    if term.op not in ("switch", "guarded", *t.BINDERS):
-        for arg in term.args:
-            yield from _implied(arg)
 
 
 def split(region: Region, question: Term) -> list[Region]:

@@ -1,6 +1,6 @@
 """A set of points, given by facts, and what follows from those facts at a glance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from math import prod
 
@@ -21,11 +21,13 @@ from montmort.derive.language.facts import (
     direction,
     times,
 )
-from montmort.derive.language.functions import FUNCTIONS
+from montmort.derive.language.functions import FULLY_KNOWN, FUNCTIONS
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
 from montmort.derive.language.work import Work
 from montmort.derive.prover import definedness, goals, points
+
+MAX_ROOTS = 12
 
 
 class Region:
@@ -39,6 +41,7 @@ class Region:
         self.solved: dict[Term, Term] = dict(parent.solved) if parent else {}
         # Facts about products, which say nothing of any one factor until a case is chosen.
         self.tangled: tuple[Fact, ...] = ()
+        self.universals: tuple[Term, ...] = parent.universals if parent else ()
         self.goals: dict[object, int] = {}
         self._forms: dict[Term, Form] = {}
         self._children: dict[Fact, Region] = {}
@@ -97,7 +100,11 @@ class Region:
                 ):
                     values = row.inverse(level, *moving[0].args[1:])
                     inner = self.roots(moving[0].args[0] - _VALUE, x, approximate)
-                    found += [t.substitute(root, {_VALUE: v}) for v in values for root in inner]
+                    found += [
+                        t.substitute(root, {_VALUE: v})
+                        for v in values
+                        for root in inner[:MAX_ROOTS]
+                    ]
             elif approximate and len(cs) == 3 and moving[0] == x:
                 spread = (cs[1] ** 2 - 4 * cs[0] * cs[2]) ** t.HALF
                 found += [(side * spread - cs[1]) / (2 * cs[2]) for side in (1, -1)]
@@ -113,14 +120,31 @@ class Region:
             region = region if region.empty else region._children[fact]
         return region
 
+    def given(self, facts: Iterable[Fact]) -> "Region":
+        """Facts from outside the prover, which holds them true only where they are defined.
+
+        `assuming` takes its terms to be defined. Here one that may mean something where the
+        checker gives it no value, such as a sum up to n/2, is used only once it is shown defined.
+        """
+        facts = list(facts)
+        implied = [each for fact in facts for each in implied_by(fact.term)]
+        region = self
+        # Short facts first, as they give the signs that the longer ones are read with.
+        for fact in sorted({*facts, *implied}, key=_order):
+            if not _is_doubtful(fact) or region.is_defined(fact.term, 2):
+                region = region.assuming(fact)
+            else:
+                parent, region = region, Region(self.work, region)
+                region.facts, region.tangled = (*parent.facts, fact), parent.tangled
+        return region
+
     def _with(self, fact: Fact) -> "Region":
         self.work.spend(10)
         child = Region(self.work, self)
         child.facts += (fact,)
         child.tangled = self.tangled
-        # A derivative or a product may exist where the term that stands for it does not.
-        if fact.term.uses("guarded") and not self.is_defined(fact.term, 2):
-            return child
+        if fact.term.op == "every" and fact.signs == POSITIVE:
+            child.universals += (fact.term,)
         factor, signs = self._reduce(fact)
         if not signs:
             child.empty = True
@@ -214,6 +238,30 @@ class Region:
                 gap = side * (atom.args[0] - t.exp(value))
                 consequences.append(Fact(gap, POSITIVE if strict else NONNEGATIVE))
         return consequences
+
+
+def implied_by(term: Term) -> Iterator[Fact]:
+    """A condition can hold only where it is defined."""
+    if term.op == "log":
+        yield Fact(term.args[0], POSITIVE)
+    if term.op == "pow" and term.args[1].op == "number":
+        base, exponent = term.args
+        yield from [Fact(base, NONNEGATIVE)] if exponent.whole is None else []
+        yield from [Fact(base, NONZERO)] if exponent.label < 0 else []
+    if term.op in FULLY_KNOWN and term.op != "switch":
+        for arg in term.args:
+            yield from implied_by(arg)
+
+
+def _is_doubtful(fact: Fact) -> bool:
+    """Each instance of a universal fact is judged when it is used."""
+    universal = fact.term.op == "every" and fact.signs == POSITIVE
+    parts = t.add(*fact.term.args[2:]) if universal else fact.term
+    return any(part.op not in FULLY_KNOWN for part in parts.walk())
+
+
+def _order(fact: Fact) -> tuple[bool, Term, list[int]]:
+    return _is_doubtful(fact), fact.term, sorted(fact.signs)
 
 
 def _tightest(new: Bound, old: tuple[Bound, ...]) -> tuple[Bound, ...]:

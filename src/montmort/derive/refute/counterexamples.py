@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import sympy as sp
@@ -16,12 +16,13 @@ from montmort.derive.language.facts import NEGATIVE, NONPOSITIVE, NULL, POSITIVE
 from montmort.derive.language.statements import text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Expr, is_plain, to_sympy
-from montmort.derive.language.work import Exhausted, Work
+from montmort.derive.language.work import Exhausted, Work, bounded
 from montmort.derive.prover import definedness, points
 from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import SIDE, Problem
 from montmort.derive.prover.region import Region
 from montmort.derive.refute import subsequences
+from montmort.derive.refute.models import Model, fitted
 from montmort.real.precision import working_precision
 
 QUICK, THOROUGH = 24, 700
@@ -35,8 +36,8 @@ class Refutation(NamedTuple):
 
 
 class Search:
-    def __init__(self, problem: Problem, region: Region) -> None:
-        self.problem, self.region = problem, region
+    def __init__(self, problem: Problem, region: Region, model: Model | None = None) -> None:
+        self.problem, self.region, self.model = problem, region, model
         self.variables = frozenset().union(*(x.free for x in problem.translator.symbols.values()))
         self.gap = problem.right - problem.left
         sizes = [part.label.height_bits() for part in self.gap.walk() if part.op == "number"]
@@ -49,22 +50,39 @@ class Search:
         values = ((s, balls.evaluate(x, point)) for s, x in symbols if x.free <= point.keys())
         return {symbol: sp.Rational(int(v.p), int(v.q)) for symbol, v in values}
 
+    def _data(self, point: Sample) -> dict[Expr, Expr]:
+        places = sorted((x for x in point if x.args), key=lambda x: (x.label, x))
+        return {self.model.named(x): to_sympy(t.term(point[x]), {}) for x in places if self.model}
+
     def _satisfies(self, point: Sample, facts: Sequence[Fact]) -> bool:
         self.region.work.spend(1)
         return all(balls.signs_at(f, point, self.bits, MAX_SUMMANDS) <= signs for f, signs in facts)
 
     def _is_as_assumed(self, point: Sample) -> bool:
-        return all(
+        return (not self.model or self.model.is_as_assumed(point)) and all(
             getattr(value, f"is_{key}") == truth
             for symbol, value in self._named(point).items()
             for key, truth in symbol.assumptions0.items()
         )
 
     def _inside(self, tries: int, marks: points.Landmarks) -> Iterator[Sample]:
-        """Points certain to lie in the domain, but for what it says of unknown functions."""
-        facts = [fact for fact in self.region.facts if not fact.term.uses(*t.OPAQUE)]
-        found = points.candidates(self.region, self.variables, marks, tries)
+        """Points certain to lie in the domain; with no model, but for what it says of functions."""
+        facts = [fact for fact in self.region.facts if self.model or not fact.term.uses(*t.OPAQUE)]
+        found: Iterator[Sample]
+        if self.model:
+            near = self.model.near(self.region, self.variables)
+            plain = list(points.candidates(near, self.variables, marks, tries))
+            # Each point is tried again with other data, which its seed fixes.
+            again = islice(cycle(plain), tries) if self.model.data else plain
+            found = (self._with_model(point, seed) for seed, point in enumerate(again))
+        else:
+            found = points.candidates(self.region, self.variables, marks, tries)
         return (point for point in found if self._satisfies(point, facts))
+
+    def _with_model(self, plain: Sample, seed: int) -> Sample:
+        point = plain.changed({})
+        point.seed, point.model = seed, self.model
+        return fitted(point, self.region.facts)
 
     def has_point(self) -> bool:
         if any(map(self._is_as_assumed, self._inside(QUICK, {}))):
@@ -97,8 +115,8 @@ class Search:
     def _simplest(self, point: Sample, found: Refutation) -> Refutation:
         """The same counterexample with as few digits as will do."""
         for digits in (0, 1, 2, 3, 4, 6, 9, 12, 18, 25, 40):
-            near = Sample(point.seed)
-            near |= {x: fmpq((v * 10**digits).round(), 10**digits) for x, v in point.items()}
+            scale = 10**digits
+            near = point.changed({x: fmpq((v * scale).round(), scale) for x, v in point.items()})
             shorter = all(
                 near[x].height_bits() <= max(v.height_bits(), 8) for x, v in point.items()
             )
@@ -108,17 +126,18 @@ class Search:
 
     def counterexample(self, thorough: bool) -> Refutation | None:
         terms = [self.gap, *(fact.term for fact in self.region.facts)]
-        if any(term.uses(*t.OPAQUE) for term in terms):
-            return None
         if self.problem.statement.variable:
-            return self._wrong_limit() if thorough else None
+            known = not any(term.uses(*t.OPAQUE) for term in terms)
+            return self._wrong_limit() if thorough and known else None
+        if self.model and not self.model.has_values:  # Then only a side can be undefined.
+            thorough = False
         marks = points.landmarks(self.region, terms) if thorough else {}
         tried: list[Sample] = []
         for point in self._inside(THOROUGH if thorough else QUICK, marks):
             if found := self._at(point, closing=thorough and len(tried) < 40):
                 return self._simplest(point, found) if thorough else found
             tried.append(point)
-        if not thorough:
+        if not thorough or (self.model and self.model.meanings):
             return None
         return self._downhill(tried) or next(
             filter(None, map(self._exactly_at, self._irrational(marks))), None
@@ -154,7 +173,7 @@ class Search:
         failure = self._failure(sides, point, closing)
         if failure is None or not self._is_as_assumed(point):
             return None
-        named = self._named(point)
+        named = self._named(point) | self._data(point)
         return Refutation(named, _place(named) + failure)
 
     def _exactly_at(self, values: dict[Term, Term]) -> Refutation | None:
@@ -315,12 +334,14 @@ def _told_apart(values: list[balls.Value], gap: balls.Value) -> list[str]:
     return shown
 
 
-def counterexample(problem: Problem, thorough: bool) -> Refutation | None:
-    with suppress(Exhausted, TooHard, RecursionError):
+def counterexample(problem: Problem, thorough: bool, cited: bool = False) -> Refutation | None:
+    """`cited` tells that the statement is, or rests on, a citation."""
+    model = Model(problem, cited) if problem.translator.functions else None
+    with bounded(), suppress(Exhausted, TooHard, RecursionError):
         for region in problem.regions(Work()):
             with suppress(TooHard):
                 if problem.statement.variable and not problem.holds_eventually(region):
                     continue
-                if found := Search(problem, region).counterexample(thorough):
+                if found := Search(problem, region, model).counterexample(thorough):
                     return found
     return None
