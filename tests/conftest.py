@@ -22,10 +22,14 @@ def montmort(tmp_path, monkeypatch):
     # A new process would not have xdist's thread, which makes every worker start afresh.
     monkeypatch.setattr("montmort.cores._can_fork", lambda: sys.platform == "linux")
 
+    # Before 8.2, click keeps standard error apart only on request.
+    apart = {"mix_stderr": False} if hasattr(CliRunner(), "mix_stderr") else {}
+    runner = CliRunner(**apart)
+
     def run(*arguments, **files):
         _write(tmp_path, files)
         importlib.invalidate_caches()
-        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+        return runner.invoke(main, arguments, catch_exceptions=False)
 
     return run
 
