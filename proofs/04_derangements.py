@@ -25,7 +25,9 @@ from montmort.derive import (
 n = Symbol("n", integer=True, nonnegative=True)
 k = Symbol("k", integer=True, nonnegative=True)
 j = Symbol("j", integer=True)
-SIZES = [2, 3, 4, 10, 20, 52, 100, 1000, 10**6, 10**12, 10**18]
+# At the large sizes, a gap of 1/n! is too small for mpmath to set beside its bound.
+SMALL, LARGE = [2, 3, 4, 10, 20, 52, 100], [1000, 10**6, 10**12, 10**18]
+SIZES = SMALL + LARGE
 
 D = quantity("D", "D_{#1}")
 fixed = quantity("fixed", r"\Pr(X = #2)")(n, k)
@@ -123,7 +125,8 @@ def nobody_matched(rng):
     """It is a limit only: at every n the chance is a fraction, and so is not 1/e."""
     yield derangement_limit()
     formula, limit = derangement_formula().rhs, derangement_limit().rhs
-    yield mm.agrees(formula, {n: SIZES}, deranged, limit=limit, gap_bound=error_bound().rhs)
+    yield mm.agrees(formula, {n: SMALL}, deranged, limit=limit, gap_bound=error_bound().rhs)
+    yield mm.agrees(formula, {n: LARGE}, deranged, limit=limit)
     matches = mm.simulate.fixed_points(n=52, trials=500_000, rng=rng)
     yield mm.testing.follows(matches, mm.FixedPoints(n=52), what="coats that reach their owners")
 
@@ -234,13 +237,14 @@ def fixed_points_limit():
 def fixed_points_law():
     """With k = 1, exactly one match has the same limiting chance as none."""
     yield fixed_points_limit()
-    yield mm.agrees(
-        fixed_points_formula().rhs,
-        {n: SIZES, k: 1},
-        lambda size, matches: mm.FixedPoints(n=size).pmf(matches),
-        limit=fixed_points_limit().rhs,
-        gap_bound=error_bound().rhs.subs(n, n - k) / factorial(k),
-    )
+    for sizes, bound in (SMALL, error_bound().rhs.subs(n, n - k) / factorial(k)), (LARGE, None):
+        yield mm.agrees(
+            fixed_points_formula().rhs,
+            {n: sizes, k: 1},
+            lambda size, matches: mm.FixedPoints(n=size).pmf(matches),
+            limit=fixed_points_limit().rhs,
+            gap_bound=bound,
+        )
     yield mm.all_of(
         (
             mm.counts_match(mm.enumeration.fixed_points(n=m), mm.FixedPoints(n=m))

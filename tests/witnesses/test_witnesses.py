@@ -7,7 +7,8 @@ import pytest
 import sympy
 
 import montmort as mm
-from montmort.witnesses.evaluation import _FUNCTIONS, Evaluator
+from montmort.witnesses.evaluation import Evaluator
+from montmort.witnesses.functions import FUNCTIONS
 
 n, j = sympy.symbols("n j", integer=True, nonnegative=True)
 SIZES = [2, 10, 10**6, 10**18]
@@ -93,13 +94,26 @@ def test_a_wrong_formula_is_caught_in_the_fiftieth_digit(formula):
 
 def test_a_wrong_bound_on_the_gap_is_caught():
     def within(bound):
-        return mm.agrees(ALTERNATING, {n: SIZES}, deranged, limit=1 / sympy.E, gap_bound=bound)
+        return mm.agrees(
+            ALTERNATING, {n: [2, 10, 200]}, deranged, limit=1 / sympy.E, gap_bound=bound
+        )
 
     assert within(1 / sympy.factorial(n + 1))
     assert not within(1 / sympy.factorial(n + 2))
     assert not mm.agrees(1 / n, {n: 3}, lambda n: Fraction(1, n), limit=1 / n, gap_bound=-1)
     with pytest.raises(mm.InvalidArgument, match="limit"):
         mm.agrees(ALTERNATING, {n: SIZES}, deranged, gap_bound=0)
+
+
+@pytest.mark.parametrize(("size", "outcome"), [(200, "failed"), (10**6, "undecided")])
+def test_a_gap_that_is_hard_to_see_does_not_pass(size, outcome):
+    formula = sympy.subfactorial(n) / sympy.factorial(n)
+    evidence = mm.agrees(formula, {n: size}, deranged, limit=1 / sympy.E, gap_bound=0)
+    assert evidence.outcome == outcome
+
+
+def test_a_gap_may_equal_its_bound():
+    assert mm.agrees(1 + 1 / n, {n: 3}, lambda _: "4/3", limit=1, gap_bound=1 / n)
 
 
 def test_what_rounding_leaves_of_a_formula_is_not_taken_for_its_value():
@@ -120,7 +134,7 @@ def test_a_formula_with_no_real_value_settles_nothing(formula):
 
 @pytest.mark.parametrize(
     "function",
-    [*_FUNCTIONS, "sqrt", "floor", "ceiling"],
+    [*(each for each in FUNCTIONS if each != "acosh"), "sqrt", "floor", "ceiling"],
 )
 def test_each_function_means_what_it_does_in_sympy(function):
     formula = getattr(sympy, function)(3 / (n + sympy.sqrt(2))) + sympy.binomial(n + sympy.pi, n)

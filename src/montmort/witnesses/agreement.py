@@ -34,8 +34,14 @@ def agrees(
     """Evidence that the formula and the oracle agree to a relative 10⁻⁵⁰ at each point.
 
     `at` gives each symbol a list of values, or one value for all points; `oracle` takes them in
-    that order. With `limit`, the table shows the gap to it. With `gap_bound`, each gap large
-    enough to see must be within that bound, and for the others the table shows the bound.
+    that order. With `limit`, the table shows the gap to it. With `gap_bound`, each gap must be seen
+    to be within that bound; one that 1600 digits cannot tell from its bound is undecided. `what`
+    names the formula for the reader.
+
+    >>> from sympy import Symbol
+    >>> n = Symbol("n")
+    >>> mm.agrees((1 - 1 / n) ** n, at={n: [10, 10**18]}, oracle=mm.never_drawn).found
+    'mpmath and the oracle agree to 50 digits at all 2 points'
     """
     if gap_bound is not None and limit is None:
         raise InvalidArgument("`gap_bound` bounds the gap to `limit`, which was not given")
@@ -50,6 +56,7 @@ def agrees(
     varying = [symbol for symbol in at if len({point[symbol] for point in points}) > 1] or list(at)
     rows: list[list[str]] = []
     faults: dict[Outcome, str] = {}
+    estimated = False
     for point in points:
         expected = Real(oracle(*(int(x) if x.denominator == 1 else x for x in point.values())))
         place = ", ".join(f"{symbol} = {x}" for symbol, x in point.items())
@@ -57,7 +64,7 @@ def agrees(
         rows.append(row)
         try:
             value, used = _settle(formula, point, map(evaluator, _PRECISIONS))
-            gap, within = _gap(value, limit, gap_bound, point, used)
+            gap = "" if limit is None else _gap(value - used.enclose(limit, point), used)
         except Undecided:
             faults.setdefault("undecided", f"at {place}, mpmath settles on no finite real value")
             row += ["?"] * (1 if limit is None else 2)
@@ -66,13 +73,22 @@ def agrees(
         row += [digits] if limit is None else [digits, gap]
         target = used.intervals.mpf(expected.digits(_SETTLED_DIGITS))
         if (abs(value - target) * 10**DIGITS).b > abs(target).a:
-            both = f"mpmath gives {digits} and the oracle {expected.digits(DIGITS)}"
+            verb = "estimates" if used.estimated else "gives"
+            both = f"mpmath {verb} {digits} and the oracle {expected.digits(DIGITS)}"
             faults.setdefault("failed", f"at {place}, {both}")
-        if not within:
-            faults.setdefault("failed", f"at {place}, the gap {gap} is above {gap_bound}")
+        estimated |= used.estimated
+        if gap_bound is not None:
+            within, seen = _is_within(formula, limit, gap_bound, point, map(evaluator, _PRECISIONS))
+            row[-1] = gap = seen or gap
+            if within is None:
+                unseen = f"{_PRECISIONS[-1]} digits cannot tell the gap from {gap_bound}"
+                faults.setdefault("undecided", f"at {place}, {unseen}")
+            elif not within:
+                faults.setdefault("failed", f"at {place}, the gap {gap} is above {gap_bound}")
 
     where = f"all {len(points)} points" if len(points) > 1 else "the one point"
-    faults["passed"] = f"mpmath and the oracle agree to {DIGITS} digits at {where}"
+    witness = "mpmath's estimate" if estimated else "mpmath"
+    faults["passed"] = f"{witness} and the oracle agree to {DIGITS} digits at {where}"
     outcome = next(each for each in WORST_FIRST if each in faults)
     fixed = ", ".join(f"{symbol} = {points[0][symbol]}" for symbol in at if symbol not in varying)
     columns = [*(Math(sympy.latex(each)) for each in (*varying, formula))]
@@ -114,21 +130,28 @@ def _is_narrow(interval: Any, digits: int) -> bool:
     return bool((interval.delta * 10**digits).b <= abs(interval).a)
 
 
-def _gap(
-    value: Any, limit: sympy.Expr | None, bound: sympy.Expr | None, point: Point, used: Evaluator
-) -> tuple[str, bool]:
-    """The gap as text, and False if it is above the bound."""
-    if limit is None:
-        return "", True
-    gap = value - used.enclose(limit, point)
-    most = used.intervals.inf if bound is None else used.enclose(bound, point)
-    within = abs(gap).a <= most.b
+def _gap(gap: Any, used: Evaluator) -> str:
     if _is_narrow(gap, _GAP_DIGITS + 4):
-        return used.text(gap, _GAP_DIGITS), within
-    if within and most.b < abs(gap).b:
-        return f"bound: {used.text(most, _GAP_DIGITS)}", True
+        return used.text(gap, _GAP_DIGITS)
     # Doubled, so that rounding to one digit leaves a bound.
-    return f"below {used.text(2 * abs(gap).b, 1)}", within
+    return f"below {used.text(2 * abs(gap).b, 1)}"
+
+
+def _is_within(
+    formula: sympy.Expr,
+    limit: sympy.Expr,
+    bound: sympy.Expr,
+    point: Point,
+    evaluators: Iterable[Evaluator],
+) -> tuple[bool | None, str]:
+    """Whether the gap is within the bound, and the gap as text; None if no precision shows it."""
+    for used in evaluators:
+        with contextlib.suppress(Undecided):
+            gap = used.apply("Add", used.value(formula, point), -used.value(limit, point))
+            room = used.interval(used.apply("Add", used.value(bound, point), -abs(gap)))
+            if room.a >= 0 or room.b < 0:
+                return bool(room.a >= 0), _gap(used.interval(gap), used)
+    return None, ""
 
 
 def _heading(x: Fraction) -> str:

@@ -15,6 +15,10 @@ def counts_match(counts: Mapping[Any, int], law: Any) -> Finding:
     """Evidence that each outcome's share of the counts is exactly its mass under the law.
 
     The shares add to 1, so this leaves the law no mass for an outcome that was not counted.
+    `counts` maps each outcome to its number of cases.
+
+    >>> mm.counts_match({0: 1, 1: 2, 2: 1}, law=mm.Binomial(n=2, p="1/2")).found
+    '0: 1, 1: 2, 2: 1 out of 4'
     """
     if not hasattr(counts, "items"):
         raise out_of_range("counts", counts, "a mapping from each outcome to its count")

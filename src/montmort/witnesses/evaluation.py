@@ -1,167 +1,240 @@
 """Evaluate a SymPy formula in mpmath alone, so that the result owes nothing to the oracle.
 
-SymPy only supplies the tree. Its own `subs` would expand ((n-1)/n)^n as a fraction, and both
-`evalf` and `lambdify` work in mpmath's shared context.
+SymPy supplies the tree, and derivatives. Its own `subs` would expand ((n-1)/n)^n as a fraction, and
+both `evalf` and `lambdify` work in mpmath's shared context.
 
 Values are intervals, since agreement between two precisions shows nothing: (1 - 2^-1000)^(2^1000)
 is 1 at both 100 and 200 digits. Small rational parts stay exact, which settles zeros and floors.
-
-mpmath rounds arithmetic, whole powers and square roots outwards, and widens its own sines. For exp,
-log and gamma it only rounds an approximation that has some bits to spare, which may leave out the
-value: its exp(2^-400) is the one point 1 + 2^-400. Those results are widened here.
 """
 
 import functools
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
+from itertools import accumulate, combinations
 from typing import Any
 
 import mpmath
 import sympy
 
 from montmort.errors import InvalidArgument, LimitExceeded, Undecided
+from montmort.witnesses import estimates
+from montmort.witnesses.functions import FUNCTIONS, OPERATIONS, Functions
 
-Point = Mapping[sympy.Symbol, Fraction]
+Point = Mapping[sympy.Symbol, Any]
 
 MAX_TERMS = 20_000
-_EXACT_BITS = 4096
-# Up to here a product of integers is quicker than the gamma function.
-_PRODUCT_BITS = 50_000
-# The work of reducing an argument or an exponent grows with its length.
-_ARGUMENT_BITS = 10_000
+MAX_NODES = 100_000
 
-_CONSTANTS = {sympy.E: "e", sympy.pi: "pi", sympy.EulerGamma: "euler"}
-# mpmath has no interval form of these, but each is monotone.
-_MONOTONE = ("erf", "erfc", "asin", "acos", "atan", "sinh", "tanh")
-_FUNCTIONS = (*_MONOTONE, "exp", "log", "sin", "cos", "tan", "cosh", "gamma", "factorial")
-_OPERATIONS = ("Add", "Mul", "Pow", "Abs", "floor", "ceiling", "binomial")
+_CONSTANTS = {sympy.E: "e", sympy.pi: "pi", sympy.EulerGamma: "euler", sympy.GoldenRatio: "phi"}
+_A, _B = sympy.symbols("a b", cls=sympy.Dummy)
+_J = sympy.Dummy("j", integer=True)
+# Each in terms of others, with a and b for its arguments.
+_DEFINITIONS = {
+    **dict.fromkeys(("UnevaluatedExpr", "re", "conjugate"), _A),
+    **dict.fromkeys(("im", "DiracDelta"), sympy.S.Zero),
+    "cot": sympy.cos(_A) / sympy.sin(_A),
+    "sec": 1 / sympy.cos(_A),
+    "csc": 1 / sympy.sin(_A),
+    "coth": 1 / sympy.tanh(_A),
+    "sech": 1 / sympy.cosh(_A),
+    "csch": 1 / sympy.sinh(_A),
+    "acot": sympy.Piecewise((sympy.pi / 2, sympy.Eq(_A, 0)), (sympy.atan(1 / _A), True)),
+    "sign": sympy.Piecewise((-1, _A < 0), (1, _A > 0), (0, True)),
+    "Heaviside": sympy.Piecewise((0, _A < 0), (1, _A > 0), (_B, True)),
+    "frac": _A - sympy.floor(_A),
+    "Mod": _A - _B * sympy.floor(_A / _B),
+    "loggamma": sympy.log(sympy.gamma(_A)),
+    "beta": sympy.gamma(_A) * sympy.gamma(_B) / sympy.gamma(_A + _B),
+    "FallingFactorial": sympy.binomial(_A, _B) * sympy.factorial(_B),
+    "RisingFactorial": sympy.binomial(_A + _B - 1, _B) * sympy.factorial(_B),
+    "subfactorial": sympy.factorial(_A) * sympy.Sum((-1) ** _J / sympy.factorial(_J), (_J, 0, _A)),
+}
+_SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
 
 
-class Evaluator:
-    """Works to so many digits, in contexts of its own."""
-
+class Evaluator(Functions):
     def __init__(self, digits: int) -> None:
-        self.intervals, self.floats = mpmath.MPIntervalContext(), mpmath.MPContext()
-        self.intervals.dps, self.floats.dps = digits, digits + 20
+        super().__init__(digits)
+        self.estimated = False  # Whether some interval rests on an estimate.
+        self._nodes = 0
 
     def enclose(self, formula: sympy.Expr, point: Point) -> Any:
         """An interval around the formula's value; Undecided if it may not be finite and real."""
+        return self.interval(self.value(formula, point))
+
+    def value(self, formula: sympy.Expr, point: Point) -> Any:
+        """The same, but a Fraction where that is cheap."""
+        self._nodes = 0
         try:
-            return self._interval(self._value(formula, point))
+            return self._value(formula, point)
         except (ZeroDivisionError, mpmath.libmp.ComplexResult):
             raise Undecided from None
 
-    def text(self, interval: Any, digits: int, **style: bool) -> str:
-        return str(self.floats.nstr(self.floats.mpf(interval.mid), digits, **style))
-
-    def _interval(self, x: Any) -> Any:
-        return self.intervals.mpf(x.numerator) / x.denominator if isinstance(x, Fraction) else x
-
     def _value(self, formula: sympy.Expr, point: Point) -> Any:
-        """A Fraction or an interval."""
         if formula.is_Symbol:
             return point[formula]
         if formula.is_Rational:
             return Fraction(formula.p, formula.q)
         if formula in _CONSTANTS:
             return +getattr(self.intervals, _CONSTANTS[formula])
-        if isinstance(formula, sympy.Sum):
-            return self._sum(formula, point)
-        name = type(formula).__name__
-        if name == "subfactorial":
-            return self._value(_by_its_sum(*formula.args), point)
-        if name not in (*_FUNCTIONS, *_OPERATIONS):
+        match name := type(formula).__name__:
+            case "Sum" | "Product":
+                return self._fold(formula, point)
+            case "Integral" | "Limit" | "Derivative" | "Piecewise":
+                return getattr(self, f"_{name.lower()}")(formula, point)
+            case "Subs":
+                values = (self._value(each, point) for each in formula.point)
+                return self._value(
+                    formula.expr, {**point, **dict(zip(formula.variables, values, strict=True))}
+                )
+            case "Min":
+                return -self.apply("Max", *(-self._value(each, point) for each in formula.args))
+        if name not in (*FUNCTIONS, *OPERATIONS, *_DEFINITIONS):
             raise InvalidArgument(f"{formula} ({name}) is not exact, or has no meaning in mpmath")
-        return self._apply(name, *(self._value(argument, point) for argument in formula.args))
+        arguments = [self._value(argument, point) for argument in formula.args]
+        if name in _DEFINITIONS:
+            return self._value(_DEFINITIONS[name], {_A: arguments[0], _B: arguments[-1]})
+        return self.apply(name, *arguments)
 
-    def _apply(self, name: str, *arguments: Any) -> Any:
-        if all(isinstance(x, Fraction) for x in arguments):
-            exact = _exactly(name, *arguments)
-            if exact is not None:
-                value = Fraction(exact)
-                return value if _bits(value) <= _EXACT_BITS else self._interval(value)
-        value = self._on_intervals(name, *map(self._interval, arguments))
-        if not isinstance(value, self.intervals.mpf) or abs(value).b == self.intervals.inf:
+    def _sign(self, formula: sympy.Expr, point: Point) -> int:
+        x = self._value(formula, point)
+        low, high = (x, x) if isinstance(x, Fraction) else (x.a, x.b)
+        if low > 0 or high < 0 or low == high:
+            return int(low > 0) - int(high < 0)
+        raise Undecided
+
+    def _holds(self, condition: Any, point: Point) -> bool:
+        if condition.is_Relational:
+            far = [int(side == sympy.oo) - int(side == -sympy.oo) for side in condition.args]
+            gap = sympy.Integer(far[0] - far[1]) if any(far) else condition.lhs - condition.rhs
+            return self._sign(gap, point) in _SIGNS[condition.rel_op]
+        if not condition.args:
+            return bool(condition)
+        if not isinstance(condition, sympy.And | sympy.Or):
+            return self._holds(condition.to_nnf(simplify=False), point)
+        decisive = isinstance(condition, sympy.Or)
+        for part in condition.args:  # One part may settle it, though another has no value.
+            with suppress(Undecided, ZeroDivisionError, mpmath.libmp.ComplexResult):
+                if self._holds(part, point) == decisive:
+                    return decisive
+        return all(self._holds(part, point) for part in condition.args)
+
+    def _piecewise(self, formula: sympy.Piecewise, point: Point) -> Any:
+        for value, condition in formula.args:
+            if self._holds(condition, point):
+                return self._value(value, point)
+        raise Undecided
+
+    def _derivative(self, formula: sympy.Derivative, point: Point) -> Any:
+        """SymPy's, except at a kink or a jump, where it gives one side or their mean."""
+        self._value(formula.expr, point)
+        parts = [
+            each
+            for each in sympy.preorder_traversal(formula.expr)
+            if each.free_symbols <= point.keys()
+        ]
+        tests = [
+            each.args[0]
+            for each in parts
+            if isinstance(each, sympy.Abs | sympy.sign | sympy.Heaviside)
+        ]
+        for each in parts:
+            if each.is_Relational or isinstance(each, sympy.Max | sympy.Min):
+                tests += [a - b for a, b in combinations(each.args, 2)]
+        if any(test.has(*formula.variables) and not self._sign(test, point) for test in tests):
             raise Undecided
-        return value
+        real = {x: sympy.Dummy(real=True) for x in formula.free_symbols}
+        slope = formula.xreplace(real).doit(deep=False)
+        if slope.has(sympy.Derivative):
+            raise InvalidArgument(f"SymPy has no formula for {formula}")
+        return self._value(slope, {new: point[x] for x, new in real.items()})
 
-    def _on_intervals(self, name: str, x: Any, *others: Any) -> Any:
-        iv = self.intervals
-        reduced = others[0] if name == "Pow" else x
-        is_reduced = name in ("Pow", "floor", "ceiling", *_FUNCTIONS) and name != "log"
-        if is_reduced and iv.mag(reduced) > _ARGUMENT_BITS:
-            raise LimitExceeded(f"an argument of {name} is past the limit of 2^{_ARGUMENT_BITS}")
-        match name:
-            case "Add":
-                return sum(others, x)
-            case "Mul":
-                return math.prod(others, start=x)
-            case "Pow":
-                return self._power(x, *others)
-            case "Abs":
-                return abs(x)
-            case "floor" | "ceiling":
-                rounded = self.floats.floor if name == "floor" else self.floats.ceil
-                return iv.mpf([rounded(self.floats.mpf(end)) for end in (x.a, x.b)])
-            case "log" if others:
-                return self._apply("log", x) / self._apply("log", *others)
-            case "log":
-                return self._widened(iv.log(x))
-            case "exp":
-                return self._exp(x)
-            case "cosh":
-                return (self._exp(x) + self._exp(-x)) / 2
-            case "factorial":
-                return self._on_intervals("gamma", x + 1)
-            case "binomial":
-                top, *bottom = (self._apply("factorial", y) for y in (x, *others, x - others[0]))
-                return top / math.prod(bottom)
-            case "gamma" if x.a < -100:  # mpmath recurses once for each unit below 0.
-                raise Undecided
-            case "gamma" if not (iv.isint(x) and x < 100):  # Small factorials come from a table.
-                return self._widened(iv.gamma(x))
-            case _ if name in _MONOTONE:
-                ends = [getattr(self.floats, name)(self.floats.mpf(end)) for end in (x.a, x.b)]
-                if any(end.imag for end in ends):
-                    raise Undecided
-                return self._widened(iv.mpf(sorted(ends)))
-        return getattr(iv, name)(x)
+    def _peeled(self, formula: Any) -> tuple[Any, ...]:
+        """What is inside the outermost range, and that range's variable and ends."""
+        *inner, outer = formula.limits
+        if len(outer) != 3:
+            raise InvalidArgument(f"{formula} needs both of its limits")
+        return formula.func(formula.function, *inner) if inner else formula.function, *outer
 
-    def _power(self, x: Any, y: Any) -> Any:
-        if x == 0 and y.a > 0:
-            return x
-        if self.intervals.isint(y) or y == 0.5:
-            return x**y
-        return self._exp(y * self._on_intervals("log", x))
+    def _node(self, formula: sympy.Expr, point: Point) -> Any:
+        self._nodes += 1
+        if self._nodes > MAX_NODES:
+            raise LimitExceeded(f"mpmath needs {formula} at more than {MAX_NODES:,} points")
+        return self._value(formula, point)
 
-    def _exp(self, x: Any) -> Any:
-        return self.intervals.one if x == 0 else self._widened(self.intervals.exp(x))
+    def _integral(self, formula: sympy.Integral, point: Point) -> Any:
+        f, x, *ends = self._peeled(formula)
+        self.estimated = True
+        far = {sympy.oo: self.intervals.inf, -sympy.oo: self.intervals.ninf}
+        fixed = {
+            s: sympy.Rational(v if isinstance(v, Fraction) else self.text(v, 100))
+            for s, v in point.items()
+            if s != x
+        }
+        with sympy.evaluate(False):
+            plain = f.xreplace(fixed)
+        return estimates.integral(
+            self.intervals,
+            self.floats,
+            lambda value: self.interval(self._node(f, {**point, x: value})),
+            [far[end] if end in far else self.interval(self._value(end, point)) for end in ends],
+            plain,
+            x,
+        )
 
-    def _widened(self, x: Any) -> Any:
-        """Room for an error of two units in the last place of each end."""
-        return x * (1 + self.intervals.mpf([-2, 2]) * self.intervals.eps)
+    def _limit(self, formula: sympy.Limit, point: Point) -> Any:
+        f, x, at, direction = formula.args
+        self.estimated = True
+        sides = {"+": [1], "-": [-1]}.get(str(direction), [1, -1])
 
-    def _sum(self, formula: sympy.Sum, point: Point) -> Any:
-        *inner, (index, first, last) = formula.limits
-        term = sympy.Sum(formula.function, *inner) if inner else formula.function
+        def values(n: int) -> list[Any]:
+            if at.is_infinite:
+                near = [Fraction(n if at == sympy.oo else -n)]
+            else:
+                near = [self.apply("Add", self._value(at, point), Fraction(s, n)) for s in sides]
+            return [self.interval(self._node(f, {**point, x: each})) for each in near]
+
+        far = 10 ** (5 * math.isqrt(self.intervals.dps))
+        with suppress(LimitExceeded):  # A sum whose end grows cannot be taken far out.
+            return estimates.spanning(self.intervals, [*values(far + 1), *values(7 * far)])
+        self._nodes = 0
+        rows = zip(*map(values, range(10, 10 + estimates.SEQUENCE)), strict=True)
+        return estimates.spanning(
+            self.intervals,
+            [estimates.limit_of_sequence(self.intervals, self.floats, row) for row in rows],
+        )
+
+    def _fold(self, formula: sympy.Sum | sympy.Product, point: Point) -> Any:
+        term, index, first, last = self._peeled(formula)
+        adding = isinstance(formula, sympy.Sum)
+        combine = functools.partial(self.apply, "Add" if adding else "Mul")
         first = self._whole(first, point)
         last = math.inf if last == sympy.oo else self._whole(last, point)
         if last < first - 1:
-            raise InvalidArgument(f"the sum {formula} must run upwards")
-        total = Fraction(0)
+            raise InvalidArgument(f"{formula} must run upwards")
+        ratio = functools.cache(lambda: _ratio(term, index, point) if adding else None)
+        if last == math.inf and not _is_geometric(ratio()):
+            self.estimated = True
+            indices = map(Fraction, range(first, first + estimates.SEQUENCE))
+            totals = accumulate((self._node(term, {**point, index: k}) for k in indices), combine)
+            return estimates.limit_of_sequence(
+                self.intervals, self.floats, [*map(self.interval, totals)]
+            )
+        total = Fraction(not adding)
         for k in range(first, first + MAX_TERMS + 1):
             if k > last:
                 return total
             value = self._value(term, {**point, index: Fraction(k)})
-            total = self._apply("Add", total, value)
-            if k % 64 == 0 and k < last:
-                size, so_far = abs(self._interval(value)), self._interval(total)
-                negligible = size.a > 0 and size.b < (abs(so_far) * self.intervals.eps).b
-                # If the terms at least halve from here on, the rest is no larger than this term.
-                if negligible and _halves_from(term, index, k, point):
-                    return so_far + self.intervals.mpf([-1, 1]) * size
-        raise LimitExceeded(f"the sum {formula} needs more than {MAX_TERMS} terms")
+            total = combine(total, value)
+            if adding and (k % 64 == 0 or k == first + MAX_TERMS) and k < last:
+                size, so_far = abs(self.interval(value)), self.interval(total)
+                negligible = size.b < (abs(so_far) * self.intervals.eps).b or k == first + MAX_TERMS
+                # If each term is at most r times the last, the rest is within r/(1 - r) of this.
+                if size.a > 0 and negligible and (r := _shrinks_by(ratio(), k)):
+                    return so_far + self.intervals.mpf([-1, 1]) * size * self.interval(r / (1 - r))
+        raise LimitExceeded(f"{formula} needs more than {MAX_TERMS} terms")
 
     def _whole(self, end: sympy.Expr, point: Point) -> int:
         value = self._value(end, point)
@@ -170,55 +243,39 @@ class Evaluator:
         raise InvalidArgument(f"a sum's ends must be whole numbers, and {end} is not one")
 
 
-def _exactly(name: str, *arguments: Fraction) -> Fraction | int | None:
-    """None if the result may be irrational or large."""
-    x, y = arguments[0], arguments[-1]
-    whole = y.numerator if y.denominator == 1 else None
-    match name:
-        case "Add":
-            return sum(arguments)
-        case "Mul":
-            return math.prod(arguments)
-        case "Abs":
-            return abs(x)
-        case "floor":
-            return math.floor(x)
-        case "ceiling":
-            return math.ceil(x)
-        case "Pow" if whole is not None and abs(whole) * (_bits(x) - 1) <= _EXACT_BITS:
-            return x**whole
-        case "factorial" if whole is not None and 0 <= whole * _bits(x) <= _PRODUCT_BITS:
-            return math.factorial(whole)
-        case "binomial" if whole is not None and x.denominator == 1 and x >= 0:
-            fewer = min(whole, x.numerator - whole)
-            if fewer * _bits(x) <= _PRODUCT_BITS:
-                return math.comb(x.numerator, fewer) if fewer >= 0 else 0
-        case "binomial" if whole is not None and 0 <= whole * _bits(x) <= _EXACT_BITS:
-            return math.prod((x - i) / (i + 1) for i in range(whole))
-    return None
+Quotient = tuple[sympy.Poly, sympy.Poly] | None
 
 
-def _bits(x: Fraction) -> int:
-    return max(abs(x.numerator), x.denominator).bit_length()
-
-
-@functools.cache
-def _by_its_sum(n: sympy.Expr) -> sympy.Expr:
-    j = sympy.Dummy("j", integer=True)
-    alternating = sympy.Sum((-1) ** j / sympy.factorial(j), (j, 0, n))
-    return sympy.Mul(sympy.factorial(n, evaluate=False), alternating, evaluate=False)
-
-
-def _halves_from(term: sympy.Expr, index: sympy.Symbol, start: int, point: Point) -> bool:
-    """Whether |term(k + 1) / term(k)| < 1/2 for every k from `start`.
-
-    With the ratio a/b in polynomials, that is b² - 4a² > 0: positive at the start, with no root on.
-    """
+def _ratio(term: sympy.Expr, index: sympy.Symbol, point: Point) -> Quotient:
+    """term(k + 1)/term(k), if it is a quotient of polynomials with rational coefficients."""
     ratio = sympy.hypersimp(term, index)
     if ratio is None:
-        return False
-    others = {symbol: sympy.Rational(value) for symbol, value in point.items() if symbol != index}
-    top, bottom = sympy.fraction(sympy.cancel(ratio.xreplace(others)))
-    margin = sympy.Poly(bottom**2 - 4 * top**2, index)
-    is_rational = margin.domain.is_ZZ or margin.domain.is_QQ
-    return bool(is_rational and margin.eval(start) > 0 and margin.count_roots(start) == 0)
+        return None
+    others = {
+        s: sympy.Rational(x) for s, x in point.items() if s != index and isinstance(x, Fraction)
+    }
+    top, bottom = (
+        sympy.Poly(each, index) for each in sympy.fraction(sympy.cancel(ratio.xreplace(others)))
+    )
+    return (top, bottom) if {top.domain, bottom.domain} <= {sympy.ZZ, sympy.QQ} else None
+
+
+def _far_ratio(top: sympy.Poly, bottom: sympy.Poly) -> sympy.Expr:
+    excess = top.degree() - bottom.degree()
+    return abs(top.LC() / bottom.LC()) if excess == 0 else sympy.Integer(int(bool(excess > 0)))
+
+
+def _is_geometric(ratio: Quotient) -> bool:
+    return ratio is not None and not ratio[0].is_zero and bool(_far_ratio(*ratio) < 1)
+
+
+def _shrinks_by(ratio: Quotient, start: int) -> Fraction | None:
+    """An r < 1 that is above |a/b| at every k from `start`: r²b² - a² is positive there, and has
+    no root from there on."""
+    if ratio is None or not ratio[1].eval(start):
+        return None
+    a, b = ratio
+    r = (1 + max(abs(a.eval(start) / b.eval(start)), _far_ratio(a, b))) / 2
+    margin = b**2 * r**2 - a**2
+    shrinks = r < 1 and margin.eval(start) > 0 and margin.count_roots(start) == 0
+    return Fraction(r.p, r.q) if shrinks else None

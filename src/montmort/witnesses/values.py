@@ -27,7 +27,13 @@ _RELATIONS = {
 
 
 def rounds_to(x: Number, figure: str, what: str = "the value") -> Finding:
-    """Evidence that x is within half a unit of the last digit of `figure`: "0.368" or "36.8%"."""
+    """Evidence that `x` is within half a unit of the last digit of `figure`: "0.368" or "36.8%".
+
+    `what` names the value for the reader.
+
+    >>> mm.rounds_to(mm.never_drawn(1000), "36.8%").outcome
+    'passed'
+    """
     printed = _printed(figure)
     _, digits, exponent = printed.as_tuple()
     value = Real(x)
@@ -43,7 +49,13 @@ def rounds_to(x: Number, figure: str, what: str = "the value") -> Finding:
 def compare(
     a: Number, relation: str, b: Number, what: str = "", kind: ExactKind = "value"
 ) -> Finding:
-    """Evidence that `a` stands in a relation to `b`, one of < <= == != >= >, with no tolerance."""
+    """Evidence that `a` stands in a `relation` to `b`, one of < <= == != >= >, with no tolerance.
+
+    `what` words the check for the reader. `kind` is "enumeration" if the values were counted.
+
+    >>> mm.compare(mm.never_drawn(3), "<", "0.3").found
+    '0.2962962963 < 0.3'
+    """
     if relation not in _RELATIONS:
         raise out_of_range("relation", relation, f"one of {' '.join(_RELATIONS)}")
     if kind not in get_args(ExactKind):
@@ -61,7 +73,11 @@ def compare(
 
 
 def all_of(checks: Iterable[Evidence], what: str) -> Finding:
-    """Many value or enumeration checks as one piece of evidence, with a table of them."""
+    """Many value or enumeration `checks` as one piece of evidence, which claims `what`.
+
+    >>> mm.all_of((mm.compare(mm.never_drawn(n), "<", "0.37") for n in (2, 3, 4)), "small").found
+    'all 3 checks pass'
+    """
     checks = list(checks)
     findings = [check.finding() for check in checks if isinstance(check, Evidence)]
     kinds = {each.kind for each in findings}
