@@ -35,7 +35,8 @@ class _Noted(ABCMeta):
     if not TYPE_CHECKING:
 
         def __call__(cls, *arguments, **keywords):
-            return as_unread(super().__call__(*arguments, **keywords))
+            made = super().__call__(*arguments, **keywords)
+            return made if cls._is_lazy else as_unread(made)
 
 
 class Evidence(metaclass=_Noted):
@@ -51,6 +52,7 @@ class Evidence(metaclass=_Noted):
     """
 
     outcome: Outcome
+    _is_lazy = False  # Whether to ask for the outcome is to set off the check.
 
     @abstractmethod
     def finding(self) -> "Finding":

@@ -26,6 +26,8 @@ class lemma(Argument):
     'checked'
     """
 
+    _is_lazy = True
+
     def __init__(self, function: Callable[[], Argument]) -> None:
         if not inspect.isfunction(function) or inspect.signature(function).parameters:
             raise InvalidArgument(

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from montmort.derive.language.work import MAX_BUILT, Exhausted, bounded
 from montmort.derive.language import balls
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import Bound
 from montmort.derive.language.terms import OPAQUE, Term, TooHard
+from montmort.derive.language.work import MAX_BUILT, Exhausted, bounded
 
 if TYPE_CHECKING:
     from montmort.derive.prover.region import Region
