@@ -1,5 +1,6 @@
 from . import derive as derive
 from . import enumeration as enumeration
+from . import real as real
 from . import simulate as simulate
 from . import testing as testing
 from .claims.define import claim as claim

@@ -2,7 +2,8 @@
 
 `float_parts` holds the rule for floats. The policies that build on it are:
 
-    rational, count, probability, positive    a parameter of a law or a formula
+    rational, count, whole,
+    probability, positive                     a parameter of a law or a formula
     datum                                     a point, a level, a weight or a sample
     double                                    a setting that needs only double precision
     Real(value), in `montmort.real`           a datum that may be irrational, or of any size
@@ -12,6 +13,7 @@ import math
 import numbers
 import reprlib
 import sys
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, SupportsFloat, TypeAlias
@@ -23,7 +25,69 @@ Number: TypeAlias = int | float | str | Fraction | Decimal | SupportsFloat
 MAX_COUNT = 10**30
 MAX_EXPONENT = 100_000
 TYPED_DIGITS = 12
+COMPUTED_DIGITS = 17
+_PLAIN = frozenset({int, Fraction, str, float, type(None)})
 _DOUBLE_BITS = sys.float_info.mant_dig
+
+
+class Computed(Fraction):
+    """The exact value of a parameter that was given as a computed float, such as `1 / 3`.
+
+    What was meant is taken to lie within `rounding` of it: two units in the float's last place.
+    Arithmetic on it gives plain fractions; `montmort.real.marked` carries the doubt to an answer.
+    """
+
+    __slots__ = ("name", "rounding")
+    name: str
+    rounding: Fraction
+
+    @classmethod
+    def of(cls, name: str, value: Fraction, rounding: Fraction) -> "Computed":
+        computed = cls(value)
+        computed.name, computed.rounding = name, rounding
+        return computed
+
+    @property
+    def rests_on(self) -> "Computed":
+        return self
+
+    def refusal(self, why: str) -> InvalidArgument:
+        simple = self.limit_denominator(10**5)
+        meant = simple if abs(simple - self) <= 8 * self.rounding else self
+        return InvalidArgument(
+            f"{self.name} is {self}, a computed float, so {why}; give an exact form such as "
+            f'"{meant}", or Fraction(x) to mean this very float'
+        )
+
+    def __repr__(self) -> str:
+        return repr(float(self)) if 1e-307 < abs(self) < 1e308 else shown(Fraction(self))
+
+    __str__ = __repr__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Computed.of, (self.name, Fraction(self), self.rounding)
+
+    def __deepcopy__(self, memo: Any = None) -> "Computed":
+        return self
+
+    __copy__ = __deepcopy__
+
+
+def computed_among(values: Iterable[Any]) -> Computed | None:
+    """The first computed float that any of these parameters, `Real`s or laws rests on.
+
+    Tuples, and the values of mappings, are looked into.
+    """
+    for value in values:
+        if type(value) in _PLAIN:
+            continue
+        if isinstance(value, tuple | Mapping):
+            source = computed_among(value if isinstance(value, tuple) else value.values())
+        else:
+            source = getattr(value, "rests_on", None)
+        if source is not None:
+            return source
+    return None
 
 
 class _Brief(reprlib.Repr):
@@ -33,7 +97,7 @@ class _Brief(reprlib.Repr):
 
 def shown(value: object) -> str:
     """A short form of any value for a message, clear of Python's limit on printing integers."""
-    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool | Computed):
         top, bottom = int(value.numerator), int(value.denominator)
         if max(abs(top), bottom) < 10**40:
             return str(Fraction(top, bottom))
@@ -49,8 +113,11 @@ def shown(value: object) -> str:
 
 
 def rational(name: str, value: Number, allowed: str = "a finite rational number") -> Fraction:
-    """The exact value of a parameter. `allowed` describes its range, for the error."""
-    if type(value) is Fraction:
+    """The exact value of a parameter, which is `Computed` if a computed float gave it.
+
+    `allowed` describes its range, for the error.
+    """
+    if type(value) is Fraction or type(value) is Computed:
         return value
     if type(value) is int:
         return Fraction(value)
@@ -78,8 +145,22 @@ def count(name: str, value: Number, minimum: int = 0, maximum: int | None = None
     return exact.numerator
 
 
+def whole(name: str, value: Number, minimum: int = 0) -> int:
+    """A count of any size, for a closed form: 2^1000 hypotheses are a fair input."""
+    allowed = f"a whole number of at least {minimum}"
+    exact = rational(name, value, allowed)
+    if exact.denominator != 1 or exact < minimum:
+        raise out_of_range(name, value, allowed)
+    return exact.numerator
+
+
 def probability(name: str, value: Number, *, strict: bool = False) -> Fraction:
-    """A number in [0, 1], or in (0, 1) if `strict`."""
+    """The `value` of the parameter `name` as a fraction in [0, 1], or in (0, 1) if `strict`.
+
+    >>> from montmort.parameters import probability
+    >>> probability("p", 0.3)
+    Fraction(3, 10)
+    """
     allowed = "a number strictly between 0 and 1" if strict else "a number from 0 to 1"
     exact = rational(name, value, allowed)
     top, bottom = exact.as_integer_ratio()
@@ -100,7 +181,8 @@ def positive(name: str, value: Number, *, or_zero: bool = False) -> Fraction:
 def datum(name: str, value: Number, allowed: str = "a finite rational number") -> Fraction:
     """The exact value of a point, a level, a weight or a sample. True and False are 1 and 0."""
     is_truth = type(value).__name__ in ("bool", "bool_")
-    return Fraction(bool(value)) if is_truth else rational(name, value, allowed)
+    exact = Fraction(bool(value)) if is_truth else rational(name, value, allowed)
+    return exact if type(exact) is Fraction else Fraction(exact)
 
 
 def double(name: str, value: Number, allowed: str = "a finite number") -> float:
@@ -123,7 +205,10 @@ def is_float(value: object) -> bool:
     if isinstance(value, float) or hasattr(value, "is_Float"):
         return bool(getattr(value, "is_Float", True))
     is_inexact = isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
-    return is_inexact and (hasattr(value, "_mpf_") or hasattr(value, "as_integer_ratio"))
+    # mpmath's constants, such as pi, can be called with a precision, and are no floats.
+    return (
+        is_inexact and not callable(value) and (hasattr(value, "_mpf_") or hasattr(value, "dtype"))
+    )
 
 
 def float_parts(value: Any) -> tuple[int, int, int]:
@@ -177,8 +262,9 @@ def _exact(name: str, value: Any) -> Fraction:
     if is_float(value):
         mantissa, base, exponent = float_parts(value)
         _require_size(name, exponent if base == 10 else exponent * 3 // 10)
-        scale = base ** abs(exponent)
-        return Fraction(mantissa, scale) if exponent < 0 else Fraction(mantissa * scale)
+        top, bottom = (1, base**-exponent) if exponent < 0 else (base**exponent, 1)
+        exact = Fraction(mantissa * top, bottom)
+        return exact if base == 10 else Computed.of(name, exact, Fraction(2 * top, bottom))
     if isinstance(value, str):
         top, slash, bottom = value.partition("/")
         exact = _exact(name, Decimal(top))
@@ -188,8 +274,9 @@ def _exact(name: str, value: Any) -> Fraction:
         return Fraction(*value.as_integer_ratio())
     if hasattr(value, "denominator") and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
-    if hasattr(value, "fraction"):
-        return Fraction(value.fraction())
+    if hasattr(value, "fraction"):  # A `Real`, which is as doubtful as the float behind it.
+        exact = value._fraction()
+        return exact if value.rests_on is None else Computed.of(name, exact, abs(exact) / 2**51)
     raise TypeError
 
 

@@ -131,3 +131,14 @@ def test_coupons():
     assert mm.coupon_collector(items=6, draws=6).fraction() == Fraction(720, 6**6)
     assert mm.coupon_collector(items=6, draws=5) == 0
     assert mm.coupon_collector(items=6, draws=12) < 0.5 < mm.coupon_collector(items=6, draws=13)
+
+
+def test_closed_forms_take_the_sizes_of_hashes():
+    with mpmath.workdps(150):
+        n, m = mpmath.mpf(2) ** 128, 10**12
+        distinct = mpmath.exp(mpmath.loggamma(n + 1) - mpmath.loggamma(n - m + 1)) / n**m
+        assert mm.birthday(2**128, m).digits(30) == mpmath.nstr(1 - distinct, 30, strip_zeros=False)
+    assert mm.birthday(2**256, 2).fraction() == Fraction(1, 2**256)
+    assert (mm.birthday(2**256, 1), mm.birthday(2**256, 2**256 + 1)) == (0, 1)
+    assert 0 < 1 - mm.birthday(2**128, 2**128) < 1e-300
+    assert mm.never_drawn(2**128).digits(10) == mm.drawn_once(2**128).digits(10) == "0.3678794412"

@@ -145,3 +145,11 @@ def test_a_poll_of_a_million():
     assert mm.deviation_probability(**poll, population=10**6).digits(6) == "0.00322356"
     with pytest.raises(mm.InvalidArgument, match="whole number"):
         mm.deviation_probability(**poll, population=10**6 + 1)
+
+
+def test_one_formulas_epsilon_feeds_another():
+    epsilon = mm.hoeffding_epsilon(n=400, delta=0.05)
+    near = epsilon.digits(20)
+    assert mm.deviation_probability(400, epsilon, 0.5) == mm.deviation_probability(400, near, 0.5)
+    assert mm.exact_sample_size(epsilon, 0.05) == mm.exact_sample_size(near, 0.05)
+    assert mm.hoeffding_sample_size(epsilon, 0.05) == 400

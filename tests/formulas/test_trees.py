@@ -97,6 +97,17 @@ def test_refusals():
     with pytest.raises(mm.LimitExceeded):
         mm.trees_for_oob(rows=2, confidence=0.9, draws=10**18)
     with pytest.raises(mm.LimitExceeded):
-        mm.every_row_oob(rows=10**6, trees=2)
+        mm.every_row_oob(rows=10**6, trees=2).digits(5)
     with pytest.raises(mm.LimitExceeded, match="limit on work"):
         mm.every_row_oob(rows=10**6, trees=30).digits(100_000)
+
+
+def test_a_chance_past_the_limit_can_still_be_compared():
+    assert mm.every_row_oob(10**5, 10) < 1e-300
+    assert mm.every_row_oob(10**18, 2) < 0.5
+    with pytest.raises(mm.LimitExceeded, match="below 1e-304"):
+        mm.every_row_oob(10**5, 10).digits(3)
+
+
+def test_an_irrational_confidence():
+    assert mm.trees_for_oob(100, 1 - mm.real.exp(-5)) == mm.trees_for_oob(100, "0.993262053")

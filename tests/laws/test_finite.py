@@ -64,7 +64,6 @@ def test_values_that_share_a_double_are_kept_apart():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: mm.Finite({1 / 3: 1}),
         lambda: LAW.cdf([2.0, math.nan]),
         lambda: LAW.icdf([0.9, 1.5]),
         lambda: LAW.iccdf([-0.1, 0.1]),

@@ -312,3 +312,82 @@ def test_a_first_value_loads_no_heavy_library():
         "assert not {'sympy', 'scipy', 'matplotlib', 'numpy', 'mpmath'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_fraction_is_not_rounded_on_its_way_to_a_power():
+    n = 10**18
+    assert ((1 - Fraction(1, n)) ** Real(n)).digits(15) == "0.367879441171442"
+    assert (Fraction(1, 3) ** Real(2)).fraction() == Fraction(1, 9)
+    assert 0.5 ** Real(2) == Fraction(1, 4)
+
+
+def test_mpmaths_constants_are_exact_or_refused():
+    with mpmath.workdps(40):
+        expected = [mpmath.nstr(x * 1, 30) for x in (mpmath.pi, mpmath.e, mpmath.ln2)]
+    assert [(Real(1) * x).digits(30) for x in (mpmath.pi, mpmath.e, mpmath.ln2)] == expected
+    for use in (Real, Real(1).__mul__, Real(1).__lt__):
+        with pytest.raises(InvalidArgument):
+            use(mpmath.euler)
+
+
+@pytest.mark.parametrize("specification", [".2f", "+.0f", "08.1%", "z.2f", "<9,.1f"])
+def test_a_negative_value_that_rounds_to_zero_keeps_its_sign(specification):
+    assert format(Real("-0.0001"), specification) == format(-0.0001, specification)
+    assert format(-TINY, specification) == format(-1e-300, specification)
+    assert format(exp(1) - exp(1), specification) == format(0.0, specification)
+
+
+def test_equality_does_not_depend_on_who_asks():
+    class ApproxNothing:
+        def same(self):
+            return opaque_third() == Fraction(1, 3)
+
+    with pytest.raises(Undecided):
+        ApproxNothing().same()
+    assert [opaque_third()] == pytest.approx([Fraction(1, 3)])
+
+
+def test_a_recurrence_that_cancels_thirty_thousand_digits():
+    v = Real("0.6")
+    for _ in range(20):
+        v = 3 * v**2 - 2 * v**3
+    with mpmath.workdps(40):
+        gap = mpmath.mpf("0.4")
+        for _ in range(20):
+            gap = 3 * gap**2 - 2 * gap**3
+        assert (1 - v).digits(20) == mpmath.nstr(gap, 20, strip_zeros=False)
+
+
+@pytest.mark.parametrize("rounds", [3, 30, 300])
+def test_sympy_is_not_handed_a_form_that_doubles(rounds):
+    v = exp(-1)
+    for _ in range(rounds):
+        v = v * (1 - v)
+    assert str(sympy.sympify(v).evalf(15)) == v.digits(15)
+
+
+@pytest.mark.parametrize("function", [expm1, log1p, lambda x: ((1 + x) ** 3 - 1) / 3])
+def test_an_argument_with_a_huge_exponent(function):
+    slight = exp(-(10**19))
+    assert function(slight).digits(40) == slight.digits(40)
+
+
+def test_a_large_value_is_rounded_to_units():
+    large = certified(lambda: flint.arb(3000).exp())
+    with mpmath.workdps(1400):
+        assert round(large) == int(mpmath.nint(mpmath.exp(3000)))
+        assert math.floor(large) == int(mpmath.exp(3000))
+
+
+@given(st.fractions("1/1000", 1000, max_denominator=1000), st.integers(1, 9), st.integers(-30, 30))
+def test_ties_among_logarithms_are_settled(base, below, above):
+    assert log(base * 6) == log(base * 2) + log(3)
+    if base != 1:
+        assert (log(base**above) / log(base**below)).fraction() == Fraction(above, below)
+        assert math.floor(log(Real(base) ** (10**20 * above)) / log(base)) == 10**20 * above
+    assert log(base * 6) != log(base * 2) + log(3 + Fraction(1, 10**300))
+
+
+def test_a_ball_of_too_many_bits_is_refused():
+    with pytest.raises(LimitExceeded):
+        exp(1).ball(2**31)

@@ -60,8 +60,8 @@ def test_compare_has_no_tolerance():
 
 
 def test_undecided_evidence_raises_in_an_assert():
-    hidden_tie = mm.Real(sympy.log(2) + sympy.log(3))
-    evidence = mm.compare(hidden_tie * mm.Real(sympy.pi), "<", mm.Real(sympy.log(6) * sympy.pi))
+    hidden_tie = mm.real.gamma("1/4") * mm.real.gamma("3/4")
+    evidence = mm.compare(hidden_tie, "<", mm.real.pi * mm.real.sqrt(2))
     assert evidence.outcome == "undecided"
     with pytest.raises(mm.Undecided):
         bool(evidence)

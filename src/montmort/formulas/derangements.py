@@ -33,9 +33,12 @@ class Whole(int):
 
 
 def subfactorial(n: Number) -> Any:
-    """!n, exactly, as an `int`; SymPy's `subfactorial` for a symbol.
+    """!n, the permutations of `n` items that move all, as an `int`; SymPy's for a symbol.
 
     Past the limit on exact size (n near 1.7 million) it is a `Real`, which still gives digits.
+
+    >>> mm.subfactorial(10)
+    1334961
     """
     if is_symbolic(n):
         import sympy

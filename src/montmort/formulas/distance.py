@@ -15,18 +15,26 @@ from montmort.laws.fixed_points import FixedPoints
 from montmort.laws.occupancy.counts import DrawnExactly, OutOfBag
 from montmort.laws.poisson import Poisson
 from montmort.numerics.search import least
-from montmort.parameters import out_of_range
-from montmort.real import Real, certified, require_exact_size, to_fmpq, working_precision
+from montmort.parameters import computed_among, out_of_range
+from montmort.real import Real, certified, marked, require_exact_size, to_fmpq, working_precision
 
 MAX_TERMS = 100_000
 MAX_EXACT_TERMS = 2000
 
 
 def total_variation(a: DiscreteLaw, b: DiscreteLaw) -> Real:
-    """The most that the two laws differ on any event: half the sum of |a(k) - b(k)|."""
+    """The most that the laws `a` and `b` differ on any event: half the sum of |a(k) - b(k)|.
+
+    >>> mm.total_variation(mm.FixedPoints(n=10), mm.Poisson(rate=1)).digits(6)
+    '0.0000219535'
+    """
     for name, law in (("a", a), ("b", b)):
         if not isinstance(law, DiscreteLaw):
             raise out_of_range(name, law, "a discrete law, such as Poisson(rate=1)")
+    return marked(_distance(a.taken_exactly(), b.taken_exactly()), computed_among((a, b)))
+
+
+def _distance(a: DiscreteLaw, b: DiscreteLaw) -> Real:
     shared = _shared(a.support(), b.support())
     if _plainest(a) == _plainest(b):
         return Real(0)

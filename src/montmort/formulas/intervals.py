@@ -8,7 +8,15 @@ from flint import arb, ctx, fmpq
 from montmort import parameters
 from montmort.laws.binomial import Binomial
 from montmort.parameters import Number
-from montmort.real import Real, certified, to_ball, to_fmpq, to_fraction, working_precision
+from montmort.real import (
+    Real,
+    certified,
+    rests_on,
+    to_ball,
+    to_fmpq,
+    to_fraction,
+    working_precision,
+)
 
 _ROUGH_BITS = 32
 _SHORT_BITS = 64
@@ -20,11 +28,16 @@ class Interval(NamedTuple):
     upper: Real
 
 
+@rests_on("confidence")
 def clopper_pearson(successes: Number, n: Number, confidence: Number) -> Interval:
-    """The two-sided interval that covers p with at least this confidence, whatever p is.
+    """The two-sided interval that covers p with at least this `confidence`, from `n` trials.
 
     At the lower end, `successes` or more has the chance (1 - confidence)/2; at the upper end,
     `successes` or fewer has. With no successes the lower end is 0; with all, the upper end is 1.
+
+    >>> lower, upper = mm.clopper_pearson(successes=4, n=20, confidence=0.95)
+    >>> lower.digits(6), upper.digits(6)
+    ('0.0573340', '0.436614')
     """
     n = parameters.count("n", n, 1)
     k = parameters.count("successes", successes, 0, n)

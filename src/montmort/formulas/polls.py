@@ -2,49 +2,71 @@
 
 import math
 from fractions import Fraction
+from typing import Any
 
 from montmort import parameters
 from montmort.errors import LimitExceeded
-from montmort.formulas.bounds import hypothesis_count
+from montmort.formulas.irrational import through_fractions
 from montmort.formulas.worst_case import WorstCase
 from montmort.laws.binomial import Binomial
 from montmort.laws.hypergeometric import Hypergeometric
 from montmort.parameters import Number
-from montmort.real import Real, to_ball, working_precision
+from montmort.real import Real, require_steady, rests_on, to_ball, working_precision
 
 
+@rests_on("epsilon", "p")
 def deviation_probability(
     n: Number, epsilon: Number, p: Number, population: Number | None = None
 ) -> Real:
-    """P(|X/n - p| > ε), where X of n votes are for a side that has the share p.
+    """P(|X/n - p| > `epsilon`), where X of `n` votes are for a side that has the share `p`.
 
     The votes are independent, or else drawn without replacement from a `population`.
+
+    >>> mm.deviation_probability(n=4000, epsilon=0.02, p=0.25).digits(4)
+    '0.003286'
     """
     n, share = parameters.count("n", n, 1), parameters.probability("p", p)
-    margin = n * parameters.positive("epsilon", epsilon, or_zero=True)
     law = (
         Binomial(n=n, p=share) if population is None else _without_replacement(n, share, population)
     )
-    low, high = math.ceil(n * share - margin), math.floor(n * share + margin)
+    is_real = isinstance(epsilon, Real) and epsilon >= 0  # Such as `hoeffding_epsilon`.
+    gap = epsilon if is_real else parameters.positive("epsilon", epsilon, or_zero=True)
+
+    def allowed(epsilon: Any, p: Fraction) -> tuple[int, int]:
+        return math.ceil(max(n * (p - epsilon), 0)), math.floor(min(n * (p + epsilon), n))
+
+    low, high = allowed(gap, share)
+    given = {"epsilon": gap, "p": share}
+    require_steady((low, high), allowed, "the range of counts within epsilon", given)
     return Real(law.cdf(low - 1) + law.ccdf(high))
 
 
 def _without_replacement(n: int, p: Fraction, population: Number) -> Hypergeometric:
     size = parameters.count("population", population, n)
-    if (size * p).denominator != 1:
-        raise parameters.out_of_range("p", p, f"a whole number of the {size} in the population")
-    return Hypergeometric(population=size, successes=size * p, draws=n)
+    if (size * p).denominator == 1:
+        return Hypergeometric(population=size, successes=size * p, draws=n)
+    if isinstance(p, parameters.Computed):
+        raise p.refusal(f"it is not a whole number of the {size} in the population")
+    raise parameters.out_of_range("p", p, f"a whole number of the {size} in the population")
 
 
+@rests_on("epsilon", "delta")
 def exact_sample_size(epsilon: Number, delta: Number, hypotheses: Number = 1) -> int:
     """The least n from which every larger n keeps P(|X/n - p| > ε) <= δ/M, whatever p is.
 
     The risk is a sawtooth in n, so some smaller sizes pass too. Sizes are cleared downward, in
     ranges that double, from one past which none can fail.
+
+    `epsilon` is ε, `delta` is δ, and `hypotheses` is M.
+
+    >>> mm.exact_sample_size(epsilon=0.05, delta=0.05)
+    400
     """
+    if size := through_fractions(exact_sample_size, epsilon, delta, hypotheses):
+        return size
     gap = parameters.positive("epsilon", epsilon)
     level = parameters.probability("delta", delta, strict=True)
-    level /= hypothesis_count("hypotheses", hypotheses)
+    level /= parameters.whole("hypotheses", hypotheses, 1)
     if gap >= 1:
         return 1
     worst_case = WorstCase(level)

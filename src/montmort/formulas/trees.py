@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 
 from montmort import parameters
 from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.formulas.irrational import through_fractions
 from montmort.formulas.weights import Weights
 from montmort.numerics.balls import within
 from montmort.numerics.search import least
@@ -19,6 +20,7 @@ from montmort.real import (
     Real,
     certified,
     require_exact_size,
+    rests_on,
     to_ball,
     working_precision,
 )
@@ -30,28 +32,44 @@ MAX_STRANDED = 700
 """The most rows that may be expected never to be out of bag; the sum's cost grows with its cube."""
 # In products times (bits of precision)^1.5, which tracks the time; this is some ten seconds.
 MAX_WORK = 5 * 10**11
+_MANY_STRANDED = 40
+_COMPARISON_BITS = 64
 
 
 def every_row_oob(rows: Number, trees: Number, draws: Number | None = None) -> Real:
-    """The chance that each row is left out of at least one of `trees` bootstrap samples."""
+    """The chance that each of the `rows` is left out of at least one of `trees` bootstrap samples.
+
+    Each sample takes `draws` rows, by default as many as there are.
+
+    >>> mm.every_row_oob(rows=2, trees=2).fraction()
+    Fraction(1, 8)
+    """
     n = parameters.count("rows", rows, 1)
     m = n if draws is None else parameters.count("draws", draws)
     return _every_row_oob(n, m, parameters.count("trees", trees))
 
 
+@rests_on("confidence")
 def trees_for_oob(
     rows: Number,
     confidence: Number,
     draws: Number | None = None,
     weights: Iterable[Number] | None = None,
 ) -> int:
-    """Trees enough that, with this confidence, every row is out of bag for at least one.
+    """Trees enough that, with this `confidence`, each of the `rows` is out of bag for at least one.
 
+    Each tree takes `draws` rows, by default as many as there are, in proportion to `weights`.
     With equal weights, or none, this is the least such number. With unequal weights it is the
     least that the union bound guarantees.
+
+    >>> mm.trees_for_oob(rows=1000, confidence=0.99)
+    26
     """
     n = parameters.count("rows", rows, 1)
     m = n if draws is None else parameters.count("draws", draws)
+    weights = list(weights) if isinstance(weights, Iterator) else weights
+    if trees := through_fractions(trees_for_oob, n, confidence, m, weights):
+        return trees
     level = parameters.probability("confidence", confidence, strict=True)
     shares = Weights.parse(weights, n)
     if m == 0:
@@ -101,11 +119,6 @@ def _every_row_oob(rows: int, draws: int, trees: int) -> Real:
     if rows == 1 or trees == 1:
         return Real(0)
     expected = _expected_stranded(rows, draws, trees)
-    if expected > MAX_STRANDED:
-        raise LimitExceeded(
-            f"{expected.str(3, radius=False)} rows are expected never to be out of bag, and the "
-            f"limit is {MAX_STRANDED}; the chance that none is lies below 1e-304"
-        )
     # The sum's leading 1 goes inside the kernel when it is to cancel, and stays exact otherwise.
     lead = int(expected > 1)
     return 1 - lead + certified(_sieve_ball, rows, draws, trees, lead, exact=_sieve_exact)
@@ -133,6 +146,15 @@ def _stranded_terms(rows: int, draws: int, trees: int, one: _Value) -> Iterator[
 def _sieve_ball(rows: int, draws: int, trees: int, lead: int) -> arb:
     """`lead`, less the chance that some row is in every bag."""
     expected = _expected_stranded(rows, draws, trees)
+    if expected > _MANY_STRANDED and ctx.prec <= _COMPARISON_BITS:
+        # By negative association the chance is at most exp(-expected), which settles most
+        # comparisons without the sum.
+        return within((-expected.lower()).exp())
+    if expected > MAX_STRANDED:
+        raise LimitExceeded(
+            f"{expected.str(3, radius=False)} rows are expected never to be out of bag, and the "
+            f"limit is {MAX_STRANDED}; the chance that none is lies below 1e-304"
+        )
     # By negative association the j-th term is at most expected^j/j!, which gives their number. The
     # sum cancels from e^expected down to about e^-expected, and each difference loses bits too.
     size = int(float(expected) / math.log(2))

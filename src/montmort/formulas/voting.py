@@ -6,21 +6,25 @@ from typing import Literal, get_args
 from montmort import parameters
 from montmort.laws.binomial import Binomial
 from montmort.parameters import Number
-from montmort.real import Real
+from montmort.real import Real, rests_on
 
 Ties = Literal["coin", "lose", "win"]
 
 _NEVER, _FAIR = Fraction(0), Fraction(1, 2)  # A fraction needs no parsing.
 
 
+@rests_on("p", "copying", "leader")
 def majority(
     voters: Number, p: Number, ties: Ties = "coin", copying: Number = _NEVER, leader: Number = _FAIR
 ) -> Real:
-    """The chance that the vote is right, when each voter alone is right with chance p.
+    """The chance that the vote of `voters` is right, when each alone is right with chance `p`.
 
-    A tied vote is settled by a fair "coin", or counts as wrong ("lose") or as right ("win").
+    `ties` are settled by a fair "coin", or count as wrong ("lose") or as right ("win").
     With chance `copying`, a voter instead repeats a leader, who is right with chance `leader` and
     casts no vote. Given what the leader says, the voters are independent again.
+
+    >>> mm.majority(voters=4, p=0.7, ties="lose").fraction()
+    Fraction(6517, 10000)
     """
     voters, skill = parameters.count("voters", voters, 1), parameters.probability("p", p)
     copies = parameters.probability("copying", copying)

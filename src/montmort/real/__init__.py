@@ -5,19 +5,25 @@ the graph in Arb's ball arithmetic, with more bits until the answer is certain; 
 back on cancellation and exact rationals.
 """
 
+from montmort.real.computed import marked, require_steady, rests_on
 from montmort.real.decide import MAX_DIGITS
 from montmort.real.exact import MAX_EXACT_BITS, require_exact_size, to_ball, to_fmpq, to_fraction
 from montmort.real.functions import (
     ceil,
     certified,
+    erf,
+    erfc,
     exp,
     expm1,
     floor,
+    gamma,
     is_symbolic,
     lift,
     log,
     log1p,
+    loggamma,
     or_symbol,
+    pi,
     sqrt,
 )
 from montmort.real.number import Real
@@ -29,16 +35,24 @@ __all__ = [
     "Real",
     "ceil",
     "certified",
+    "erf",
+    "erfc",
     "exp",
     "expm1",
     "extra_precision",
     "floor",
+    "gamma",
     "is_symbolic",
     "lift",
     "log",
     "log1p",
+    "loggamma",
+    "marked",
     "or_symbol",
+    "pi",
     "require_exact_size",
+    "require_steady",
+    "rests_on",
     "sqrt",
     "to_ball",
     "to_fmpq",

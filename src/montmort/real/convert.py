@@ -7,10 +7,32 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
-from montmort.parameters import float_parts, is_float
-from montmort.real.expression import Node, apply
+from montmort.parameters import float_parts, is_float, out_of_range
+from montmort.real.expression import PI, Node, apply, quotient
 
 _DOUBLE_RANGE = 1200
+_MPMATH_CONSTANTS = {
+    "pi": PI,
+    "e = exp(1)": apply("exp", Node(fmpq(1))),
+    "ln(2)": apply("log", Node(fmpq(2))),
+    "ln(10)": apply("log", Node(fmpq(10))),
+    "1 deg = pi / 180": apply("multiply", PI, Node(fmpq(1, 180))),
+}
+
+
+def parse(value: Any) -> Node:
+    """Any finite number, or its text."""
+    try:
+        if isinstance(value, str):
+            top, slash, bottom = value.partition("/")
+            node = parse(Decimal(top))
+            return quotient(node, parse(Decimal(bottom))) if slash else node
+        found = to_node(value)
+    except (ValueError, ArithmeticError):
+        found = None
+    if found is None:
+        raise out_of_range("value", value, "a finite real number")
+    return found
 
 
 def to_node(value: Any) -> Node | None:
@@ -23,6 +45,8 @@ def to_node(value: Any) -> Node | None:
         return node
     if is_float(value):
         return _scaled(*float_parts(value))
+    if hasattr(value, "_mpf_") and callable(value):  # A constant of mpmath's, at any precision.
+        return _MPMATH_CONSTANTS.get(value.name)
     if isinstance(value, numbers.Rational):
         return Node(fmpq(int(value.numerator), int(value.denominator)))
     if isinstance(value, Decimal):
@@ -30,7 +54,7 @@ def to_node(value: Any) -> Node | None:
         if not isinstance(exponent, int):
             raise ValueError("not finite")
         return _scaled((-1) ** sign * fmpz("".join(map(str, digits))), 10, exponent)
-    if hasattr(value, "free_symbols"):
+    if hasattr(value, "is_Atom"):
         from montmort.real.symbolic import from_sympy
 
         return from_sympy(value)

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import repeat
 from typing import TypeVar
 
 from flint import arb, fmpq, fmpz
 
 from montmort.errors import LimitExceeded, Undecided
 from montmort.real.enclosure import HALF, ZERO, Enclosure
-from montmort.real.expression import Kernel, Node, enclose, walk
+from montmort.real.expression import PRIMITIVES, Kernel, Node, enclose, walk
 from montmort.real.precision import extra_precision, working_precision
-from montmort.real.simplify import cancel, exact_form, expand
+from montmort.real.simplify import QUICK_WORK, cancel, exact_form, expand
 
 Answer = TypeVar("Answer")
 
@@ -19,8 +18,12 @@ MAX_DIGITS = 100_000
 SIGN_BITS = 34
 _GUARD_BITS = 30
 _KERNEL_BITS = 2**11
-_ELEMENTARY_WORK = 2**32
+_ELEMENTARY_WORK = 2**38
 _MAX_WHOLE = arb((1, 4 * MAX_DIGITS))
+
+
+class _PastLimit(Undecided, LimitExceeded):
+    """More digits might have settled the question, but they are past a limit."""
 
 
 def decide(
@@ -42,11 +45,9 @@ def decide(
     if not is_defined:
         require_defined(root)
     obstacle = None
-    for node, may_be_last in _forms(root):
-        more = precision + min(precision, max(precision - bits, 512))
-        if may_be_last and (obstacle or more > bits + _spare_bits(root, node)):
-            break
-        precision = more
+    for node, precision, is_new in _retries(root, bits):
+        if obstacle and not is_new:
+            continue
         try:
             with working_precision(precision):
                 answer, obstacle = question(enclose(node)), None
@@ -54,8 +55,30 @@ def decide(
             obstacle = error
         if answer is not None:
             return answer
-    reason = obstacle or f"{precision * 3 // 10:,} digits and exact arithmetic were tried"
-    raise Undecided(f"this value cannot be told from a tie or from zero: {reason}")
+    if obstacle is not None:
+        raise _PastLimit(f"this value is not known closely enough to answer: {obstacle}")
+    raise Undecided(
+        f"this value cannot be told from a tie or from zero: {precision * 3 // 10:,} digits and "
+        "exact arithmetic were tried"
+    )
+
+
+def decide_to_units(
+    root: Node, bits: int, question: Callable[[Enclosure], Answer | None]
+) -> Answer:
+    """`decide`, for a question that needs `bits` after the point, and all those before it."""
+    with working_precision(bits + _GUARD_BITS):
+        value = enclose(root)
+        if (answer := question(value)) is not None:
+            return answer
+        size = value.rest.abs_lower()
+    return decide(root, bits + (_leading_bit(size) if size > 1 else 0), question)
+
+
+def sign(node: Node) -> int:
+    if isinstance(node.head, fmpq):
+        return (node.head > 0) - (node.head < 0)
+    return decide(node, SIGN_BITS, Enclosure.sign)
 
 
 def require_defined(root: Node) -> None:
@@ -65,7 +88,7 @@ def require_defined(root: Node) -> None:
     """
     bits = SIGN_BITS
     for node in walk(root, skip=_is_finite):
-        if node.head in ("invert", "log", "power"):
+        if node.head in ("invert", "log", "power", "gamma", "loggamma"):
             decide(node, bits, lambda x: x.rest.is_finite() or None, is_defined=True)
             # A long recurrence keeps losing bits. Doubling spares it a new search at every step.
             if not _is_finite(node):
@@ -76,23 +99,42 @@ def _is_finite(node: Node) -> bool:
     return node.bits > 0 and bool(node.rest.is_finite())
 
 
-def _forms(node: Node) -> Iterator[tuple[Node, bool]]:
-    """Equal expressions, by rising cost, each with whether the search may stop before it."""
-    node = cancel(node)
-    yield node, False
-    yield expand(node), False  # Not kept, since it hides the kernels' exact values.
-    node, _ = exact_form(node)
-    yield node, False
-    yield from repeat((node, True))
+def _retries(root: Node, bits: int) -> Iterator[tuple[Node, int, bool]]:
+    """By rising cost: an equal expression, a precision, and whether the expression may be new."""
+
+    def raised(precision: int) -> int:
+        return precision + min(precision, max(precision - bits, 512))
+
+    node, precision = cancel(root), raised(bits + _GUARD_BITS)
+    yield node, precision, True
+    yield expand(node), (precision := raised(precision)), True  # Not kept: it hides fractions.
+    # Plain arithmetic is far quicker in many bits than in fractions that double at every step.
+    has_kernels = any(isinstance(x.head, Kernel) for x in walk(node))
+    simpler, obstacle = exact_form(node) if has_kernels else exact_form(node, QUICK_WORK)
+    yield simpler, (precision := raised(precision)), True
+    most = bits + _spare_bits(root, simpler)
+    while raised(precision) <= most:
+        yield simpler, (precision := raised(precision)), False
+    if isinstance(obstacle, LimitExceeded) and not has_kernels:
+        yield exact_form(simpler)[0], precision, True
 
 
 def _spare_bits(root: Node, simplest: Node) -> float:
     """How much cancellation to pay for: a count of work, so that every machine answers alike."""
     nodes = list(walk(simplest))
     typed = max((x.head.height_bits() for x in walk(root) if isinstance(x.head, fmpq)), default=0)
+    least = _KERNEL_BITS + 2 * min(typed, 2**14)
     if any(isinstance(x.head, Kernel) for x in nodes):
-        return _KERNEL_BITS + 2 * min(typed, 2**14)
-    return max(float((_ELEMENTARY_WORK / len(nodes)) ** 0.6), _KERNEL_BITS)
+        return least
+    cost = 64 + sum(map(_cost, nodes))
+    return max(float((_ELEMENTARY_WORK / cost) ** 0.6), least if len(nodes) < 100 else _KERNEL_BITS)
+
+
+def _cost(node: Node) -> int:
+    exponent = node.operands[1].constant if node.head == "power" else None
+    if exponent is not None and exponent.q == 1:
+        return min(exponent.height_bits(), PRIMITIVES["power"].cost)
+    return PRIMITIVES[node.head].cost if isinstance(node.head, str) else 0
 
 
 def accurate_ball(x: Enclosure, bits: int) -> arb | None:

@@ -6,7 +6,7 @@ known at any precision. Every operation here returns an enclosure of the true re
 finite only if that result is certainly defined.
 """
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from montmort.errors import InvalidArgument, LimitExceeded
 
@@ -73,7 +73,19 @@ def _exp(ball: arb) -> Enclosure:
     size = abs(ball)
     if size > _MAX_LOGARITHM:
         raise out_of_scale()
-    return Enclosure(ONE, ball.expm1()) if size < CLOSE else Enclosure(ZERO, ball.exp())
+    if size < CLOSE:
+        return Enclosure(ONE, ball + squared(ball) if is_slight(ball) else ball.expm1())
+    return Enclosure(ZERO, ball.exp())
+
+
+def is_slight(x: arb) -> bool:
+    """Whether x² is lost beside x. Arb's series lose accuracy where x has a huge exponent."""
+    return bool(abs(x) < arb((1, -ctx.prec - 12)))
+
+
+def squared(x: arb) -> arb:
+    """The ball from -x² to x², which holds the error of e^x - 1 ≈ x and of log(1 + x) ≈ x."""
+    return arb(0, (x * x).abs_upper())
 
 
 def out_of_scale() -> LimitExceeded:
@@ -87,7 +99,8 @@ def log(x: Enclosure) -> Enclosure:
             f"a logarithm needs a number above 0, not {ball.str(6, radius=False)}"
         )
     if x.anchor and ball > HALF:
-        return Enclosure(ZERO, (x.rest + (x.anchor - ONE)).log1p())
+        excess = x.rest + (x.anchor - ONE)
+        return Enclosure(ZERO, excess + squared(excess) if is_slight(excess) else excess.log1p())
     return Enclosure(ZERO, ball.log())
 
 

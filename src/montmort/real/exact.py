@@ -14,7 +14,12 @@ MAX_EXACT_BITS = 2**25
 
 
 def require_exact_size(bits: float) -> None:
-    """Refuse exact work on integers of about this many bits, if that is past the limit."""
+    """Refuse exact work on integers of about so many `bits`, if that is past the limit.
+
+    >>> mm.real.require_exact_size(10**9)
+    Traceback (most recent call last):
+    montmort.errors.LimitExceeded: the exact value needs more than the limit of 33,554,432 bits ...
+    """
     if bits > MAX_EXACT_BITS:
         raise LimitExceeded(
             f"the exact value needs more than the limit of {MAX_EXACT_BITS:,} bits (10 million "
@@ -23,11 +28,20 @@ def require_exact_size(bits: float) -> None:
 
 
 def to_fmpq(value: Rational) -> fmpq:
+    """A rational `value` as python-flint's fraction.
+
+    >>> mm.real.to_fmpq(mm.Real("1/3").fraction())
+    1/3
+    """
     return fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else fmpq(value)
 
 
 def to_ball(value: Rational) -> arb:
-    """A rational as a ball at the working precision."""
+    """A rational `value` as a ball at the working precision.
+
+    >>> mm.real.to_ball(3)
+    3.00000000000000
+    """
     return arb(to_fmpq(value) if isinstance(value, Fraction) else value)
 
 
@@ -38,6 +52,11 @@ class _LowestTerms(NamedTuple):
 
 
 def to_fraction(value: fmpq) -> Fraction:
+    """python-flint's fraction `value` as Python's.
+
+    >>> mm.real.to_fraction(mm.real.to_fmpq(2) / 6)
+    Fraction(1, 3)
+    """
     # Fraction trusts a Rational to be in lowest terms; its own gcd would take quadratic time.
     return Fraction(_LowestTerms(int(value.p), int(value.q)))  # type: ignore[call-overload,no-any-return]
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from flint import arb, ctx, fmpq
 
-from montmort.real import enclosure
+from montmort.real import enclosure, special
 from montmort.real.enclosure import NOTHING, ONE, ZERO, Enclosure
 from montmort.real.exact import Rational, exact_power, not_rational
 
@@ -22,6 +22,7 @@ class Primitive(NamedTuple):
 
     enclose: Callable[..., Enclosure]
     exact: Callable[..., fmpq]
+    cost: int = 1  # Roughly, in long products.
 
 
 def _rational_only_at(argument: fmpq, value: fmpq) -> Callable[[fmpq], fmpq]:
@@ -43,10 +44,13 @@ PRIMITIVES = {
     "add": Primitive(enclosure.add, operator.add),
     "multiply": Primitive(enclosure.multiply, operator.mul),
     "invert": Primitive(enclosure.invert, _exact_inverse),
-    "power": Primitive(enclosure.power, exact_power),
+    "power": Primitive(enclosure.power, exact_power, 64),
     "abs": Primitive(enclosure.absolute, abs),
-    "exp": Primitive(enclosure.exp, _rational_only_at(ZERO, ONE)),
-    "log": Primitive(enclosure.log, _rational_only_at(ONE, ZERO)),
+    "exp": Primitive(enclosure.exp, _rational_only_at(ZERO, ONE), 64),
+    "log": Primitive(enclosure.log, _rational_only_at(ONE, ZERO), 64),
+    "erfc": Primitive(special.erfc, _rational_only_at(ZERO, ONE), 2**15),
+    "gamma": Primitive(special.gamma, special.exact_gamma, 2**15),
+    "loggamma": Primitive(special.loggamma, special.exact_loggamma, 2**15),
 }
 
 
@@ -108,6 +112,28 @@ def apply(name: str, x: Node, y: Node | None = None) -> Node:
         if bits < _FOLDED_BITS:
             return Node(PRIMITIVES[name].exact(a, b))
     return Node(name, (x, y))
+
+
+def negative(x: Node) -> Node:
+    return Node(-x.head) if type(x.head) is fmpq else Node("multiply", (_MINUS_ONE, x))
+
+
+def difference(x: Node, y: Node) -> Node:
+    return apply("add", x, negative(y))
+
+
+def quotient(x: Node, y: Node) -> Node:
+    return apply("multiply", x, apply("invert", y))
+
+
+def _sympy_pi() -> Any:
+    import sympy
+
+    return sympy.pi
+
+
+_MINUS_ONE = Node(-ONE)
+PI = Node(Kernel(arb.pi, symbolic=_sympy_pi))
 
 
 def walk(root: Node, skip: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:

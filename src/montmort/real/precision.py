@@ -13,7 +13,12 @@ if hasattr(os, "register_at_fork"):  # A child must not inherit a lock that anot
 
 
 class working_precision:
-    """Context manager: hold flint's precision at `bits` against other threads, then restore it."""
+    """Context manager: hold flint's precision at `bits` against other threads, then restore it.
+
+    >>> with mm.real.working_precision(20):
+    ...     print(mm.Real("1/3").ball().rel_accuracy_bits() < 30)
+    True
+    """
 
     __slots__ = ("_bits", "_outer")
 
@@ -35,5 +40,11 @@ class working_precision:
 
 
 def extra_precision(bits: int) -> working_precision:
-    """Within `working_precision`: work with `bits` more, to pay for a known cancellation."""
+    """Within `working_precision`: work with `bits` more, to pay for a known cancellation.
+
+    >>> import flint
+    >>> with mm.real.working_precision(20), mm.real.extra_precision(10):
+    ...     print(flint.ctx.prec)
+    30
+    """
     return working_precision(ctx.prec + bits)

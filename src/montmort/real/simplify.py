@@ -9,7 +9,7 @@ from functools import reduce
 from types import MethodType
 from typing import cast
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from montmort.errors import LimitExceeded, MontmortError, NotRational
 from montmort.real.enclosure import ONE
@@ -18,8 +18,10 @@ from montmort.real.expression import PRIMITIVES, Kernel, Node, apply, walk
 
 # An exact step on b bits costs about b^1.3; this allows three steps of the largest size.
 _EXACT_WORK = 2.0**34
+QUICK_WORK = 2.0**24
 _UNIT = Node(ONE)
 _MAX_REOPENED_TERMS = 16
+_MAX_LOGARITHMS = 200
 
 
 def cancel(root: Node) -> Node:
@@ -105,7 +107,7 @@ def expand(root: Node) -> Node:
     return cancel(expanded[root])
 
 
-def fold(root: Node) -> tuple[Node, MontmortError | None]:
+def fold(root: Node, allowed: float = _EXACT_WORK) -> tuple[Node, MontmortError | None]:
     """An equal expression with its rational parts made constants, and why any part was not."""
     folded: dict[Node, Node] = {}
     obstacle: MontmortError | None = None
@@ -114,7 +116,7 @@ def fold(root: Node) -> tuple[Node, MontmortError | None]:
         folded[node] = node.over(folded)
         if node.constant is None and all(folded[x].constant is not None for x in node.operands):
             try:
-                if work > _EXACT_WORK:
+                if work > allowed:
                     raise LimitExceeded("the exact value takes too many long steps; ask for digits")
                 value = _exact_value(folded[node])
             except (NotRational, LimitExceeded) as error:
@@ -136,13 +138,76 @@ def _exact_value(node: Node) -> fmpq:
     return PRIMITIVES[str(node.head)].exact(*values)
 
 
-def exact_form(root: Node) -> tuple[Node, MontmortError | None]:
+def exact_form(root: Node, allowed: float = _EXACT_WORK) -> tuple[Node, MontmortError | None]:
     """The simplest equal expression: a constant if one can be found, or else with the obstacle."""
-    node, obstacle = fold(cancel(root))
+    node, obstacle = fold(cancel(root), allowed)
     if obstacle is not None:
-        node = expand(node)
-    if node.constant is None and node.operands:
+        node = _divide_out(cancel(_split_logarithms(expand(node))))
+    if sum(not _is_linear(x) for x in walk(node)) > 1:  # Or else algebra has nothing to combine.
         from montmort.real.symbolic import rational_by_algebra
 
         node = rational_by_algebra(node) or node
     return node, obstacle
+
+
+def _split_logarithms(root: Node) -> Node:
+    """Write the logs of fractions, and of their powers, in logs of coprime whole numbers.
+
+    Those are independent over the rationals, so every linear relation among the logs now cancels.
+    """
+    nodes = list(walk(root))
+    powers = {x: power for x in nodes if x.head == "log" and (power := _as_power(x.operands[0]))}
+    if not 0 < len(powers) <= _MAX_LOGARITHMS:
+        return root
+    factors = _coprime([part for base, _ in powers.values() for part in (base.p, base.q)])
+    split: dict[Node, Node] = {}
+    for node in nodes:
+        split[node] = node.over(split)
+        if node in powers:
+            base, exponent = powers[node]
+            times = {f: _times_in(f, base.p) - _times_in(f, base.q) for f in factors}
+            logs = {apply("log", Node(fmpq(f))): fmpq(n) for f, n in times.items() if n}
+            split[node] = apply("multiply", split.get(exponent, exponent), _sum(logs))
+    return split[root]
+
+
+def _as_power(node: Node) -> tuple[fmpq, Node] | None:
+    base, exponent = node.operands if node.head == "power" else (node, _UNIT)
+    value = base.constant
+    return (value, exponent) if value and value > 0 and value.height_bits() < 2**12 else None
+
+
+def _coprime(numbers: list[fmpz]) -> list[fmpz]:
+    """Coprime numbers above 1, such that each of `numbers` is a product of their powers."""
+    found: list[fmpz] = []
+    while numbers:
+        n = numbers.pop()
+        if shared := next((f for f in found if f.gcd(n) > 1), None):
+            found.remove(shared)
+            common = shared.gcd(n)
+            numbers += [common, shared // common, n // common]
+        elif n > 1:
+            found.append(n)
+    return found
+
+
+def _times_in(factor: fmpz, n: fmpz) -> int:
+    times = 0
+    while n % factor == 0:
+        n, times = n // factor, times + 1
+    return times
+
+
+def _divide_out(root: Node) -> Node:
+    """With like terms collected: replace x/y by the constant c wherever x is c·y term by term."""
+    same = {node: node for node in walk(root)}
+    divided: dict[Node, Node] = {}
+    for node in same:
+        divided[node] = node.over(divided)
+        if node.head == "multiply" and node.operands[1].head == "invert":
+            sides = node.operands[0], node.operands[1].operands[0]
+            top, bottom = (_terms(side, same, set()) for side in sides)
+            ratios = {top[x] / bottom[x] for x in top} if top.keys() == bottom.keys() else ()
+            if len(ratios) == 1:
+                divided[node] = Node(min(ratios))
+    return root if divided[root] is root else fold(cancel(divided[root]), QUICK_WORK)[0]

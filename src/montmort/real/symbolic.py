@@ -3,15 +3,15 @@
 import operator
 import sys
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import sympy
-from flint import arb, fmpq
+from flint import fmpq
 
 from montmort.real.decide import require_defined
 from montmort.real.enclosure import CLOSE
-from montmort.real.expression import Kernel, Node, apply, enclose, walk
+from montmort.real.expression import PI, Kernel, Node, apply, enclose, walk
 from montmort.real.number import Real
 from montmort.real.precision import working_precision
 from montmort.real.simplify import cancel, expand, fold
@@ -35,9 +35,12 @@ _FORMS: dict[str, Callable[..., Any]] = {
     "abs": sympy.Abs,
     "exp": sympy.exp,
     "log": sympy.log,
+    "erfc": sympy.erfc,
+    "gamma": sympy.gamma,
+    "loggamma": sympy.loggamma,
 }
 _NAMES = {sympy.Add: "add", sympy.Mul: "multiply", sympy.Pow: "power"} | {
-    _FORMS[name]: name for name in ("abs", "exp", "log")
+    _FORMS[name]: name for name in ("abs", "exp", "log", "erfc", "gamma", "loggamma")
 }
 
 
@@ -89,11 +92,10 @@ def to_sympy(root: Node) -> Any:
 
 
 def _translate(root: Node) -> Any:
-    nodes = list(walk(root))
-    if len(nodes) > _MAX_NODES:
+    if _written_size(root) > _MAX_NODES:
         return CertifiedNumber(Real(root))
     forms: dict[Node, Any] = {}
-    for node in nodes:
+    for node in walk(root):
         head, operands = node.head, [forms[x] for x in node.operands]
         if isinstance(head, fmpq):
             form = _rational(head)
@@ -103,6 +105,14 @@ def _translate(root: Node) -> Any:
             form = _FORMS[head](*operands) if _is_tame(node, operands) else None
         forms[node] = CertifiedNumber(Real(node)) if form is None else sympy.sympify(form)
     return forms[root]
+
+
+def _written_size(root: Node) -> int:
+    """The nodes, up to a little past the limit. SymPy visits a shared part each time it is used."""
+    sizes: dict[Node, int] = {}
+    for node in walk(root):
+        sizes[node] = min(1 + sum(sizes[x] for x in node.operands), _MAX_NODES + 1)
+    return sizes[root]
 
 
 def _rational(value: fmpq) -> Any:
@@ -121,6 +131,8 @@ def _is_tame(node: Node, operands: list[Any]) -> bool:
     name = node.head
     if name == "log" and not abs(enclose(node).ball()) > CLOSE:
         return False  # evalf gives 0 for the logarithm of a number close to 1.
+    if name in ("erfc", "gamma", "loggamma"):  # SymPy multiplies factorials out.
+        return bool(abs(enclose(node.operands[0]).ball()) < _MAX_POWER) and not operands[0].is_Add
     if name == "power" or (name == "exp" and operands[0].has(sympy.log)):
         sizes = [max(abs(x.p), x.q).bit_length() for x in operands[0].atoms(sympy.Rational)]
         # A power of a power multiplies their exponents.
@@ -140,7 +152,7 @@ def rational_by_algebra(root: Node) -> Node | None:
     """The constant that an expression such as sqrt(2)² or exp(log 3) reduces to, if any."""
     with working_precision(_EVALF_BITS):
         form = _translate(root)
-        if not form.is_Rational and sum(1 for _ in walk(root)) <= _MAX_EXPANDED_NODES:
+        if not form.is_Rational and _written_size(root) <= _MAX_EXPANDED_NODES:
             form = sympy.expand_mul(form, deep=False)
     return Node(fmpq(form.p, form.q)) if form.is_Rational else None
 
@@ -152,9 +164,11 @@ def from_sympy(expression: Any) -> Node | None:
     if expression is sympy.E:
         return apply("exp", Node(fmpq(1)))
     if expression is sympy.pi:
-        return Node(Kernel(arb.pi, symbolic=partial(getattr, sympy.S, "Pi")))
+        return PI
     if getattr(expression, "is_Number", False):
         return Real(expression)._node if expression.is_finite else None
+    if isinstance(expression, sympy.erf):
+        return from_sympy(1 - sympy.erfc(*expression.args))
     name = _NAMES.get(type(expression))
     if name is None:
         return None

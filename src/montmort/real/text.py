@@ -6,33 +6,42 @@ from decimal import Decimal
 from flint import fmpz
 
 from montmort.errors import LimitExceeded
-from montmort.parameters import out_of_range, shown
-from montmort.real.decide import MAX_DIGITS, decide, nearest, significant
+from montmort.parameters import COMPUTED_DIGITS, Computed, out_of_range, shown
+from montmort.real.decide import MAX_DIGITS, decide, decide_to_units, nearest, sign, significant
 from montmort.real.enclosure import MAX_POWER_OF_TEN, Enclosure, out_of_scale
 from montmort.real.expression import Node
 
 SHOWN_DIGITS = 15
 _SPECIFICATION = re.compile(
-    r"(?:(?P<fill>.)?(?P<align>[<>^=]))?(?P<sign>[-+ ]?)z?(?P<keep>#?)(?P<zero>0?)"
-    r"(?P<width>\d{0,9})(?P<group>[,_]?)(?:\.(?P<precision>\d{1,18}))?(?P<kind>[eEfFgGn%]?)",
+    r"(?:(?P<fill>.)?(?P<align>[<>^=]))?(?P<sign>[-+ ]?)(?P<unsigned_zero>z?)(?P<keep>#?)"
+    r"(?P<zero>0?)(?P<width>\d{0,9})(?P<group>[,_]?)(?:\.(?P<precision>\d{1,18}))?"
+    r"(?P<kind>[eEfFgGn%]?)",
     re.DOTALL,
 )
 
 
-def _bits_for(digits: int) -> int:
+def bits_for(digits: int) -> int:
     if digits > MAX_DIGITS:
         raise LimitExceeded(f"{shown(digits)} digits were asked for; the limit is {MAX_DIGITS:,}")
     return digits * 3322 // 1000 + 1
 
 
-def to_places(node: Node, places: int) -> int:
+def require_meaningful(digits: int, rests_on: Computed | None) -> None:
+    if rests_on is not None and digits > COMPUTED_DIGITS:
+        raise rests_on.refusal(f"more than {COMPUTED_DIGITS} digits would mislead")
+
+
+def to_places(node: Node, places: int, rests_on: Computed | None) -> int:
     """The value times 10^places, rounded half to even."""
-    return decide(node, _bits_for(abs(places)) + 32, lambda x: nearest(x, 10, -places))
+    units = decide_to_units(node, bits_for(abs(places)) + 32, lambda x: nearest(x, 10, -places))
+    if rests_on is not None:
+        require_meaningful(len(str(fmpz(abs(units)))), rests_on)
+    return units
 
 
 def to_digits(node: Node, digits: int, plain_from: int | None = -5) -> tuple[str, int | None]:
     """`digits` significant digits and the power of ten, which is None in plain notation."""
-    figures, leading = decide(node, _bits_for(digits), lambda x: _figures(x, digits))
+    figures, leading = decide(node, bits_for(digits), lambda x: _figures(x, digits))
     if plain_from is not None and plain_from <= leading < digits:
         return _with_point(figures, 0 if figures == "0" else digits - 1 - leading), None
     if abs(leading) > MAX_POWER_OF_TEN:
@@ -77,7 +86,7 @@ def without_trailing_zeros(mantissa: str) -> str:
     return mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
 
 
-def formatted(node: Node, specification: str) -> str:
+def formatted(node: Node, specification: str, rests_on: Computed | None) -> str:
     """What `format` gives for a float, from the true value and to any number of digits."""
     match = _SPECIFICATION.fullmatch(specification)
     if match is None:
@@ -86,11 +95,15 @@ def formatted(node: Node, specification: str) -> str:
     precision = int(match["precision"] or (6 if kind else SHOWN_DIGITS))
     exponent = None
     if kind in ("f", "%"):
-        units = to_places(node, precision + 2 * (kind == "%"))
+        units = to_places(node, precision + 2 * (kind == "%"), rests_on)
         mantissa = _with_point(str(fmpz(units)), precision)
+        if not units and not match["unsigned_zero"] and sign(node) < 0:
+            mantissa = "-" + mantissa
     elif kind == "e":
+        require_meaningful(precision + 1, rests_on)
         mantissa, exponent = to_digits(node, precision + 1, plain_from=None)
     else:
+        require_meaningful(precision, rests_on)
         mantissa, exponent = to_digits(node, max(precision, 1), plain_from=-4)
         mantissa = mantissa if match["keep"] else without_trailing_zeros(mantissa)
     suffix = "%" if kind == "%" else "" if exponent is None else f"e{exponent:+03}"
@@ -106,6 +119,6 @@ def _laid_out(mantissa: str, suffix: str, match: re.Match[str]) -> str:
     text = format(Decimal(mantissa), f"{match['sign']}{zeros}{',' if match['group'] else ''}f")
     text = text.replace(",", match["group"]) + suffix
     if align == "=":
-        sign = text[0] if text[0] in "+- " else ""
-        return sign + text.removeprefix(sign).rjust(width - len(sign), fill)
+        lead = text[0] if text[0] in "+- " else ""
+        return lead + text.removeprefix(lead).rjust(width - len(lead), fill)
     return format(text, f"{fill}{align}{width or ''}")

@@ -7,17 +7,31 @@ from fractions import Fraction
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.parameters import count, out_of_range
+from montmort.parameters import count, datum, out_of_range, shown
 from montmort.real import Real
 
 MAX_POINT = 10**1000
+MAX_POINTS = 10**8
 MAX_SAMPLE = 10**9
 
 
 def is_array(value: Any) -> bool:
     if isinstance(value, int | str | bytes | numbers.Number):
         return False
+    if isinstance(value, range) and value[MAX_POINTS:]:
+        raise LimitExceeded(f"{shown(value)} is past the limit of {MAX_POINTS:,} points")
     return isinstance(value, Sequence) or hasattr(value, "__array__")
+
+
+def as_doubles(array: Any) -> Any:
+    """A NumPy array of floats as the doubles that mean the same: 0.3 in float32 is 3/10."""
+    import numpy as np
+
+    if array.dtype.itemsize >= 8:
+        return array
+    distinct, places = np.unique(array, return_inverse=True)
+    widened = [float(datum("x", x)) if np.isfinite(x) else float(x) for x in distinct]
+    return np.array(widened, float)[places].reshape(array.shape)
 
 
 def to_point(k: Any, name: str = "k") -> Any:

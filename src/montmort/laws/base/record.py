@@ -1,12 +1,14 @@
 """What every law is: an immutable record of its parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+from functools import partial, wraps
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
-from montmort.parameters import shown
+from montmort.parameters import TYPED_DIGITS, Computed, computed_among, is_float, rational, shown
+from montmort.real import marked, require_steady
 
 # SciPy's older names for the methods.
 RENAMED = {
@@ -18,6 +20,8 @@ RENAMED = {
     "std": "standard_deviation",
     "rvs": "sample",
 }
+_OPERATORS = ("__add__", "__radd__", "__sub__", "__rsub__", "__mul__", "__rmul__", "__neg__")
+_QUANTILES = ("icdf", "iccdf", "median")
 
 
 Value = TypeVar("Value")
@@ -41,12 +45,44 @@ class cached(Generic[Value]):
 
 
 class Record:
-    """Laws of one kind with equal parameters are equal. A subclass checks the parameters."""
+    """Laws of one kind with equal parameters are equal. A subclass checks the parameters.
+
+    `rests_on` is the computed float among them, if there is one. Every public method of a subclass
+    then passes that on to its answer, with no work on the subclass's part.
+    """
 
     _parameters: dict[str, Any]
+    rests_on: Computed | None = None
 
     def __init__(self, **parameters: Any) -> None:
-        vars(self).update(parameters, _parameters=parameters)
+        source = computed_among(parameters.values())
+        vars(self).update(parameters, _parameters=parameters, rests_on=source)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        members = {name: x for base in reversed(cls.__mro__) for name, x in vars(base).items()}
+        for name, method in members.items():
+            is_public = name in _OPERATORS or not (name.startswith("_") or name in vars(Record))
+            if is_public and type(method) is FunctionType and not hasattr(method, "minds_floats"):
+                setattr(cls, name, _minding_floats(method, name in _QUANTILES))
+
+    def taken_exactly(self) -> Self:
+        """The same law, with each computed float taken for the binary fraction that it is.
+
+        >>> mm.Binomial(n=1, p=1 / 3).taken_exactly().mean().fraction()
+        Fraction(6004799503160661, 18014398509481984)
+        """
+        return self if self.rests_on is None else self._exact_twin
+
+    @cached
+    def _exact_twin(self) -> Any:
+        plain = {name: Fraction(x) for name, x in self._parameters.items() if type(x) is Computed}
+        return self._copy(**plain, _parameters=self._parameters | plain, rests_on=None)
+
+    def _copy(self, **changes: Any) -> Self:
+        law = object.__new__(type(self))
+        vars(law).update(vars(self), **changes)
+        return law
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other)["_parameters"] == self._parameters
@@ -55,7 +91,7 @@ class Record:
         return hash((type(self), *self._parameters.values()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), **self._parameters), ()
+        return partial(type(self), **self._parameters), (), {"rests_on": self.rests_on}
 
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={literal(x)}" for name, x in self._parameters.items())
@@ -74,14 +110,46 @@ class Record:
             raise AttributeError(message, name=name, obj=self)
 
 
+def _minding_floats(method: Callable[..., Any], is_quantile: bool) -> Callable[..., Any]:
+    """A public method, made to refuse what a computed float would make misleading."""
+
+    @wraps(method)
+    def answer(law: Record, /, *values: Any, **keywords: Any) -> Any:
+        given = (*values, *keywords.values()) if keywords else values
+        source = computed_among(given) if law.rests_on is None else law.rests_on
+        if source is None:
+            return method(law, *values, **keywords)
+        found = method(law.taken_exactly(), *values, **keywords)
+        if isinstance(found, Record):
+            return found._copy(rests_on=source)
+        if isinstance(found, Mapping):
+            raise source.refusal("a table of fractions would mislead")
+        if is_quantile and isinstance(found, int | Fraction) and all(map(_is_exact, given)):
+            require_steady(
+                found,
+                lambda **nearby: method(type(law)(**nearby), *values, **keywords),
+                "the quantile",
+                law._parameters,
+            )
+        return marked(found, source)
+
+    vars(answer)["minds_floats"] = True
+    return answer
+
+
+def _is_exact(level: Any) -> bool:
+    """A level that was itself computed, as from the law's own cdf, asks about the binary values."""
+    return computed_among([rational("q", level) if is_float(level) else level]) is None
+
+
 def literal(value: Any) -> str:
     """A parameter as it would be typed."""
-    if not isinstance(value, Fraction):
+    if type(value) is not Fraction:
         return repr(value)
     if value.denominator == 1:
         return shown(value)
     typed = repr(float(value)) if abs(value) < 10**15 else "0"
-    if len(Decimal(typed).as_tuple().digits) <= 15 and Fraction(typed) == value:
+    if len(Decimal(typed).as_tuple().digits) <= TYPED_DIGITS and Fraction(typed) == value:
         return typed
     text = shown(value)
     return repr(f"1 - {shown(1 - value)}" if text.startswith("about") and 0.9 < value < 1 else text)

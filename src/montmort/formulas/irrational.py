@@ -1,0 +1,38 @@
+"""A count from a formula that needs fractions, when a parameter is irrational."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from montmort.errors import LimitExceeded, NotRational, Undecided
+from montmort.parameters import rational
+from montmort.real import Real
+
+_BITS = 128
+
+
+def through_fractions(count: Callable[..., int], *parameters: Any) -> int | None:
+    """`count`, which is monotone in each parameter, from fractions on both sides of each `Real`.
+
+    None if every parameter is a fraction already.
+    """
+    sides = [_sides(x) for x in parameters]
+    if all(len(pair) == 1 for pair in sides):
+        return None
+    found = {count(*corner) for corner in itertools.product(*sides)}
+    if len(found) > 1:
+        raise Undecided(f"the answer jumps from {min(found)} to {max(found)} too near this input")
+    return found.pop()
+
+
+def _sides(x: Any) -> list[Any]:
+    if not isinstance(x, Real):
+        return [x]
+    try:
+        x._fraction()
+    except (NotRational, LimitExceeded):
+        anchor = int(x > 0.6)  # A level beside 1 keeps its distance from it.
+        ball = (x - anchor).ball(_BITS)
+        middle, radius = (rational("a parameter", Real(part)) for part in (ball.mid(), ball.rad()))
+        return [anchor + middle - radius, anchor + middle + radius]
+    return [x]

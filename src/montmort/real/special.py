@@ -1,0 +1,70 @@
+"""Enclosures of the error function and the gamma function."""
+
+from flint import arb, ctx, fmpq, fmpz
+
+from montmort.errors import InvalidArgument
+from montmort.real.enclosure import CLOSE, NOTHING, ONE, ZERO, Enclosure, exp, is_slight, squared
+from montmort.real.exact import not_rational, require_exact_size
+from montmort.real.precision import extra_precision
+
+_TWO = fmpq(2)
+_FAR_SCORE = 1000
+
+
+def erfc(x: Enclosure) -> Enclosure:
+    """Anchored at 1 beside 0, and at 2 on the far left, so that erf = 1 - erfc loses nothing."""
+    ball = x.ball()
+    if is_slight(ball):  # The series of erf alternates: |erf x - 2x/√π| ≤ |x|³ ≤ x².
+        return Enclosure(ONE, -2 * ball / arb.pi().sqrt() + squared(ball))
+    if abs(ball) < CLOSE:
+        return Enclosure(ONE, -ball.erf())
+    if ball < -3:
+        return Enclosure(_TWO, -erfc_ball(-ball))
+    return Enclosure(ZERO, erfc_ball(ball))
+
+
+def erfc_ball(x: arb) -> arb:
+    if not x > _FAR_SCORE:
+        return x.erfc()
+    # Arb's erfc loses its accuracy far out. This is the same function (DLMF 7.11.5).
+    square = x * x
+    return exp(Enclosure(ZERO, -square)).ball() * square.hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
+
+
+def gamma(x: Enclosure) -> Enclosure:
+    ball = x.ball()
+    if x.anchor.q == 1 and x.anchor <= 0 and x.rest.is_zero():
+        raise InvalidArgument(f"gamma has a pole at {x.anchor}")
+    if ball > 2**16:
+        return exp(loggamma(x))
+    if x.anchor.q == 1 and ball < NOTHING:
+        # Γ(x)Γ(1 - x) = π/sin πx, and only the distance from the pole matters to the sine.
+        sine = x.rest.sin_pi() * (-1 if x.anchor.p % 2 else 1)
+        size = gamma(Enclosure(1 - x.anchor, -x.rest)).ball()
+        return Enclosure(ZERO, arb.pi() / (sine * size))
+    return Enclosure(ZERO, ball.gamma())
+
+
+def loggamma(x: Enclosure) -> Enclosure:
+    ball = x.ball()
+    if ball <= NOTHING:
+        raise InvalidArgument(f"loggamma needs a number above 0, not {ball.str(6, radius=False)}")
+    if x.anchor in (ONE, _TWO) and abs(x.rest) < CLOSE:
+        if is_slight(x.rest):  # Beside its zeros, the second derivative is between 0 and 2.
+            return Enclosure(ZERO, arb(x.anchor).digamma() * x.rest + squared(x.rest))
+        with extra_precision(ctx.prec):
+            return Enclosure(ZERO, x.ball().lgamma())
+    return Enclosure(ZERO, ball.lgamma())
+
+
+def exact_gamma(x: fmpq) -> fmpq:
+    if x.q != 1 or x < 1:
+        raise not_rational()
+    require_exact_size(int(x.p) * x.p.bit_length())
+    return fmpq(fmpz.fac_ui(int(x.p) - 1))  # type: ignore[arg-type]
+
+
+def exact_loggamma(x: fmpq) -> fmpq:
+    if x not in (ONE, _TWO):
+        raise not_rational()
+    return ZERO
