@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import montmort as mm
-from montmort.cli.calculator.expression import evaluate, parse_law
+from montmort.calculator.expression import evaluate, parse_law
 
 
 @pytest.mark.parametrize(

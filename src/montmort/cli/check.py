@@ -41,7 +41,7 @@ def command(
 
     FILE is CSV, TSV, one value a line, or .npy. Without it, or as -, it is standard input.
     """
-    from montmort.cli.calculator.expression import parse_law
+    from montmort.calculator.expression import parse_law
     from montmort.cli.sample_files.reading import read_samples
     from montmort.exhibits import Figure
     from montmort.report.figures import draw

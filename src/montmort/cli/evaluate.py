@@ -27,8 +27,8 @@ def command(expression: str, digits: int | None, exact: bool) -> None:
     """
     if exact and digits is not None:
         raise click.UsageError("give --digits or --exact, not both")
-    from montmort.cli.calculator.display import Display
-    from montmort.cli.calculator.expression import evaluate, usual_digits
+    from montmort.calculator.display import Display
+    from montmort.calculator.expression import evaluate, usual_digits
 
     value = evaluate(expression)
     display = Display(digits, exact, usual_digits(expression))

@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import fmpz
 
-from montmort.cli.calculator.expression import zero_divisors_refused
-from montmort.cli.calculator.vocabulary import is_law
+from montmort.calculator.expression import zero_divisors_refused
+from montmort.calculator.vocabulary import is_law
 from montmort.errors import InvalidArgument, LimitExceeded, MontmortError, Undecided
 from montmort.parameters import shown
 from montmort.real import Real, to_fmpq

@@ -97,7 +97,7 @@ _ELEMENTARY = {
 @functools.cache
 def _homes() -> dict[str, str]:
     """The module of each public law and formula, read from the stub so that none is imported."""
-    stub = ast.parse((Path(__file__).parents[2] / "__init__.pyi").read_text(encoding="utf-8"))
+    stub = ast.parse((Path(__file__).parents[1] / "__init__.pyi").read_text(encoding="utf-8"))
     return {
         alias.name: f"montmort.{line.module}"
         for line in stub.body

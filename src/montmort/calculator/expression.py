@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from montmort.cli.calculator import vocabulary
+from montmort.calculator import vocabulary
 from montmort.errors import InvalidArgument, LimitExceeded, MontmortError
 from montmort.parameters import count, rational, shown
 from montmort.real import Real
