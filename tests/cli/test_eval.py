@@ -143,3 +143,18 @@ def test_a_value_loads_no_heavy_library():
         "assert not {'sympy', 'scipy', 'numpy', 'matplotlib', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("floor(log10(1000))", 3),
+        ("ceil(log(1024)/log(2))", 10),
+        ("log2(1/8)", -3),
+        ("log10(10**10**9)", 10**9),
+        ("gamma(5) - factorial(4)", 0),
+        ("erf(2) + erfc(2)", 1),
+    ],
+)
+def test_exact_values_of_functions(text, expected):
+    assert evaluate(text) == expected

@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from flint import arb, fmpz
-
 from montmort import real
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base.law import Law
@@ -21,7 +19,8 @@ from montmort.real import Real
 
 MAX_ITEMS = 1_000_000
 
-_AT_A_POINT = ("pmf", "cdf", "ccdf", "logpmf", "logcdf", "logccdf", "icdf", "iccdf", "is_possible")
+_IN_LOGS = ("pmf", "pdf", "cdf", "ccdf")
+_AT_A_POINT = (*_IN_LOGS, *(f"log{name}" for name in _IN_LOGS), "icdf", "iccdf", "is_possible")
 _OF_A_LAW = (*_AT_A_POINT, "mean", "median", "variance", "standard_deviation", "support")
 _OF_A_RESULT = ("digits", "fraction", "lower", "upper")
 
@@ -33,6 +32,8 @@ _ELSEWHERE = {
     "rv_discrete": "Finite",
     "binomtest": "clopper_pearson",
     "ln": "log",
+    "lgamma": "loggamma",
+    "gammaln": "loggamma",
     "mu": "rate",
     "lam": "rate",
     "eps": "epsilon",
@@ -67,31 +68,26 @@ def ratio(numerator: Number, denominator: Number = 1) -> Real:
     return Real(numerator) / Real(denominator)
 
 
-def factorial(n: Number) -> Real:
-    return real.certified(_factorial_ball, count("n", n), exact=_exact_factorial)
+def log2(x: Number) -> Any:
+    return real.log(x) / real.log(2)
 
 
-def _factorial_ball(n: int) -> arb:
-    return arb(n + 1).gamma()
+def factorial(n: Number) -> Any:
+    return real.gamma(count("n", n) + 1)
 
 
-def _exact_factorial(n: int) -> Any:
-    real.require_exact_size(n * n.bit_length())
-    return fmpz.fac_ui(n)  # type: ignore[arg-type]
-
-
+_FUNCTIONS = "ceil erf erfc exp expm1 floor gamma log log1p loggamma sqrt"
 _ELEMENTARY = {
     "abs": absolute,
     "Fraction": ratio,
     "range": span,
     "inf": math.inf,
     "e": real.exp(1),
-    "pi": real.certified(arb.pi),
+    "pi": real.pi,
     "factorial": factorial,
     "log10": log10,
-} | {
-    name: getattr(real, name) for name in ("ceil", "exp", "expm1", "floor", "log", "log1p", "sqrt")
-}
+    "log2": log2,
+} | {name: getattr(real, name) for name in _FUNCTIONS.split()}
 
 
 @functools.cache
