@@ -5,6 +5,7 @@ from montmort.derive.language.quantifiers import every, some
 from montmort.derive.language.quantities import quantity
 from montmort.derive.language.statements import over
 from montmort.derive.lemmas import lemma
+from montmort.derive.notation.formula import latex
 from montmort.derive.probability.notation.operators import (
     Cov,
     Expect,
@@ -48,6 +49,7 @@ __all__ = [
     "independent",
     "indicator",
     "induction",
+    "latex",
     "lemma",
     "lhopital",
     "over",

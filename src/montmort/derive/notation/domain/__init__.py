@@ -1,0 +1,1 @@
+"""What `where` declares: kinds of number, conditions, definitions and random variables."""

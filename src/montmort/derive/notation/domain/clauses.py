@@ -1,0 +1,136 @@
+"""Cut a domain into clauses, each with its subjects and the words that describe them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from montmort.derive.notation.meaning.scope import lone_letter
+from montmort.derive.notation.source.pieces import Piece, Unreadable, depths
+from montmort.derive.notation.source.rows import with_cases
+from montmort.derive.notation.source.syntax import Tree, is_piece, named, parsed, pieces_of, sole
+
+_WORDS = {
+    **{word: word for word in ("real", "positive", "nonnegative", "random", "iid", "independent")},
+    **dict.fromkeys(("integer", "whole"), "integer"),
+    "function": "function",
+    "event": "event",
+    "independently": "independent",
+}
+_FILLER = "is are a an and be let with where if for all any each every variable number".split()  # noqa: SIM905
+
+
+class Clause(NamedTuple):
+    r"""`a, b > 0` has the subjects a and b, and `k = 0, \dots, n` has `more` after it."""
+
+    subjects: list[Tree]
+    condition: Tree | None
+    more: list[Tree]
+    words: frozenset[str]
+
+    @property
+    def relations(self) -> list[str]:
+        return [x.value for x in self.condition.children[1::2]] if self.condition else []
+
+    @property
+    def trees(self) -> list[Tree]:
+        return [*self.subjects, *filter(None, [self.condition]), *self.more]
+
+    def each_condition(self) -> Iterator[Tree]:
+        """The condition, said of each subject."""
+        if self.condition and not self.subjects:
+            yield self.condition
+        for subject in self.subjects if self.condition else []:
+            assert self.condition is not None
+            yield Tree("chain", [subject, *self.condition.children[1:]])
+
+
+def clauses_in(pieces: list[Piece]) -> list[Clause]:
+    found: list[Clause] = []
+    for part, words in _parts(with_cases(pieces)):
+        grouped = _grouped(parsed(part).children) if part else []
+        if grouped:
+            found += grouped
+        elif found and words:
+            grouped = found
+        if grouped and words:
+            found[-1] = found[-1]._replace(words=found[-1].words | words)
+        elif words:
+            raise Unreadable("these words describe nothing", pieces[0])
+    return found
+
+
+def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
+    """Each stretch of mathematics, with the words that follow it."""
+    part: list[Piece] = []
+    for each, depth in zip(pieces, depths(pieces), strict=True):
+        after_sim = [x.value for x in part if x.value != "iid"][-1:] == ["sim"]
+        is_and = is_piece(each, "LOGIC", "and")
+        if depth or not (is_and or each.type in ("TEXT", "STOP", "QUAD", "ROW", "AMPERSAND")):
+            part += [each] if part or each.type != "_COMMA" else []
+        elif after_sim:
+            part += [each] if each.type == "TEXT" else []
+        else:
+            yield _trimmed(part, _words(each) if each.type == "TEXT" else frozenset())
+            part = []
+    yield _trimmed(part, frozenset())
+
+
+def _trimmed(part: list[Piece], words: frozenset[str]) -> tuple[list[Piece], frozenset[str]]:
+    r"""Without a last comma, and with f : R \to R and `\overset{iid}{\sim}` put into words."""
+    part = part[:-1] if part and part[-1].type == "_COMMA" else part
+    if [each.value for each in part[-4:]] == [":", "R", "->", "R"]:
+        return part[:-4], words | {"function"}
+    kept = [each for each in part if not is_piece(each, "TEXT", "iid")]
+    return kept, words | ({"iid"} if len(kept) < len(part) else set())
+
+
+def _words(text: Piece) -> frozenset[str]:
+    said = re.sub(r"[-.,()]", "", text.lower()).replace("identically distributed", "iid").split()
+    said = [word.removesuffix("s") if word != "is" else word for word in said]
+    if unknown := [word for word in said if word not in _WORDS and word not in _FILLER]:
+        known = ", ".join(dict.fromkeys(_WORDS.values()))
+        raise Unreadable(f"the word {unknown[0]!r} is not read; these are: {known}", text)
+    return frozenset(_WORDS[word] for word in said if word in _WORDS)
+
+
+def _grouped(items: list[Tree]) -> list[Clause]:
+    found: list[Clause] = []
+    while items:
+        start = next((i for i, each in enumerate(items) if not named(each, "sum")), len(items))
+        subjects, condition, items = items[:start], [*items, None][start], items[start + 1 :]
+        if found and condition:
+            _require_one_reading(found[-1], subjects, condition)
+        if condition and subjects:
+            if not named(condition, "chain") or len(condition.children) > 3:
+                raise Unreadable("state this condition for each letter in turn", subjects[0])
+            subjects.append(condition.children[0])
+        more = _listed(items) if condition and condition.children[1::2] == ["="] else []
+        found.append(Clause(subjects, condition, more, frozenset()))
+        items = items[len(more) :]
+    return found
+
+
+def _listed(items: list[Tree]) -> list[Tree]:
+    """The rest of `k = 0, 1, ..., n`."""
+    for i, each in enumerate(items):
+        if not named(each, "sum"):
+            break
+        if is_piece(sole(each), "DOTS"):
+            return items[: i + 1 + any(named(end, "sum") for end in items[i + 1 : i + 2])]
+    return []
+
+
+def _require_one_reading(last: Clause, subjects: list[Tree], condition: Tree) -> None:
+    """0 < a, b < 1 may or may not put both letters between 0 and 1."""
+    if last.condition and named(last.condition, "chain") and named(condition, "chain"):
+        *_, start, before, end = last.condition.children
+        letter, after, *_ = condition.children
+        two_letters = lone_letter(end) and lone_letter(letter) and end != letter
+        opens_a_range = all(each.type != "LETTER" for each in pieces_of(start))
+        if (
+            two_letters
+            and opens_a_range
+            and len(last.relations) == 1
+            and before[0] == after[0] in "<>"
+        ):
+            raise Unreadable("this may be one range or two bounds; state each letter's own", letter)

@@ -1,0 +1,1 @@
+"""From syntax trees to SymPy's expressions, with nothing simplified on the way."""

@@ -1,0 +1,197 @@
+"""Read a tree as a number: sums, factors, letters and brackets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from montmort.derive.language.translation import Expr
+from montmort.derive.notation.meaning import applications, conditions, operators
+from montmort.derive.notation.meaning.arithmetic import (
+    FUNCTIONS,
+    added,
+    divided,
+    multiplied,
+    negated,
+    raised,
+)
+from montmort.derive.notation.meaning.products import Operand, Row, atom_of, combined, signed
+from montmort.derive.notation.meaning.reading import Tally
+from montmort.derive.notation.meaning.scope import Definition, Scope, full_name, indices_of, stem
+from montmort.derive.notation.source.pieces import Piece, Unreadable
+from montmort.derive.notation.source.syntax import (
+    Tree,
+    is_piece,
+    named,
+    pieces_of,
+    row_of,
+    script,
+    sole,
+)
+from montmort.errors import LimitExceeded
+
+_MAX_LEVELS, _MAX_TERMS = 40, 20_000
+_CONSTANTS = {"e": sp.E, "pi": sp.pi}
+_NO_NUMBER = {
+    "DOTS": r"dots are not read here; write \sum or \prod, or \approx before a rounded number",
+    "TEXT": "words are not read here",
+    "SET": r"a set of numbers is read only after \in",
+}
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`values` holds the arguments of the definition that is being read."""
+
+    scope: Scope
+    values: Mapping[str, Expr] = field(default_factory=dict)
+    level: int = 0
+    tally: Tally = field(default_factory=Tally)
+
+    def number(self, node: Any) -> Expr:
+        if named(node, "items") and len(node.children) == 1:
+            node = node.children[0]
+        if not named(node, "sum"):
+            raise Unreadable("one number is expected here, and no list or relation", node)
+        terms, negative, bound = [], False, set[Expr]()
+        for each in node.children:
+            if isinstance(each, Piece):
+                negative ^= each.value == "-"
+                continue
+            value = combined(self.operands(each.children))
+            if bound and (escaped := bound & value.free_symbols):
+                problem = f"{min(escaped, key=str)} is bound only in the term before; add brackets"
+                raise Unreadable(problem, each)
+            big = (factor for factor in each.children if is_piece(atom_of(factor), "OPERATOR"))
+            bound |= {self.scope.symbol(x.value) for factor in big for x in indices_of(factor)}
+            terms.append(negated(value) if negative else value)
+            negative = False
+        return added(terms)
+
+    def operands(self, row: Row) -> list[Operand]:
+        self.tally.terms += 1
+        if self.level > _MAX_LEVELS or self.tally.terms > _MAX_TERMS:
+            raise LimitExceeded(
+                f"a formula may have at most {_MAX_TERMS:,} terms, nested {_MAX_LEVELS} deep"
+            )
+        inner, found = replace(self, level=self.level + 1), list[Operand]()
+        while row:
+            operator = sign = ""
+            if isinstance(row[0], Piece):
+                operator, row = row[0].value, row[1:]
+            if isinstance(row[0], Piece):
+                sign, row = row[0].value, row[1:]
+            head, *row = row
+            left_out: list[Operand] = []
+            if operators.is_operator(head):
+                value, left_out = operators.applied(inner, head, inner.operands(row))
+                row = []
+            elif application := applications.applied(inner, head, row):
+                value, row = application
+            else:
+                value = inner.factor(head)
+            found += [signed(Operand(operator, value, head), sign), *left_out]
+        return found
+
+    def factor(self, factor: Tree) -> Expr:
+        atom = factor.children[0]
+        if is_piece(atom, "LETTER"):
+            return self.scripted(self._letter(factor), factor, is_named=True)
+        if named(atom, "bracket") and script(factor, "below") is not None:
+            return operators.evaluated(self, factor)
+        return self.scripted(self._atom(atom), factor)
+
+    def scripted(self, value: Expr, factor: Tree, is_named: bool = False) -> Expr:
+        """Apply what follows an atom. A name has used up its subscript, primes and stars."""
+        above = script(factor, "above")
+        if len(factor.children) > 5:
+            raise Unreadable("too many marks follow this; add brackets", factor)
+        for before, each in zip(factor.children, factor.children[1:], strict=False):
+            if named(each, "above"):
+                inside = sole(above)
+                is_label = named(inside, "bracket") and len(pieces_of(inside)) == 3
+                if is_named and is_label:
+                    raise Unreadable("this may be a label or a power; drop its brackets", each)
+                value = raised(value, self.number(above))
+            elif is_piece(each, "BANG") and not named(before, "above"):
+                value = FUNCTIONS["!"](value)
+            elif is_piece(each, "MARK", "%"):
+                value = value / 100 if value.is_Rational else divided(value, sp.Integer(100))
+            elif is_piece(each, "MARK", "°"):
+                value = multiplied([value, sp.pi / 180])
+            elif not (is_named and (named(each, "below") or is_piece(each, "MARK", "'", "*"))):
+                raise Unreadable("this mark or script is not read here", each)
+        return value
+
+    def _letter(self, factor: Tree) -> Expr:
+        scope, name, letter = self.scope, full_name(factor), stem(factor)
+        below = script(factor, "below")
+        if name in self.values:
+            return self.values[name]
+        if name in scope.events or name in scope.functions:
+            raise Unreadable(f"{name} is declared, and is not a number", factor)
+        if name in scope.definitions:
+            return self.defined(scope.definitions[name], [], factor)
+        if below is not None and f"{letter}_" in scope.definitions:
+            return self.defined(scope.definitions[f"{letter}_"], self._indices(below), factor)
+        if name in scope.random or (below is not None and f"{letter}_" in scope.random):
+            self.tally.random += 1
+            if name in scope.random:
+                return scope.random[name]
+            return scope.random[f"{letter}_"](*self._indices(below))
+        if below is not None and letter in scope.sequences and _is_place(below, scope):
+            return scope.sequence(letter)[tuple(self._indices(below))]
+        return _CONSTANTS[name] if name in _CONSTANTS else scope.symbol(name)
+
+    def _indices(self, below: Any) -> list[Expr]:
+        """Those of x_{i + 1}, x_{i, j} and x_{ij}."""
+        row = row_of(below)
+        if named(sole(below), "bracket"):
+            raise Unreadable(
+                "a subscript in brackets may mean a sorted value, and is not read", below
+            )
+        if len(row) > 1 and all(is_piece(sole(each), "LETTER") for each in row):
+            return [self.factor(each) for each in row]
+        return [self.number(each) for each in below.children]
+
+    def defined(self, definition: Definition, arguments: list[Expr], place: Tree) -> Expr:
+        if len(arguments) != len(definition.parameters):
+            raise Unreadable(f"this was defined with {len(definition.parameters)} arguments", place)
+        inside = {each.value for each in pieces_of(definition.body)} - set(definition.parameters)
+        bound = inside & (self.scope.indices | self.scope.differentials)
+        if any(str(x) in bound for each in arguments for x in each.free_symbols):
+            raise Unreadable("the definition binds a letter of this argument; rename one", place)
+        values = dict(zip(definition.parameters, arguments, strict=True))
+        return replace(self, values=values).number(definition.body)
+
+    def _atom(self, atom: Any) -> Expr:
+        if isinstance(atom, Piece):
+            if atom.type in _NO_NUMBER:
+                raise Unreadable(_NO_NUMBER[atom.type], atom)
+            return sp.oo if atom.type == "INFINITY" else sp.Rational(Fraction(atom.value))
+        if atom.data == "bracket":
+            inside = self.number(applications.contents(atom))
+            enclosing = FUNCTIONS.get(atom.children[0].value)
+            return enclosing(inside) if enclosing else inside
+        if atom.data == "integral":
+            return operators.integral(self, atom)
+        if atom.data == "cases":
+            return conditions.by_cases(self, atom)
+        if atom.data == "fraction" and (derivative := operators.leibniz(self, atom)) is not None:
+            return derivative
+        *firsts, last = map(self.number, atom.children[1:])
+        if atom.data == "root":
+            return raised(last, divided(sp.S.One, firsts[0]) if firsts else sp.S.Half)
+        return (divided if atom.data == "fraction" else FUNCTIONS["binomial"])(firsts[0], last)
+
+
+def _is_place(below: Tree, scope: Scope) -> bool:
+    """Whether a subscript counts, where that of x_{max} only names."""
+    return all(
+        each.value in scope.integers
+        if each.type == "LETTER"
+        else each.type not in ("TEXT", "FUNCTION")
+        for each in pieces_of(below)
+    )

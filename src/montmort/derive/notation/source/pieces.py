@@ -1,0 +1,54 @@
+"""The pieces of a formula, each of which knows its place in the text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import lark
+
+from montmort.errors import InvalidArgument
+
+OPENING = frozenset({"OPEN", "_LB", "_BEGIN_CASES"})
+CLOSING = frozenset({"CLOSE", "_RB", "_END_CASES"})
+_ATOMS = frozenset({"NUMBER", "LETTER", "INFINITY", "SET", "DOTS"})
+ENDS_OPERAND = _ATOMS | CLOSING | {"BANG", "MARK", "DIFFERENTIAL"}
+STARTS_OPERAND = (
+    _ATOMS
+    | (OPENING - {"_LB"})
+    | {"FUNCTION", "OPERATOR", "FRAC", "BINOM", "SQRT", "ROOT", "INTEGRAL", "SUBFACTORIAL"}
+)
+
+
+class Piece(lark.Token):
+    r"""`spaced` says that a space such as \, stands before it."""
+
+    spaced = False
+
+
+def piece(kind: str, text: str, at: int | None, spaced: bool = False) -> Piece:
+    made = Piece(kind, text, start_pos=at)
+    made.spaced = spaced
+    return made
+
+
+def first(place: Any) -> Piece:
+    """The first piece of a tree."""
+    return next(place.scan_values(lambda _: True)) if isinstance(place, lark.Tree) else place  # type: ignore[no-any-return]
+
+
+class Unreadable(InvalidArgument):
+    """`offset` is the place in the text, counted from 0."""
+
+    def __init__(self, problem: str, place: Any = None) -> None:
+        super().__init__(problem)
+        known = place is None or isinstance(place, int)
+        self.offset: int | None = place if known else first(place).start_pos
+
+
+def depths(pieces: Sequence[Piece], depth: int = 0) -> list[int]:
+    """How many brackets hold each piece. A bracket does not hold itself."""
+    found = []
+    for each in pieces:
+        depth -= each.type in CLOSING
+        found.append(depth)
+        depth += each.type in OPENING
+    return found
