@@ -45,6 +45,9 @@ from .laws.base.discrete import DiscreteLaw as DiscreteLaw
 from .laws.base.finite import Finite as Finite
 from .laws.base.law import Law as Law
 from .laws.binomial import Binomial as Binomial
+from .laws.continuous.exponential import Exponential as Exponential
+from .laws.continuous.normal import Normal as Normal
+from .laws.continuous.uniform import Uniform as Uniform
 from .laws.discrete_uniform import DiscreteUniform as DiscreteUniform
 from .laws.fixed_points import FixedPoints as FixedPoints
 from .laws.hypergeometric import Hypergeometric as Hypergeometric

@@ -1,5 +1,6 @@
 """The point at which a monotone tail meets a level. Newton proposes, and two comparisons decide."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -7,10 +8,11 @@ from typing import Any
 
 from flint import arb, ctx
 
-from montmort.errors import LimitExceeded
-from montmort.real import Real, to_fraction, working_precision
+from montmort.errors import LimitExceeded, Undecided
+from montmort.real import Real, to_ball, to_fraction, working_precision
 
 _ROUGH_BITS = 64
+_SHORT_BITS = 64
 _MAX_STEPS = 400
 _MAX_EXPONENT = 2**22
 
@@ -100,6 +102,20 @@ def crossing(
                     return low.ball().union(high.ball())
             guard += 16
     raise LimitExceeded("the search for this quantile is past the limit on work")
+
+
+def short_root(ball: Callable[[], arb], is_root: Callable[[Fraction], bool]) -> Fraction | None:
+    """The short fraction nearest to a root, if it is the root: so a tie with 1/4, say, is seen."""
+    with working_precision(4 * _SHORT_BITS):
+        found = ball()
+        if not 2.0**-_SHORT_BITS < abs(found) < 2**_SHORT_BITS:
+            return None
+        guess = _exact(found).limit_denominator(2**_SHORT_BITS)
+        if not found.overlaps(to_ball(guess)):
+            return None
+    with contextlib.suppress(Undecided):
+        return guess if is_root(guess) else None
+    return None
 
 
 def _log2(x: arb) -> int:

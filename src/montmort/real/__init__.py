@@ -11,6 +11,7 @@ from montmort.real.exact import MAX_EXACT_BITS, require_exact_size, to_ball, to_
 from montmort.real.functions import (
     ceil,
     certified,
+    constant,
     erf,
     erfc,
     exp,
@@ -24,6 +25,7 @@ from montmort.real.functions import (
     loggamma,
     or_symbol,
     pi,
+    plain,
     sqrt,
 )
 from montmort.real.number import Real
@@ -35,6 +37,7 @@ __all__ = [
     "Real",
     "ceil",
     "certified",
+    "constant",
     "erf",
     "erfc",
     "exp",
@@ -50,6 +53,7 @@ __all__ = [
     "marked",
     "or_symbol",
     "pi",
+    "plain",
     "require_exact_size",
     "require_steady",
     "rests_on",

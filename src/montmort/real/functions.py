@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from montmort.real.convert import parse
 from montmort.real.enclosure import HALF, Enclosure
-from montmort.real.exact import Rational
+from montmort.real.exact import Rational, to_fraction
 from montmort.real.expression import PI, Kernel, Node
 from montmort.real.number import Real, derived
 
@@ -71,6 +72,25 @@ def lift(value: Any) -> Any:
     Fraction(1, 3)
     """
     return value if is_symbolic(value) else Real(value)
+
+
+def constant(x: Real) -> fmpq | None:
+    """The value of `x` if it is a fraction that takes no work to find, or else None.
+
+    >>> mm.real.constant(mm.Real(1) / 3), mm.real.constant(mm.real.sqrt(4))
+    (1/3, None)
+    """
+    return x._node.constant
+
+
+def plain(x: Real) -> Fraction | Real:
+    """`x` as a `Fraction` if it is a `constant`, so that two calls with it are known to be equal.
+
+    >>> mm.real.plain(mm.Real(1) / 3)
+    Fraction(1, 3)
+    """
+    value = x._node.constant
+    return x if value is None else to_fraction(value)
 
 
 def _sympy(name: str, *arguments: Any) -> Any:

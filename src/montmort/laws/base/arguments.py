@@ -8,7 +8,7 @@ from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.parameters import count, datum, out_of_range, shown
-from montmort.real import Real
+from montmort.real import Real, plain
 
 MAX_POINT = 10**1000
 MAX_POINTS = 10**8
@@ -39,7 +39,7 @@ def to_point(k: Any, name: str = "k") -> Any:
     if type(k) in (int, Fraction):
         return k
     try:
-        return Real(k).fraction() if isinstance(k, float) else Real(k)
+        return datum(name, k) if type(k) is float else plain(Real(k))
     except InvalidArgument:
         if not _is_infinite(k):
             raise out_of_range(name, k, "a real number or an infinity") from None

@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from montmort.errors import InvalidArgument, MontmortError
+from montmort.errors import InvalidArgument
 from montmort.laws.base.arguments import is_array, to_point
 from montmort.laws.base.law import Law, Sampler
 from montmort.laws.base.signatures import gives_log, gives_real
 from montmort.numerics.crossing import crossing
-from montmort.real import Real, certified, is_symbolic, lift, log
+from montmort.real import Real, certified, is_symbolic, lift, log, plain
 
 
 class ContinuousLaw(Law):
@@ -36,6 +36,9 @@ class ContinuousLaw(Law):
         """The density at `x`; the float inf at an end where it is unbounded.
 
         `x` is a number or an array. With SymPy symbols, this is the formula on the support.
+
+        >>> mm.Normal(mean=0, standard_deviation=1).pdf(0).digits(10)
+        '0.3989422804'
         """
         if is_array(x):
             return self._one_by_one(self.pdf, x)
@@ -48,7 +51,11 @@ class ContinuousLaw(Law):
 
     @gives_log
     def logpdf(self, x: Any) -> Any:
-        """The natural log of `pdf(x)`, or the float -inf for log 0."""
+        """The natural log of `pdf(x)`, or the float -inf for log 0.
+
+        >>> mm.Exponential(rate=1).logpdf([-1, 2000])
+        array([  -inf, -2000.])
+        """
         if is_array(x):
             return self._one_by_one(self.logpdf, x)
         density = self.pdf(x)
@@ -97,7 +104,13 @@ class ContinuousLaw(Law):
 
     def _place(self, x: Any) -> Any:
         (low, high), point = self._ends, to_point(x, "x")
-        return -math.inf if point <= low else math.inf if point >= high else _plain(point)
+        if type(point) is float:
+            return point
+        if type(low) is not float and point <= low:
+            return -math.inf
+        if type(high) is not float and point >= high:
+            return math.inf
+        return Fraction(point) if type(point) is int else point
 
     def _quantile(self, level: Real, upper: bool) -> Any:
         if level.ball(8) > 0.5:
@@ -105,7 +118,7 @@ class ContinuousLaw(Law):
         end = self._ends[upper]
         if not level:
             return end if type(end) is float else Real(end)
-        return self._inverse(_plain(level), upper)
+        return self._inverse(plain(level), upper)
 
     def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
         return self._one_by_one(partial(self._either_tail, upper=upper, logarithm=logarithm), x)
@@ -121,11 +134,3 @@ class ContinuousLaw(Law):
         from montmort.laws.base.arrays import one_by_one
 
         return one_by_one(scalar, values)
-
-
-def _plain(x: Any) -> Fraction | Real:
-    """As a fraction if it is one, so that two calls at one point are known to be equal."""
-    try:
-        return x.fraction() if isinstance(x, Real) else Fraction(x)
-    except MontmortError:
-        return x  # type: ignore[no-any-return]

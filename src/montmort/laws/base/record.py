@@ -77,7 +77,8 @@ class Record:
     @cached
     def _exact_twin(self) -> Any:
         plain = {name: Fraction(x) for name, x in self._parameters.items() if type(x) is Computed}
-        return self._copy(**plain, _parameters=self._parameters | plain, rests_on=None)
+        attributes = {name: x for name, x in plain.items() if name in vars(self)}
+        return self._copy(**attributes, _parameters=self._parameters | plain, rests_on=None)
 
     def _copy(self, **changes: Any) -> Self:
         law = object.__new__(type(self))

@@ -1,0 +1,1 @@
+"""The classical continuous laws, one to a file, and what they share."""

@@ -1,0 +1,68 @@
+"""What the classical continuous laws share: how they read parameters, and how they fill arrays."""
+
+import math
+import numbers
+from abc import abstractmethod
+from decimal import Decimal
+from typing import Any
+
+from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.laws.base.continuous import ContinuousLaw
+from montmort.laws.base.law import Sampler
+from montmort.parameters import Number, is_float, out_of_range, positive, rational, shown
+from montmort.real import Real, constant, is_symbolic
+
+_SHAPES = 10**100
+
+
+class SmoothLaw(ContinuousLaw):
+    """A law whose density f has a rational f'/f, and which NumPy can draw from."""
+
+    @abstractmethod
+    def _draw(self, rng: Any, size: int) -> Any:
+        """So many draws from a NumPy Generator."""
+
+    def _new_sampler(self) -> Sampler:
+        for name, value in self._parameters.items():
+            if is_symbolic(value):
+                raise out_of_range(name, value, "a number, to draw samples")
+            if value and not 1e-300 < abs(float(Real(value))) < 1e300:
+                raise LimitExceeded(f"{name} is {shown(value)}, past the range of a sample")
+        return lambda size, rng: self._draw(rng, size)
+
+
+def location(name: str, value: Number) -> Any:
+    """Any real number: a `Fraction` if it was given as one, or else a `Real`, or a symbol."""
+    if is_symbolic(value):
+        return value
+    if is_float(value) or isinstance(value, numbers.Rational | str | Decimal):
+        return rational(name, value, "a finite real number")
+    try:
+        number = Real(value)
+    except InvalidArgument:
+        raise out_of_range(name, value, "a finite real number") from None
+    return number if constant(number) is None else rational(name, number)
+
+
+def scale(name: str, value: Number) -> Any:
+    """A `location` that is above 0."""
+    size = location(name, value)
+    if not (is_symbolic(size) or size > 0):
+        raise out_of_range(name, value, "a finite number above 0")
+    return size
+
+
+def shape(name: str, value: Number) -> Any:
+    """A rational number above 0, or a symbol."""
+    if is_symbolic(value):
+        return value
+    size = positive(name, value)
+    top, bottom = size.as_integer_ratio()
+    if top > bottom * _SHAPES or bottom > top * _SHAPES:
+        raise LimitExceeded(f"{name} is {shown(size)}; the limits are 1e-100 and 1e+100")
+    return size
+
+
+def power_at_zero(exponent: Any) -> Any:
+    """x^exponent as x falls to 0."""
+    return math.inf if exponent < 0 else int(exponent == 0)
