@@ -50,6 +50,7 @@ from .laws.continuous.normal import Normal as Normal
 from .laws.continuous.uniform import Uniform as Uniform
 from .laws.discrete_uniform import DiscreteUniform as DiscreteUniform
 from .laws.fixed_points import FixedPoints as FixedPoints
+from .laws.geometric import Geometric as Geometric
 from .laws.hypergeometric import Hypergeometric as Hypergeometric
 from .laws.nomads.law import NomadDistance as NomadDistance
 from .laws.nomads.law import NomadDistanceByChance as NomadDistanceByChance
