@@ -72,3 +72,32 @@ def test_values_that_share_a_double_are_kept_apart():
 def test_refusals(call):
     with pytest.raises(mm.InvalidArgument):
         call()
+
+
+def test_the_table_is_an_attribute_and_a_method():
+    law = mm.Finite.from_weights({7: 2, 0: 0, "1/2": 4, 0.5: 2})
+    assert law.table == law.table() == {Fraction(1, 2): Fraction(3, 4), 7: Fraction(1, 4)}
+    assert list(law.table) == [Fraction(1, 2), 7]
+    same = mm.Finite({7: 0.25, 0.5: 0.75})
+    assert (law, hash(law)) == (same, hash(same))
+    assert mm.FixedPoints(n=2).table() == {0: Fraction(1, 2), 2: Fraction(1, 2)}
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_computed_floats_need_add_up_only_within_their_rounding(dtype):
+    scores = np.exp(np.random.default_rng(0).normal(size=300)).astype(dtype)
+    chances = scores / scores.sum()
+    law = mm.Finite(dict(enumerate(chances)))
+    np.testing.assert_allclose(law.pmf(range(300)), chances, rtol=50 * np.finfo(dtype).eps)
+    assert pickle.loads(pickle.dumps(law)).rests_on == law.rests_on
+    for exact in (law.table, law.mean().fraction):
+        with pytest.raises(mm.InvalidArgument, match="computed float"):
+            exact()
+    with pytest.raises(mm.InvalidArgument, match="add up"):
+        mm.Finite(dict(enumerate(chances[1:])))
+
+
+@pytest.mark.parametrize("chance", [math.nan, math.inf, -1 / 3, Fraction(3, 2), None])
+def test_a_bad_row_is_named(chance):
+    with pytest.raises(mm.InvalidArgument, match="the probability of 5"):
+        mm.Finite({0: 1 / 3, 5: chance})

@@ -13,6 +13,11 @@ def test_any_proposal_finds_the_least(high, propose):
         assert least(answer.__le__, -3, high, propose) == answer
 
 
+def test_both_ends_may_be_infinite():
+    for answer in (-(10**20), -1, 0, 1, 10**20):
+        assert least(answer.__le__, -math.inf) == answer
+
+
 def test_the_top_is_never_tested():
     assert least(lambda n: 1 / (n - 9) > 0, 0, 9) == 9
 

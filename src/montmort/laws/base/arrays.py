@@ -13,12 +13,12 @@ from flint import arb
 from numpy.typing import NDArray
 
 from montmort.laws.base import mass_runs
-from montmort.laws.base.arguments import locate, to_level
+from montmort.laws.base.arguments import as_doubles, locate, to_level
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.numerics.compensated import MAX_LENGTH
 from montmort.numerics.search import least
 from montmort.parameters import out_of_range
-from montmort.real import working_precision
+from montmort.real import Real, log, working_precision
 
 Floats = NDArray[np.float64]
 
@@ -34,11 +34,13 @@ def whole_array(values: Any) -> NDArray[Any]:
     return array.astype(np.int64 if fits else object, copy=False)
 
 
-def _as_array(values: Any) -> NDArray[Any]:
+def as_array(values: Any) -> NDArray[Any]:
     """An array of machine numbers if that loses nothing, or else of the objects themselves."""
     if hasattr(values, "dtype"):
         array = np.asarray(values)
-        return array.astype(object) if array.dtype == np.longdouble else array
+        if array.dtype == np.longdouble:
+            return array.astype(object)
+        return as_doubles(array) if array.dtype.kind == "f" else array
     if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < 2**62:
         return np.arange(values.start, values.stop, values.step)
     array = np.array(values, dtype=object)
@@ -52,7 +54,7 @@ class _Points:
     """The floors of an array of k, and the distinct ones that lie in a law's support."""
 
     def __init__(self, law: DiscreteLaw, k: Any) -> None:
-        array = _as_array(k)
+        array = as_array(k)
         self.shape = array.shape
         flat = array.ravel()
         low, high = law.support()
@@ -67,7 +69,7 @@ class _Points:
                 floors = floors.astype(object)
                 for index, x in zip(others, flat[others].tolist(), strict=True):
                     floors[index], self.is_whole[index] = locate(x, low, high)
-        self.below = floors < low
+        self.below = (floors < low) | (floors == -math.inf)
         self.inside = ~self.below & (floors <= high) & (floors != math.inf)
         inner = whole_array(floors[self.inside])
         self._places: Any = slice(None)
@@ -95,8 +97,8 @@ def masses(law: DiscreteLaw, k: Any, logarithm: bool) -> Floats:
     ks, (low, high) = points.distinct, law.support()
     nothing, everything = (-math.inf, 0.0) if logarithm else (0.0, 1.0)
     values = np.full(ks.size, everything if low == high else nothing)
-    if not logarithm and (quotients := law._quotients(ks, None)) is not None:
-        values[:] = quotients
+    if not logarithm and (shares := law._quotients(ks, None)) is not None:
+        values[:] = shares
     elif low < high:
         for part in _runs(ks, slice(0, ks.size) if logarithm else _visible(law, ks), _MASS_GAP):
             values[part] = mass_runs.masses(law, ks[part], logarithm)
@@ -113,8 +115,8 @@ def tails(law: DiscreteLaw, k: Any, upper: bool, logarithm: bool) -> Floats:
     first, last = (everything, nothing) if upper else (nothing, everything)
     values = np.full(ks.size, last)
     ks = ks[ks < high]
-    if not logarithm and (quotients := law._quotients(ks, upper)) is not None:
-        values[: ks.size] = quotients
+    if not logarithm and (shares := law._quotients(ks, upper)) is not None:
+        values[: ks.size] = shares
     elif ks.size:
         middle = int(np.count_nonzero(ks < law._centre))
         values[:middle] = first
@@ -169,47 +171,43 @@ def _settle(values: Floats, ks: NDArray[Any], scalar: Callable[[int], Any]) -> N
 
 
 def one_by_one(scalar: Callable[[Any], Any], values: Any) -> Floats:
-    array = _as_array(values)
+    array = as_array(values)
     return np.reshape([float(scalar(x)) for x in array.ravel().tolist()], array.shape)
 
 
-def by_steps(
-    function: Callable[[Any], Any], points: Any, steps: list[float], dtype: Any
-) -> NDArray[Any]:
-    """A step function over an array, given the sorted doubles nearest to its steps.
+def quotients(tops: Any, bottom: int, logarithm: bool = False) -> Floats:
+    """The nearest doubles to tops/bottom or to their logs, for whole tops from 0 to bottom."""
+    if logarithm:
+        return np.array([_log_quotient(int(top), bottom) for top in tops], float)
+    return np.array(np.asarray(tops, np.int64 if bottom < 2**53 else object) / bottom, float)
 
-    Rounding keeps order, so one call serves all the points that round to between two of those.
-    """
-    array = _as_array(points)
-    flat = array.ravel()
-    places: Any = slice(None)
-    if flat.dtype.kind in "iuf":
-        flat, places = np.unique(flat, return_inverse=True)
-        rounded = flat.astype(float)
-        gaps = np.searchsorted(steps, rounded)
-        alone = np.isin(rounded, steps) | np.isnan(rounded)
-        is_first = alone | (np.diff(gaps, prepend=-1) != 0) | np.roll(alone, 1)
-        flat, places = flat[is_first], np.cumsum(is_first)[places] - 1
-    values = np.array([function(x) for x in flat.tolist()], dtype)
-    return np.reshape(values[places], array.shape)
+
+def _log_quotient(top: int, bottom: int) -> float:
+    return float(log(Real(top) / bottom)) if top else -math.inf
+
+
+def levels_in(q: Any) -> NDArray[Any]:
+    """An array of levels. Floats are checked here, and others as they are used."""
+    levels = as_array(q)
+    if levels.dtype.kind == "f" and levels.size and not 0 <= levels.min() <= levels.max() <= 1:
+        raise out_of_range("q", q, "numbers from 0 to 1")
+    return levels
 
 
 def quantile(law: DiscreteLaw, q: Any, upper: bool) -> NDArray[Any]:
     """Integers. With an unbounded end among them, floats if those are exact, or else objects."""
-    array = _as_array(q)
+    array = levels_in(q)
     if array.dtype.kind != "f":
         found = np.array(
             [law._quantile(to_level(x), upper) for x in array.ravel().tolist()], object
         )
     else:
         levels, places = np.unique(array.astype(float).ravel(), return_inverse=True)
-        if not ((levels >= 0) & (levels <= 1)).all():
-            raise out_of_range("q", q, "numbers from 0 to 1")
         found = _sorted_quantiles(law, levels, upper)[places]
-    bounded = found != math.inf
+    bounded = abs(found) != math.inf
     if bounded.all():
         found = whole_array(found)
-    elif (found[bounded] <= 2**53).all():
+    elif (abs(found[bounded]) <= 2**53).all():
         found = found.astype(float)
     return found.reshape(array.shape)
 

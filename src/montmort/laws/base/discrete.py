@@ -2,10 +2,11 @@
 
 import math
 from abc import abstractmethod
+from fractions import Fraction
 from functools import update_wrapper
 from itertools import accumulate
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
@@ -46,7 +47,7 @@ class DiscreteLaw(Law):
     """
 
     # True if mass(k)² ≥ mass(k-1)·mass(k+1) throughout, and the support has no holes.
-    log_concave: ClassVar[bool] = False
+    log_concave = False
 
     if not TYPE_CHECKING:
         cdf, ccdf, logcdf, logccdf = map(_at_k, (Law.cdf, Law.ccdf, Law.logcdf, Law.logccdf))
@@ -90,6 +91,17 @@ class DiscreteLaw(Law):
         if is_array(k):
             return load_arrays().possible(self, k)
         return self._possible_point(k) is not None
+
+    def table(self) -> dict[Any, Fraction]:
+        """Each possible value, in increasing order, with its probability as a `Fraction`.
+
+        >>> mm.Binomial(n=1, p="1/3").table()
+        {0: Fraction(2, 3), 1: Fraction(1, 3)}
+        """
+        low, high = self._ends
+        if high - low >= MAX_SUMMED:
+            raise LimitExceeded(f"a table of {self!r} is past the limit of {MAX_SUMMED:,} rows")
+        return {k: self.pmf(k).fraction() for k in range(low, high + 1) if self.is_possible(k)}
 
     def mass_balls(self, ks: range) -> list[arb]:
         """Arb balls at the working precision for the masses at `ks`, a run within the support.

@@ -1,121 +1,179 @@
 """A law given outright, as a table."""
 
 import math
+import operator
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from types import MappingProxyType
 from typing import Any
 
+from flint import fmpq
+
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.laws.base.arguments import is_array, to_level, to_point
-from montmort.laws.base.discrete import DiscreteLaw, load_arrays
+from montmort.laws.base.arguments import is_array, to_point
+from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.law import Sampler
 from montmort.laws.base.record import cached, literal
 from montmort.laws.base.signatures import gives_truth
-from montmort.parameters import MAX_COUNT, Number, out_of_range, probability, rational, shown
+from montmort.parameters import (
+    MAX_COUNT,
+    TYPED_DIGITS,
+    Computed,
+    Number,
+    computed_among,
+    datum,
+    out_of_range,
+    probability,
+    shown,
+)
 from montmort.real import Real
 
 _SHOWN_ROWS = 12
+_MAX_BITS = 2**33
+_AS_TYPED = f"%.{TYPED_DIGITS}g"
+
+
+class Chances(Mapping[Any, Fraction]):
+    """The probabilities of a table's values, made as they are read. Calling it gives a dict."""
+
+    def __init__(self, weights: Mapping[Any, int], total: int, source: Computed | None) -> None:
+        self._weights, self._total, self._source = weights, total, source
+
+    def __getitem__(self, value: Any) -> Fraction:
+        return Fraction(self._weights[value], self._total)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._weights)
+
+    def __len__(self) -> int:
+        return len(self._weights)
+
+    def __call__(self) -> dict[Any, Fraction]:
+        if self._source is not None:
+            raise self._source.refusal("a table of fractions would mislead")
+        return dict(self)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
 
 
 class Finite(DiscreteLaw):
-    """Any table of rational values and their probabilities, which must add up to exactly 1.
+    """The law with this `table`, a mapping from rational values to their probabilities.
 
-    `table` holds the possible values in increasing order, each an `int` if it is whole and else a
-    `Fraction`. Arrays hold the nearest doubles to values such as 1/3, so as a k, such a double
-    means that value.
+    These must add up to 1: exactly, or within their rounding if they are computed floats.
+    `table()` gives the possible values in increasing order, each an `int` or a `Fraction`, and
+    `weights` has whole numbers in the same proportions. Arrays hold the nearest doubles to values
+    such as 1/3, so as a k, such a double means that value.
+
+    >>> payout = mm.Finite({-1: 0.5, 0: 0.25, 10: "1/4"})
+    >>> payout.mean(), payout.table()
+    (Real(2), {-1: Fraction(1, 2), 0: Fraction(1, 4), 10: Fraction(1, 4)})
     """
 
-    table: Mapping[Any, Fraction]
+    table: Chances  # Both the parameter and the method.
+    weights: Mapping[Any, int]
+    _total: int
 
     def __init__(self, table: Mapping[Any, Number]) -> None:
         if not hasattr(table, "items"):
             raise out_of_range("table", table, "a mapping from values to probabilities")
-        rows: dict[int | Fraction, Fraction] = {}
-        for value, chance in table.items():
-            k = _value(value)
-            rows[k] = rows.get(k, 0) + probability(f"the probability of {shown(k)}", chance)
-        if (total := sum(rows.values())) != 1:
-            gap = f"{shown(abs(total - 1))} {'over' if total > 1 else 'short'}"
-            raise InvalidArgument(f"the probabilities must add up to exactly 1, but are {gap}")
-        super().__init__(table=MappingProxyType({k: rows[k] for k in sorted(rows) if rows[k]}))
+        values, weights, unit, source = _whole_weights(table.items())
+        total = sum(weights)
+        # Each float is off by its own rounding, and by that of the sum that it was divided by.
+        slack = 0 if source is None else (len(weights) + 4) * source.rounding / source
+        if total != unit and not abs(gap := Fraction(total - unit, unit)) <= min(slack, 2**-10):
+            missed = f"{shown(abs(gap))} {'over' if total > unit else 'short'}"
+            raise InvalidArgument(f"the probabilities must add up to exactly 1, but are {missed}")
+        self._hold(values, weights, source)
+
+    @classmethod
+    def from_weights(cls, weights: Mapping[Any, int]) -> "Finite":
+        """The law whose probabilities are in proportion to `weights`, a mapping to whole numbers.
+
+        >>> mm.Finite.from_weights({0: 3, 5: 1}).pmf(5)
+        Real(0.25)
+        """
+        counts = list(weights.values())
+        if set(map(type, counts)) != {int} or min(counts) < 0 or not any(counts):
+            raise out_of_range("weights", weights, "whole numbers of at least 0, and not all 0")
+        law = cls.__new__(cls)
+        law._hold(list(weights), counts, None)
+        return law
+
+    def _hold(self, values: list[Any], weights: list[int], source: Computed | None) -> None:
+        if set(map(type, values)) != {int} or max(max(values), -min(values)) > MAX_COUNT:
+            values = list(map(_value, values))
+        rows = dict(zip(values, weights, strict=True))
+        if len(rows) < len(values):
+            rows = dict.fromkeys(values, 0)
+            for value, weight in zip(values, weights, strict=True):
+                rows[value] += weight
+        if (ordered := sorted(rows)) != values or not all(weights):
+            rows = {value: rows[value] for value in ordered if rows[value]}
+        total = sum(weights)
+        table = Chances(rows, total, source)
+        vars(self).update(
+            table=table,
+            weights=MappingProxyType(rows),
+            rests_on=source,
+            _total=total,
+            _parameters={"table": table},
+        )
 
     def __hash__(self) -> int:
         return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (dict(self.table),)
+        return type(self).from_weights, (dict(self.weights),), {"rests_on": self.rests_on}
 
     def __repr__(self) -> str:
-        rows = [f"{literal(k)}: {literal(self.table[k])}" for k in self._values[:_SHOWN_ROWS]]
+        exact = self.rests_on is None
+        rows = [
+            f"{literal(k)}: {literal(chance) if exact else float(chance)}"
+            for k, chance in islice(self.table.items(), _SHOWN_ROWS)
+        ]
         return f"Finite({{{', '.join(rows + ['...'] * (len(self.table) > _SHOWN_ROWS))}}})"
 
     @gives_truth
     def is_possible(self, k: Any) -> Any:
-        return self._at(self.is_possible, k, bool) if is_array(k) else self._locate(k)[1]
-
-    def _mass_array(self, k: Any, logarithm: bool) -> Any:
-        return self._at(self.logpmf if logarithm else self.pmf, k)
-
-    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
-        return self._at(partial(self._either_tail, upper=upper, logarithm=logarithm), x)
-
-    def _at(self, method: Callable[[Any], Any], k: Any, dtype: type = float) -> Any:
-        return load_arrays().by_steps(method, k, self._doubles, dtype)
-
-    def _row(self, q: Any, upper: bool) -> int:
-        level = to_level(q).fraction() if isinstance(q, float) else to_level(q)
-        return bisect_left(self._cumulative, 1 - level if upper else level)
-
-    def _quantile(self, level: Real, upper: bool) -> Any:
-        return self._values[self._row(level, upper)]
-
-    def _quantiles(self, q: Any, upper: bool) -> Any:
-        steps = sorted(float(1 - x if upper else x) for x in [Fraction(0), *self._cumulative])
-        return self._array[load_arrays().by_steps(partial(self._row, upper=upper), q, steps, int)]
+        return _arrays().possible(self, k) if is_array(k) else self._locate(k)[1]
 
     def mean(self) -> Real:
-        return Real(self._moment(1))
+        return Real(sum(self._weighted_values)) / self._total
 
     def variance(self) -> Real:
-        return Real(self._moment(2) - self._moment(1) ** 2)
+        square = sum(map(operator.mul, self._values, self._weighted_values))
+        return Real(square * self._total - sum(self._weighted_values) ** 2) / self._total**2
 
-    def _moment(self, order: int) -> Fraction:
-        return sum((k**order * chance for k, chance in self.table.items()), Fraction(0))
+    @cached
+    def _weighted_values(self) -> list[Any]:
+        return list(map(operator.mul, self._values, self.weights.values()))
 
     @cached
     def _hash(self) -> int:
-        return hash(tuple(self.table.items()))
+        common = math.gcd(*self.weights.values())
+        return hash(tuple((value, weight // common) for value, weight in self.weights.items()))
 
     @cached
     def _values(self) -> list[Any]:
-        return list(self.table)
+        return list(self.weights)
 
     @cached
-    def _cumulative(self) -> list[Fraction]:
-        return list(accumulate(self.table.values()))
+    def _cumulative(self) -> list[int]:
+        return list(accumulate(self.weights.values()))
 
     @cached
-    def _doubles(self) -> list[float]:
-        return list(map(float, self._values))
+    def _is_whole(self) -> bool:
+        return set(map(type, self._values)) == {int}
 
     @cached
     def _by_double(self) -> dict[float, Any]:
         """Empty if integers hold the values, or if doubles cannot tell them apart."""
-        found = dict(zip(self._doubles, self._values, strict=True))
-        is_whole = all(type(value) is int for value in self._values)
-        return {} if is_whole or len(found) < len(self._values) else found
-
-    @cached
-    def _array(self) -> Any:
-        import numpy as np
-
-        if all(type(value) is int for value in self._values):
-            return load_arrays().whole_array(self._values)
-        return np.array(self._doubles) if self._by_double else np.array(self._values, object)
+        found = {} if self._is_whole else {float(value): value for value in self._values}
+        return found if len(found) == len(self._values) else {}
 
     def _support(self) -> tuple[Any, Any]:
         return self._values[0], self._values[-1]
@@ -125,21 +183,77 @@ class Finite(DiscreteLaw):
         row = bisect_right(self._values, point) - 1
         return (self._values[row], point == self._values[row]) if row >= 0 else (-math.inf, False)
 
+    def _is_possible(self, k: Any) -> bool:
+        return k in self.weights
+
     def _mass(self, k: Any) -> Real:
-        return Real(self.table[k])
+        return Real(fmpq(self.weights[k], self._total))
 
     def _tail(self, k: Any, upper: bool) -> Real:
-        below = self._cumulative[bisect_left(self._values, k)]
-        return Real(1 - below if upper else below)
+        below = self._cumulative[bisect_right(self._values, k) - 1]
+        return Real(fmpq(self._total - below if upper else below, self._total))
+
+    def _row(self, level: Real, upper: bool) -> int:
+        weight = (1 - level if upper else level) * self._total
+        return bisect_left(self._cumulative, math.ceil(weight) if self._total < 2**200 else weight)
+
+    def _quantile(self, level: Real, upper: bool) -> Any:
+        return self._values[self._row(level, upper)]
+
+    def _mass_array(self, k: Any, logarithm: bool) -> Any:
+        return _arrays().masses(self, k, logarithm)
+
+    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
+        return _arrays().tails(self, x, upper, logarithm)
+
+    def _quantiles(self, q: Any, upper: bool) -> Any:
+        return self._array[_arrays().quantile_rows(self, q, upper)]
+
+    @cached
+    def _array(self) -> Any:
+        return _arrays().values_of(self)
 
     def _new_sampler(self) -> Sampler:
         from montmort.laws.base.sampling import by_inversion
 
-        return partial(by_inversion, self._array, [float(x) for x in self._cumulative])
+        cdf = _arrays().quotients(self._cumulative, self._total)
+        return partial(by_inversion, self._array, cdf)
+
+
+def _arrays() -> Any:
+    """Imported on demand, so that a scalar does not wait for NumPy."""
+    from montmort.laws.base import finite_arrays
+
+    return finite_arrays
+
+
+def _whole_weights(rows: Any) -> tuple[list[Any], list[int], int, Computed | None]:
+    """The values, their chances in units of 1/n, that n, and the first computed float, if any."""
+    source, values, ratios = None, [], []
+    for value, chance in rows:
+        # Fractions, and the computed floats after the first, need no reading.
+        is_plain = type(chance) is Fraction or (
+            source is not None
+            and isinstance(chance, float)
+            and 0 < chance < 1
+            and float(_AS_TYPED % chance) != chance
+        )
+        ratio = chance.as_integer_ratio() if is_plain else None
+        if ratio is None or not 0 <= ratio[0] <= ratio[1]:
+            exact = probability(f"the probability of {shown(_value(value))}", chance)
+            source, ratio = source or computed_among([exact]), exact.as_integer_ratio()
+        values.append(value)
+        ratios.append(ratio)
+    bottoms = {bottom for _, bottom in ratios}
+    unit = math.lcm(*bottoms)
+    if unit.bit_length() * len(ratios) > _MAX_BITS:
+        raise LimitExceeded("over one denominator, this table is past the limit of a gigabyte")
+    scales = {bottom: unit // bottom for bottom in bottoms}
+    return values, [top * scales[bottom] for top, bottom in ratios], unit, source
 
 
 def _value(value: Any) -> int | Fraction:
-    exact = rational("a value", value)
+    exact = datum("a value", value)
     if abs(exact) > MAX_COUNT:
         raise LimitExceeded(f"a value is {shown(exact)}; the limit on its size is {MAX_COUNT:.0e}")
     return exact.numerator if exact.denominator == 1 else exact
