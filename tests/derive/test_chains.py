@@ -182,7 +182,7 @@ def test_antiderivative():
 
     assert integrate(x**2, x**3 / 3, Rational(2, 3))
     assert "antiderivative" in integrate(x**2, x / 3, Rational(2, 3)).leftover
-    assert "defined" in integrate(x**-2, -1 / x, -2).leftover
+    assert "undefined" in integrate(x**-2, -1 / x, -2).found
 
 
 def test_lines_show_what_was_checked():

@@ -1,6 +1,7 @@
 """Check a derivation one step at a time. docs/derivations.md says exactly what is trusted."""
 
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
+from montmort.derive.integration import antiderivative, by_parts, substitution
 from montmort.derive.language.quantifiers import every, some
 from montmort.derive.language.quantities import quantity
 from montmort.derive.language.statements import over
@@ -16,7 +17,6 @@ from montmort.derive.probability.notation.operators import (
 )
 from montmort.derive.probability.notation.variables import family, iid, shuffle, variable
 from montmort.derive.rules import (
-    antiderivative,
     cases,
     cited,
     continuity,
@@ -38,6 +38,7 @@ __all__ = [
     "antiderivative",
     "at_most",
     "below",
+    "by_parts",
     "cases",
     "cited",
     "continuity",
@@ -58,6 +59,7 @@ __all__ = [
     "shuffle",
     "some",
     "squeeze",
+    "substitution",
     "tends_to",
     "variable",
 ]

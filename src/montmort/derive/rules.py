@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from montmort.derive.algebra import sums
 from montmort.derive.asymptotics import limits
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate, is_continuous
@@ -279,27 +278,3 @@ def series_tail(series: Expr, last: Expr, ratio: Expr = None) -> Rule:
         return shown
 
     return Rule("the tail of a series", check)
-
-
-def antiderivative(function: Expr) -> Rule:
-    """The fundamental theorem of calculus, for the one integral in the step."""
-    primitive = exact(function)
-
-    def check(problem: Problem, region: Region) -> list[str]:
-        found = problem.statement.lhs.atoms(sp.Integral) | problem.statement.rhs.atoms(sp.Integral)
-        if len(found) != 1 or any(len(each.limits) != 1 for each in found):
-            raise Unproved("the step holds exactly one integral")
-        (given,) = found
-        integral, symbol = problem.term(given), given.limits[0][0]
-        problem.require_defined(region, integral)
-        x, integrand, inside = sums.opened(integral, region)
-        along = problem.term(sp.Integral(primitive, *given.limits))
-        problem.require_defined(region, along)  # So it is continuous, up to and at the ends.
-        interior = inside.assuming(*(Fact(x - end, NONZERO) for end in integral.args[2:]))
-        slope = differentiate(t.body_at(along, x), x)
-        problem.require(interior, slope - integrand, NULL, "that is an antiderivative")
-        rise = t.body_at(along, integral.args[3]) - t.body_at(along, integral.args[2])
-        _conclude(problem, region, Fact(integral - rise, NULL))
-        return [f"{latex(sp.Derivative(primitive, symbol))} = {latex(given.function)}"]
-
-    return Rule("the fundamental theorem of calculus", check)

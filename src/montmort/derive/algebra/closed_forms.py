@@ -33,7 +33,7 @@ class Piece(NamedTuple):
 def opened(binder: Term, region: C) -> tuple[Term, Term, C]:
     """A new index, the body at that index, and the region in which it runs over its range."""
     index = region.fresh(binder, integer=binder.op != "integral")
-    gaps = (index - binder.args[2], *(last - index for last in binder.args[3:]))
+    gaps = (side * (index - end) for side, end in zip((1, -1), binder.args[2:], strict=False))
     inside = region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
     return index, t.body_at(binder, index), inside
 

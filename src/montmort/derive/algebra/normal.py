@@ -10,7 +10,7 @@ from math import prod
 
 from flint import fmpq, fmpz
 
-from montmort.derive.algebra import circular, sums
+from montmort.derive.algebra import binders, circular
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context, Form
@@ -61,9 +61,9 @@ class Algebra:
                 return self.convert(term.args[0])
             case "switch":
                 return self._switch(term)
-            case "sum" | "series" | "diverges":
-                return sums.convert(self, term)
-            case "integral" | "every":
+            case "sum" | "series" | "integral" | "limit" | "diverges":
+                return binders.convert(self, term)
+            case "every":
                 return self.atom(term)
         args = [self.convert(arg) for arg in term.args]
         match term.op:
@@ -236,9 +236,28 @@ class Algebra:
             if x.value < -fmpq(1, 2):
                 return self._factorial(x + 1) / (x + 1)
             return x * self._factorial(x - 1) if x.value > 0 else self.convert(t.PI**t.HALF)
+        if other := self._through_others(x):
+            return self.convert(other)
         least, steps = self.shift("factorial", x)
         start = self.atom(t.factorial(least.term))
         return prod((least + i for i in range(1, steps + 1)), start=start)
+
+    def _through_others(self, x: Ratio) -> Term | None:
+        """x! by the duplication formula, for a half of an odd number; or by the reflection formula,
+        if that leaves a factorial that the term holds already."""
+        u = x.term
+        if x.value is None and t.is_integer(m := (x + fmpq(1, 2)).term):
+            doubled = t.factorial(2 * m) * t.PI**t.HALF / (t.power(4, m) * t.factorial(m))
+            return doubled if self.region.holds(m, NONNEGATIVE) else None
+        share = sum((c for c, part in x.summands() if part == ONE), fmpq(0))
+        moving = x - share
+        # Of x and -x - 1, just one has side -1, and both have this family.
+        lead = 1 - 2 * (share - share.floor()) if moving.value == 0 else moving.factored[0]
+        side = -1 if lead < 0 else 1
+        family = "mirrored", (x * side - fmpq((share * side).floor())).term
+        met = self._record(family, max(self.tables.get(family, fmpq(0)), fmpq(side)))
+        mirrored = -t.PI / (t.sin(t.PI * u) * t.factorial(-u - 1))
+        return mirrored if side < 0 and met and self.region.is_defined(mirrored) else None
 
     def _subfactorial(self, x: Ratio) -> Ratio:
         if x.value is not None:

@@ -23,7 +23,6 @@ LATEST_START = 10
 
 
 def convert(algebra: "Algebra", term: Term) -> Ratio:
-    """`diverges(series)` only serves to state a goal: it converts to 0 if the series converges."""
     region, binder = algebra.region, term.args[0] if term.op == "diverges" else term
     binder = Term(binder.op, *binder.args[:2], *(region.normal(e).term for e in binder.args[2:]))
     if binder.op == "sum":

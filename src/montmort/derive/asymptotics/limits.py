@@ -45,7 +45,10 @@ def eventual_sign(f: Term, n: Term, region: Context) -> int:
 
 
 def is_summable(summand: Term, k: Term, region: Context) -> bool:
-    """By comparison, or by Leibniz's test. May raise OpenSign."""
+    """By comparison, or by Leibniz's test. For a real k, whether the integral converges far out.
+
+    May raise OpenSign.
+    """
 
     def is_small(expansion: Expansion, a: Series) -> bool:
         size = expansion.size(a)
@@ -53,7 +56,7 @@ def is_summable(summand: Term, k: Term, region: Context) -> bool:
             return True
         if not a.terms:
             raise Shallow("the leading terms cancel")
-        return alternates(expansion, summand)
+        return k.op == "integer" and alternates(expansion, summand)
 
     try:
         return read(is_small, summand, k, region)
@@ -64,7 +67,7 @@ def is_summable(summand: Term, k: Term, region: Context) -> bool:
 
 
 def diverges(summand: Term, k: Term, region: Context) -> bool:
-    """The terms keep one sign and are too large, or they do not tend to 0."""
+    """The terms keep one sign and are too large, or (for an integer k) they do not tend to 0."""
 
     def is_large(expansion: Expansion, a: Series) -> bool:
         leading = expansion.leading(a)
@@ -74,5 +77,6 @@ def diverges(summand: Term, k: Term, region: Context) -> bool:
         return read(is_large, summand, k, region)
     with suppress(TooHard):
         size = limit(region.normal(t.absolute(summand)).term, k, region)
-        return size == INFINITY or (size != ZERO and 0 not in region.signs(size))
+        stays = size == INFINITY or (size != ZERO and 0 not in region.signs(size))
+        return stays and k.op == "integer"
     return False

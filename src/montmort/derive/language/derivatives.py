@@ -47,7 +47,19 @@ def differentiate(f: Term, x: Term) -> Term:
     if f.op == "sum" and not any(x in end.free for end in args[2:]):
         index = t.fresh(f.free, integer=True)
         return t.bind("sum", index, differentiate(t.body_at(f, index), x), *args[2:])
+    if f.op == "integral" and _moves_only_its_ends(f, x):
+        # The last term makes sure that the integrand is defined around each end that moves.
+        ends = [(side, end) for side, end in zip((-1, 1), args[2:], strict=False) if x in end.free]
+        y = t.fresh(f.free)
+        bend = differentiate(t.body_at(f, y), y)
+        rates = (side * t.body_at(f, end) * differentiate(end, x) for side, end in ends)
+        return t.add(*rates, *(0 * t.substitute(bend, {y: end}) for _, end in ends))
     raise TooHard(f"no rule gives the derivative of a {f.op}")
+
+
+def _moves_only_its_ends(integral: Term, x: Term) -> bool:
+    index, body = integral.args[:2]
+    return x not in body.free and is_continuous(body, index)
 
 
 def is_continuous(f: Term, x: Term) -> bool:
@@ -56,5 +68,7 @@ def is_continuous(f: Term, x: Term) -> bool:
         return True
     if f.op == "pow" and x in f.args[1].free:  # 0**x jumps at 0.
         return False
+    if f.op == "integral":
+        return x not in f.args[1].free and all(is_continuous(end, x) for end in f.args[2:])
     smooth = _slope(f) is not None or f.op in ("add", "mul", "pow", "guarded")
     return smooth and all(is_continuous(arg, x) for arg in f.args)

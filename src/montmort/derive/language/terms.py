@@ -17,7 +17,7 @@ MAX_BITS = 200_000
 
 # The arguments of these are (index, body, *range), and the index is bound in the body.
 # "every" is 1 if the body has one of the signs in its label at each index, and otherwise 0.
-BINDERS = ("sum", "series", "integral", "every")
+BINDERS = ("sum", "series", "integral", "limit", "every")
 # Functions of which nothing is known, except the signs that they may have.
 OPAQUE = {
     "function": frozenset([-1, 0, 1]),
@@ -140,6 +140,9 @@ def mul(*operands: Operand) -> Term:
     return _gather("mul", operands, 1)
 
 
+INFINITIES = (-INFINITY, INFINITY)
+
+
 def fits(base: fmpq, exponent: int) -> bool:
     """Whether the exact power is small enough to write out."""
     return base.height_bits() * abs(exponent) <= MAX_BITS
@@ -184,8 +187,18 @@ def fresh(taken: Iterable[Term], integer: bool = False, prefix: str = "#") -> Te
 def bind(op: str, index: Term, body: Term, *ends: Operand, label: Any = "") -> Term:
     """A sum, series or integral. Its index is renamed, so that equal sums are the same term."""
     inner = (each.args[0] for each in body.walk() if each.op in BINDERS)
-    bound = fresh(inner, integer=op != "integral", prefix="@")
+    bound = fresh(inner, integer=index.op == "integer", prefix="@")
     return Term(op, bound, substitute(body, {index: bound}), *map(term, ends), label=label)
+
+
+def integral(x: Term, body: Term, low: Term, high: Term) -> Term:
+    """Either end may be INFINITY or -INFINITY. The binder itself holds only finite ends: two, or
+    the lower one, or none for the whole line."""
+    if low == INFINITY or high == -INFINITY:
+        return UNDEFINED if low == high else -integral(x, body, high, low)
+    if low == -INFINITY and high != INFINITY:
+        return bind("integral", x, substitute(body, {x: -x}), -high)
+    return bind("integral", x, body, *(end for end in (low, high) if end not in INFINITIES))
 
 
 def body_at(binder: Term, index: Operand) -> Term:
@@ -209,6 +222,13 @@ def substitute(old: Term, values: Mapping[Term, Term]) -> Term:
         outside = (substitute(end, values) for end in ends)
         return Term(old.op, index, substitute(body, inside), *outside, label=old.label)
     return rebuild(old, (substitute(arg, values) for arg in old.args))
+
+
+def replace(old: Term, values: Mapping[Term, Term]) -> Term:
+    """As `substitute`, for any parts."""
+    if old in values or not old.args:
+        return values.get(old, old)
+    return rebuild(old, (replace(arg, values) for arg in old.args))
 
 
 def is_integer(t: Term) -> bool:

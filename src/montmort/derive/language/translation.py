@@ -77,6 +77,8 @@ class Translator:
             return self._substituted(expr)
         if isinstance(expr, sp.Sum | sp.Product | sp.Integral):
             return self._binder(expr, list(expr.limits))
+        if isinstance(expr, sp.Limit):
+            return self._limit(*expr.args)
         if isinstance(expr, sp.Piecewise):
             result = UNDEFINED
             for value, condition in reversed(expr.args):
@@ -152,17 +154,37 @@ class Translator:
         finally:
             self._indices, self._depth = outer, self._depth - 1
 
+    def end(self, expr: Expr) -> Term:
+        """A term, or one of the two infinities."""
+        return {-sp.oo: -t.INFINITY, sp.oo: t.INFINITY}.get(expr) or self.term(expr)
+
+    def _limit(self, body: Expr, symbol: Expr, at: Expr, direction: Expr) -> Term:
+        """From limits as an index goes to infinity. Two sides must agree."""
+        if symbol.is_integer and not at.is_infinite:
+            raise InvalidArgument(f"the integer {symbol} cannot come ever nearer to {at}")
+        point = self.end(at)
+        with self.bound(symbol, integer=bool(symbol.is_integer)) as n:
+            f = self.term(body)
+        if point in t.INFINITIES:
+            paths = [n if point == t.INFINITY else -n]
+        else:
+            paths = [point + (1 if side == "+" else -1) / n for side in str(direction)]
+        first, *other = (t.bind("limit", n, t.substitute(f, {n: path})) for path in paths)
+        value = t.switch(first - other[0], UNDEFINED, first, UNDEFINED) if other else first
+        return value if point in t.INFINITIES or not point.args else value + 0 * point
+
     def _binder(self, expr: Expr, limits: list[Expr]) -> Term:
         if not limits:
             return self.term(expr.function)
         if len(limits[-1]) != 3:
             raise TooHard("an integral needs both of its limits")
         symbol, first, last = limits[-1]
-        integral, endless = isinstance(expr, sp.Integral), last == sp.oo
-        ends = [self.term(first)] + ([] if endless and not integral else [self.term(last)])
-        with self.bound(symbol, integer=not integral) as index:
+        with self.bound(symbol, integer=not isinstance(expr, sp.Integral)) as index:
             body = self._binder(expr, limits[:-1])
-        op = "integral" if integral else "series" if endless else "sum"
+        if isinstance(expr, sp.Integral):
+            return t.integral(index, body, self.end(first), self.end(last))
+        op = "series" if last == sp.oo else "sum"
+        ends = [self.term(first)] + ([] if op == "series" else [self.term(last)])
         if isinstance(expr, sp.Product):
             return t.guarded(t.exp(t.bind(op, index, t.log(body), *ends)), ZERO)
         return t.bind(op, index, body, *ends)
@@ -246,7 +268,8 @@ _BACK = {
     "mul": sp.Mul,
     "sum": lambda k, body, a, b, **_: sp.Sum(body, (k, a, b)),
     "series": lambda k, body, a, **_: sp.Sum(body, (k, a, sp.oo)),
-    "integral": lambda x, body, a, b, **_: sp.Integral(body, (x, a, b)),
+    "integral": lambda x, body, a=-sp.oo, b=sp.oo, **_: sp.Integral(body, (x, a, b)),
+    "limit": lambda n, body, **_: sp.Limit(body, n, sp.oo),
     "every": lambda *args, **_: sp.Function("every")(*args),
     "guarded": lambda value, original, **_: value,
     "switch": lambda *args, **_: sp.Function("by_sign_of")(*args),

@@ -41,6 +41,7 @@ class Work:
 
     def __init__(self, hopeless: Callable[[], object] | None = None) -> None:
         self.left, self.nesting, self._hopeless = BUDGET, 0, hopeless
+        self.answers: dict[object, object] = {}  # The guesses that are paid for.
 
     def spend(self, amount: int) -> None:
         self.left -= amount

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from montmort.derive.algebra import sums
 from montmort.derive.language import terms as t
-from montmort.derive.language.derivatives import is_continuous
-from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact
+from montmort.derive.language.facts import NULL, POSITIVE, Fact
 from montmort.derive.language.functions import FUNCTIONS
 from montmort.derive.language.terms import Term
 
@@ -39,8 +38,9 @@ def _parts(region: "Region", term: Term) -> Iterator[tuple["Region", Term]]:
             yield region.assuming(Fact(test, frozenset([sign]))), term.args[2 + sign]
     elif term.op in t.BINDERS:
         yield from ((region, end) for end in term.args[2:])
-        _, body, inside = sums.opened(term, region)
-        yield inside, body
+        if term.op not in ("integral", "limit"):  # Their bodies need not be defined everywhere.
+            _, body, inside = sums.opened(term, region)
+            yield inside, body
     else:
         yield from ((region, arg) for arg in term.args)
 
@@ -58,7 +58,6 @@ def _meets_own_condition(region: "Region", term: Term, depth: int) -> bool:
         case "series":
             whole = region.is_whole(term.args[2])
             return whole and region.holds(Term("diverges", term), NULL, depth)
-        case "integral":
-            ordered = region.holds(term.args[3] - term.args[2], NONNEGATIVE, depth)
-            return ordered and is_continuous(term.args[1], term.args[0])
+        case "integral" | "limit":
+            return region.holds(Term("diverges", term), NULL, depth)
     return True

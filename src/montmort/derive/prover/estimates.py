@@ -34,8 +34,8 @@ MAX_BOXES = 600
 
 def _runs_forwards(region: "Region", binder: Term) -> bool:
     """A step's own sums and integrals do, but those in a citation or a condition need not."""
-    first, *ends = binder.args[2:]
-    return all(region.holds(last - first + int(binder.op == "sum"), NONNEGATIVE) for last in ends)
+    sizes = (last - binder.args[2] + int(binder.op == "sum") for last in binder.args[3:])
+    return all(region.holds(size, NONNEGATIVE) for size in sizes)
 
 
 def _envelopes(region: "Region", atom: Term, costly: bool) -> Iterator[Bounds]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from math import prod
+from typing import Any
 
 from montmort.derive.algebra.normal import normal_form
 from montmort.derive.language import balls
@@ -43,6 +44,7 @@ class Region:
         self.tangled: tuple[Fact, ...] = ()
         self.universals: tuple[Term, ...] = parent.universals if parent else ()
         self.goals: dict[object, int] = {}
+        self.integrals: dict[Term, Any] = {}
         self._forms: dict[Term, Form] = {}
         self._children: dict[Fact, Region] = {}
 

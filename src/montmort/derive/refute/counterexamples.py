@@ -9,6 +9,7 @@ import sympy as sp
 from flint import arb, fmpq
 
 from montmort.derive.algebra import sums
+from montmort.derive.analysis.enclosures import enclosed
 from montmort.derive.asymptotics import limits
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
@@ -21,12 +22,13 @@ from montmort.derive.prover import definedness, points
 from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import SIDE, Problem
 from montmort.derive.prover.region import Region
-from montmort.derive.refute import subsequences
+from montmort.derive.refute import divergence, subsequences
 from montmort.derive.refute.models import Model, fitted
 from montmort.real.precision import working_precision
 
 QUICK, THOROUGH = 24, 700
 MAX_SUMMANDS = 400
+_ENDLESS = ("series", "integral", "limit")
 
 
 class Refutation(NamedTuple):
@@ -163,14 +165,13 @@ class Search:
     def _at(self, point: Sample, closing: bool = False) -> Refutation | None:
         sides = [self.problem.left, self.problem.right]
         self.region.work.spend(balls.cost(self.gap))
-        if closing:  # Balls cannot add up a series or a long sum, but algebra may.
-            sides = [
-                self._closed(side, _as_terms(point))
-                if side.uses("sum", "series") and _value(side, point, self.bits) is None
-                else side
-                for side in sides
-            ]
-        failure = self._failure(sides, point, closing)
+        enclosures: dict[Term, balls.Value] = {}
+        for i, side in enumerate(sides if closing else ()):
+            # Balls cannot add up a series, a long sum or an integral, but algebra may.
+            if side.uses("sum", *_ENDLESS) and _value(side, point, self.bits) is None:
+                closed = self._closed(self._in_general(side), _as_terms(point))
+                sides[i] = enclosed(closed, Region(self.region.work), enclosures)
+        failure = self._failure(sides, point.changed(enclosures), closing and not enclosures)
         if failure is None or not self._is_as_assumed(point):
             return None
         named = self._named(point) | self._data(point)
@@ -211,6 +212,13 @@ class Search:
                 break
         return None
 
+    def _in_general(self, side: Term) -> Term:
+        """A closed form for the whole region saves finding one at each point."""
+        with suppress(TooHard):
+            if side.uses(*_ENDLESS) and not self.model and self.region.is_defined(side, 1):
+                return self.region.normal(side).term
+        return side
+
     def _closed(self, side: Term, values: dict[Term, Term]) -> Term:
         """The side at a point, as far as algebra can take it."""
         fixed, anywhere = t.substitute(side, values), Region(self.region.work)
@@ -218,7 +226,7 @@ class Search:
             doubt = definedness.doubtful_part(anywhere, fixed, 1)
             if doubt is None:
                 return anywhere.normal(fixed).term
-            if doubt in _needed(fixed) and self._is_undefined(doubt, anywhere):
+            if doubt in _needed(fixed, anywhere) and self._is_undefined(doubt, anywhere):
                 return t.UNDEFINED
         return fixed
 
@@ -233,6 +241,11 @@ class Search:
             case "series":
                 k, body, _ = sums.opened(part, anywhere)
                 return limits.diverges(body, k, anywhere)
+            case "integral":
+                return divergence.diverges(part, anywhere)
+            case "limit":
+                n = anywhere.fresh(part, integer=part.args[0].op == "integer")
+                return limits.limit(t.body_at(part, n), n, anywhere) in t.INFINITIES
         return False
 
     def _wrong_limit(self) -> Refutation | None:
@@ -292,12 +305,15 @@ class Search:
 _UNDEFINED = object()
 
 
-def _needed(term: Term) -> Iterator[Term]:
+def _needed(term: Term, anywhere: Region) -> Iterator[Term]:
     """The parts without which the term is undefined."""
     yield term
     unconditional = {"switch": term.args[:1], "guarded": term.args[1:]}.get(term.op, term.args)
+    if term.op == "switch" and anywhere.is_defined(test := term.args[0]):
+        signs = anywhere.signs(test)
+        unconditional = (term.args[2 + min(signs)],) if len(signs) == 1 else ()
     for arg in term.args[2:] if term.op in t.BINDERS else unconditional:
-        yield from _needed(arg)
+        yield from _needed(arg, anywhere)
 
 
 def _as_terms(point: Sample) -> dict[Term, Term]:

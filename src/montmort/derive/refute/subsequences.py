@@ -44,10 +44,10 @@ def limits_along(
 def _limit(f: Term, n: Term, region: Region) -> Term | None:
     with suppress(TooHard):
         return limits.limit(f, n, region)
-    return UNDEFINED if _is_undefined(f, n, region) else None
+    return UNDEFINED if is_undefined(f, n, region) else None
 
 
-def _is_undefined(f: Term, n: Term, region: Region) -> bool:
+def is_undefined(f: Term, n: Term, region: Region) -> bool:
     """For all large n."""
     if f.op in ("switch", "guarded", *t.BINDERS):
         return False
@@ -58,7 +58,7 @@ def _is_undefined(f: Term, n: Term, region: Region) -> bool:
             sign, exponent = limits.eventual_sign(f.args[0], n, region), f.args[1]
             if (sign < 0 and exponent.whole is None) or (sign == 0 and exponent.label < 0):
                 return True
-    return any(_is_undefined(arg, n, region) for arg in f.args)
+    return any(is_undefined(arg, n, region) for arg in f.args)
 
 
 def _at_phases(expansion: Expansion, a: Series) -> list[tuple[Term, Term, Term]]:

@@ -1,0 +1,88 @@
+"""Euler's integrals, after a change of variable. Each follows from v = c u**p:
+
+    from 0 to oo, of u**(s - 1) exp(-c u**p)      Gamma(z) / (|p| c**z), where z = s/p
+    from 0 to oo, of u**(s - 1) (1 + c u**p)**-m  B(z, m - z) / (|p| c**z)
+    from 0 to 1, of u**(s - 1) (1 - u**p)**-m     B(z, 1 - m) / p
+
+The Gaussian integral and its moments are the first, with p = 2.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from montmort.derive.guess.densities import Density, combination
+from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context
+from montmort.derive.language.derivatives import differentiate
+from montmort.derive.language.facts import NULL, POSITIVE, Fact
+from montmort.derive.language.ratios import Ratio
+from montmort.derive.language.terms import ONE, Term, TooHard
+
+
+def value(integral: Term, region: Context, questions: list[Term]) -> Term | None:
+    """Of an integral that runs forwards, and whose integrand is defined between its ends."""
+    u = region.fresh(integral)
+    for needs, finite, path in _paths(integral.args[2:], u):
+        if not needs or integral.args[1].uses(*needs):
+            inside = region.assuming(*(Fact(gap, POSITIVE) for gap in (u, 1 - u)[: 1 + finite]))
+            with suppress(TooHard):
+                f = inside.normal(t.body_at(integral, path) * t.absolute(differentiate(path, u)))
+                if found := _as_densities(f, u, inside, partial(_euler, finite, region, questions)):
+                    return found
+    return None
+
+
+def _paths(ends: tuple[Term, ...], u: Term) -> list[tuple[list[str], bool, Term]]:
+    """Smooth monotone maps onto the range, from 0 < u < 1 (if `finite`) or from u > 0. Each is
+    worth trying only if the integrand has one of the functions listed."""
+    if not ends:
+        return [(["exp"], False, t.log(u))]
+    if len(ends) == 1:
+        return [([], False, ends[0] + u), (["exp"], True, ends[0] - t.log(u))]
+    low, width = ends[0], ends[1] - ends[0]
+    return [
+        ([], True, low + width * u),
+        (["log"], False, low + width * t.exp(-u)),
+        (["sin", "cos"], True, low + width * t.asin(u) * 2 / t.PI),
+    ]
+
+
+def _as_densities(
+    f: Ratio, u: Term, inside: Context, integrate: Callable[[Density], Term | None]
+) -> Term | None:
+    if (guess := combination(f, u, inside)) is None:
+        return None
+    total = []
+    for weight, density in guess:
+        if any(each and u in each.free for each in (weight, *density)):
+            return None
+        if not (found := integrate(density)):
+            return None
+        total.append(weight * found)
+    miss = t.add(*(weight * density.at(u) for weight, density in guess)) - f.term
+    if inside.is_defined(miss, 1) and inside.holds(miss, NULL):
+        return t.add(*total)
+    return None
+
+
+def _euler(finite: bool, region: Context, questions: list[Term], density: Density) -> Term | None:
+    s, p, c, m = density
+    z = s / p
+    if finite and m is not None and c == -ONE:
+        positive, found = [p, z, 1 - m], _beta(z, 1 - m) / p
+    elif finite:
+        return None
+    elif m is None:
+        positive, found = [p**2, c, z], t.factorial(z - 1) / (t.absolute(p) * c**z)
+    else:
+        positive, found = [p**2, c, z, m - z], _beta(z, m - z) / (t.absolute(p) * c**z)
+    for each in positive:
+        if not (region.is_defined(each, 1) and region.holds(each, POSITIVE, 1)):
+            questions.append(each)
+            return None
+    return found
+
+
+def _beta(a: Term, b: Term) -> Term:
+    return t.factorial(a - 1) * t.factorial(b - 1) / t.factorial(a + b - 1)

@@ -1,0 +1,1 @@
+"""Untrusted: proposals for antiderivatives, certificates and closed forms. Others check them."""
