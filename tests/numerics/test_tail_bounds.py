@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import montmort as mm
 from montmort.laws.fixed_points import exact_subfactorial
-from montmort.numerics import compensated, stretches, wide_tail
+from montmort.numerics import stretches, wide_tail
+from montmort.numerics.doubles import compensated
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import exact_sum, falling_sum
 from montmort.real import to_fmpq, working_precision
@@ -111,8 +112,9 @@ def test_a_running_sum_cut_short_is_within_its_bound(scale):
 def test_compensated_doubles_stay_within_their_bound_over_the_longest_run(c):
     terms, length = MassRatios(6, 7, (c, 3 * c), (c + 1, 7 * c // 2)), compensated.MAX_LENGTH
     with working_precision(120):
-        run = compensated.masses(arb(1) / 3**20, terms, length).scaled()
-        totals = compensated.cumulate(arb(0), run, 1)
+        values, exponents = compensated.masses(arb(1) / 3**20, terms, length)
+    run = values.shifted(exponents + 600)
+    totals = compensated.running_sums(run.value, run.correction)
     ratios = list(islice(terms.ratios(), length - 1))
     last = fmpq(math.prod(top for top, _ in ratios), math.prod(bottom for _, bottom in ratios))
     for pair, exact in ((run, last), (totals, exact_sum(ratios))):

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from itertools import islice
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -11,11 +12,12 @@ from montmort.laws.kernel_law import KernelLaw
 from montmort.numerics import wide_tail
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import exact_sum, falling_sum
-from montmort.real import Real, extra_precision, require_exact_size, to_fmpq
+from montmort.real import Real, extra_precision, require_exact_size, to_fmpq, working_precision
 
 # Costs in microseconds, roughly. They choose the method, and refuse what would take over a minute.
-_SHORT_WALK = 300
+_SHORT_WALK = 150
 _MAX_COST = 3e7
+_QUANTILE_BITS, _MAX_STEPS = 30, 8
 
 
 class FactorialLaw(KernelLaw):
@@ -63,6 +65,38 @@ class FactorialLaw(KernelLaw):
         first, terms = self._outward(k, upper)
         return _sum(terms) * self._mass_ball(first)
 
+    def _quantile(self, level: Real, upper: bool) -> Any:
+        if self._ends[0] < self._ends[1]:
+            with working_precision(_QUANTILE_BITS + self._size().bit_length() // 2):
+                if (found := self._near_guess(level.ball(), upper)) is not None:
+                    return found
+        return super()._quantile(level, upper)
+
+    def _near_guess(self, level: arb, upper: bool) -> int | None:
+        """The quantile, if one tail and a few masses prove it; None if it is far off, or a tie."""
+        if not 1e-300 < (rough := float(level)) < 1:
+            return None
+        centre, (low, high), score = self._centre, self._ends, _normal_score(rough)
+        guess = centre + math.ceil(self._terms(centre).offset_at(-score if upper else score))
+        is_upper = centre == low or (guess > centre and centre < high)
+        k = min(max(guess - 1, centre), high - 1) if is_upper else max(min(guess, centre - 1), low)
+        point, terms = self._outward(k, is_upper)
+        mass, step = self._mass_ball(point), 1 if is_upper else -1
+        # The quantile is the last point, going outwards, from which the masses exceed the level.
+        excess = _sum(terms) * mass - (level if is_upper == upper else 1 - level)
+        for _ in range(_MAX_STEPS):
+            if 0 < excess < mass:
+                return point
+            goes_out = excess > mass
+            move = step if goes_out else -step
+            if not (goes_out or excess < 0) or not low <= point + move <= high:
+                return None
+            terms = self._terms(point) if move > 0 else self._terms(point).reverse()
+            top, bottom = next(terms.ratios())
+            last, mass, point = mass, mass * top / bottom, point + move
+            excess += -last if goes_out else mass
+        return None
+
     def _exact_tail(self, k: int, upper: bool) -> fmpq | None:
         low, high = self._ends
         shorter = high - k <= k - low
@@ -75,6 +109,12 @@ class FactorialLaw(KernelLaw):
             return None
         tail = to_fmpq(mass) * exact_sum(terms.ratios())
         return tail if shorter == upper else 1 - tail
+
+
+def _normal_score(level: float) -> float:
+    from statistics import NormalDist  # It takes as long to load as a first value does.
+
+    return NormalDist().inv_cdf(level)
 
 
 def log_factorial(n: int) -> arb:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterator
 from functools import partial, reduce
 from itertools import count, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class MassRatios(NamedTuple):
@@ -48,3 +48,15 @@ class MassRatios(NamedTuple):
     def curvature(self) -> float:
         """-(log f)″(0), roughly: the reciprocal of the local variance."""
         return sum(1 / (c + 1) for c in self.rising + self.falling)
+
+    def offset_at(self, score: Any) -> Any:
+        """Roughly, the t at which the cdf is that of a normal `score`, if f starts at the mode.
+
+        This is Cornish and Fisher's expansion, and its ceiling is nearly always the quantile.
+        """
+        variance, skew = 1 / self.curvature(), 0.0
+        for sign, counts in ((1, self.rising), (-1, self.falling)):
+            for c in counts:
+                skew += sign * (variance / (c + 1)) ** 2
+        level = -self.decay() * variance if self.steps() else 0.0
+        return level + math.sqrt(variance) * score + skew * (score * score + 2) / 6

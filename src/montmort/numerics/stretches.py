@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from flint import arb, arb_poly, arb_series, ctx
 
+from montmort.numerics.balls import size
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.wide_tail import log_series, series_length
 
@@ -31,7 +32,7 @@ def power_sum(
     with series_length(degree):
         cdf, slip = _cdf(expand(middle), scale, degree)
         # The first part is the mean value theorem, since the polynomial is at most 1 + slip.
-        error = power * slip * (power * slip).exp() + _cut(_size(cdf, _RADIUS) ** power, degree)
+        error = power * slip * (power * slip).exp() + _cut(size(cdf, _RADIUS) ** power, degree)
         if scale > 1 and not error < arb((1, -bits)):
             halves = range(ks.start, middle), range(middle, ks.stop)
             return sum((power_sum(expand, power, weight, half, bits) for half in halves), arb(0))
@@ -57,20 +58,15 @@ def _cdf(expansion: Expansion, scale: int, degree: int) -> tuple[arb_poly, arb]:
         exponent = arb_poly([0, *logs[1:]])(arb_poly([0, scale]))
         steps += mass * arb_poly(arb_series(exponent, prec=degree).exp().coeffs())
         # Integrating (B) of `wide_tail` bounds |f| on the radius.
-        size = (abs(logs[1]) * radius + 2 * abs(logs[2]) * radius**2).exp()
-        slip += scale * mass * _cut(size, degree)
+        most = (abs(logs[1]) * radius + 2 * abs(logs[2]) * radius**2).exp()
+        slip += scale * mass * _cut(most, degree)
     rise, rest = _running_sum(steps, scale)
     return start + rise, slip + rest
 
 
-def _size(p: arb_poly, radius: int) -> arb:
-    """At least |p(x)|, for complex |x| ≤ radius."""
-    return arb_poly([c.abs_upper() for c in p.coeffs()])(radius)
-
-
-def _cut(size: arb, degree: int) -> arb:
-    """By Cauchy, the terms from x^degree on, for |x| ≤ 1, of a function of this size on _RADIUS."""
-    return size / arb(_RADIUS) ** (degree - 1) / (_RADIUS - 1)
+def _cut(most: arb, degree: int) -> arb:
+    """By Cauchy, the terms from x^degree on, for |x| ≤ 1, of a function up to `most` on _RADIUS."""
+    return most / arb(_RADIUS) ** (degree - 1) / (_RADIUS - 1)
 
 
 def _running_sum(p: arb_poly, scale: int) -> tuple[arb_poly, arb]:
@@ -87,4 +83,4 @@ def _running_sum(p: arb_poly, scale: int) -> tuple[arb_poly, arb]:
         total += arb.bernoulli(j) / arb.fac_ui(j) * derivative
         derivative = step * derivative.derivative()
     total[0] = 0
-    return total, 4 * scale * _size(derivative, 1) / (2 * arb.pi()) ** order
+    return total, 4 * scale * size(derivative, 1) / (2 * arb.pi()) ** order

@@ -48,6 +48,8 @@ def to_point(k: Any, name: str = "k") -> Any:
 
 def locate(k: Any, low: int, high: Any) -> tuple[Any, bool]:
     """The floor of k and whether k is whole; -inf or inf for a point outside [low, high]."""
+    if type(k) is int and low <= k <= high and k <= MAX_POINT:
+        return k, True
     k = to_point(k)
     if type(k) is float:
         return k, False
@@ -69,6 +71,8 @@ def _is_infinite(value: Any) -> bool:
 
 
 def to_level(q: Any) -> Real:
+    if isinstance(q, float) and 0 <= q <= 1:
+        return Real(q)
     try:
         level = Real(q)
     except InvalidArgument:

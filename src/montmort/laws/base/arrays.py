@@ -5,8 +5,10 @@ are skipped. A value too near the boundary between two doubles is handed to the 
 """
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from functools import lru_cache, partial
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import arb
@@ -14,16 +16,20 @@ from numpy.typing import NDArray
 
 from montmort.laws.base import mass_runs
 from montmort.laws.base.arguments import as_doubles, locate, to_level
-from montmort.laws.base.discrete import DiscreteLaw
-from montmort.numerics.compensated import MAX_LENGTH
+from montmort.numerics.doubles.compensated import MAX_LENGTH
+from montmort.numerics.doubles.pairs import Pair
+from montmort.numerics.doubles.rounding import Floats, nearest_logs, nearest_to_ball
 from montmort.numerics.search import least
 from montmort.parameters import out_of_range
 from montmort.real import Real, log, working_precision
 
-Floats = NDArray[np.float64]
+if TYPE_CHECKING:
+    from montmort.laws.base.discrete import DiscreteLaw
 
 # The gaps past which a fresh start is cheaper than a bridge of masses.
 _MASS_GAP, _TAIL_GAP = 128, 512
+_DENSE, _FEW_LOGS = 4000, 80
+_score = NormalDist().inv_cdf
 _UNDERFLOW = arb((1, -1076))
 
 
@@ -50,123 +56,178 @@ def as_array(values: Any) -> NDArray[Any]:
     )
 
 
-class _Points:
-    """The floors of an array of k, and the distinct ones that lie in a law's support."""
+def floors_of(law: "DiscreteLaw", k: Any) -> tuple[NDArray[Any], Any]:
+    """The floors of an array, as int64 or as objects that may be infinite, and which are whole."""
+    array = as_array(k)
+    if array.dtype.kind in "iu":
+        return array if array.dtype == np.int64 else whole_array(array), True
+    flat = array.ravel()
+    doubles = flat.astype(float) if flat.dtype.kind == "f" else np.full(flat.size, np.inf)
+    is_plain = np.abs(doubles) < 2**53
+    floors = np.floor(np.where(is_plain, doubles, 0)).astype(np.int64)
+    is_whole = floors == doubles
+    if others := np.flatnonzero(~is_plain).tolist():
+        floors = floors.astype(object)
+        for index, x in zip(others, flat[others].tolist(), strict=True):
+            floors[index], is_whole[index] = locate(x, *law._ends)
+    return floors.reshape(array.shape), is_whole.reshape(array.shape)
 
-    def __init__(self, law: DiscreteLaw, k: Any) -> None:
-        array = as_array(k)
-        self.shape = array.shape
-        flat = array.ravel()
-        low, high = law.support()
-        if flat.dtype.kind in "iu":
-            floors, self.is_whole = whole_array(flat), np.ones(flat.size, bool)
+
+class _Points:
+    """An array of k. The sorted `ks` have each floor from the least value to `top`."""
+
+    def __init__(self, law: "DiscreteLaw", k: Any, top: Any) -> None:
+        floors, self.is_whole = floors_of(law, k)
+        self._shape, inner, low = floors.shape, floors.ravel(), law._ends[0]
+        self._inside: Any = None
+        first, last = _extremes(inner)
+        if not (low <= first <= last <= top and max(-first, last) < math.inf):
+            self._below = (inner < low) | (inner == -math.inf)
+            self._inside = ~self._below & (inner <= top) & (inner != math.inf)
+            inner = inner[self._inside]
+            first, last = _extremes(inner)
+        inner = inner.astype(np.int64 if max(-first, last) < 2**62 else object, copy=False)
+        if last - first < inner.size:
+            self._places = (inner - first).astype(np.intp, copy=False)
+            self.ks = np.arange(last - first + 1).astype(inner.dtype, copy=False) + first
         else:
-            doubles = flat.astype(float) if flat.dtype.kind == "f" else np.full(flat.size, np.inf)
-            is_plain = np.abs(doubles) < 2**53
-            floors = np.floor(np.where(is_plain, doubles, 0)).astype(np.int64)
-            self.is_whole = floors == doubles
-            if others := np.flatnonzero(~is_plain).tolist():
-                floors = floors.astype(object)
-                for index, x in zip(others, flat[others].tolist(), strict=True):
-                    floors[index], self.is_whole[index] = locate(x, low, high)
-        self.below = (floors < low) | (floors == -math.inf)
-        self.inside = ~self.below & (floors <= high) & (floors != math.inf)
-        inner = whole_array(floors[self.inside])
-        self._places: Any = slice(None)
-        if not (inner[1:] > inner[:-1]).all():
-            inner, self._places = np.unique(inner, return_inverse=True)
-        self.distinct = inner
+            self.ks, self._places = np.unique(inner, return_inverse=True)
 
     def spread(self, values: NDArray[Any], below: Any, above: Any) -> NDArray[Any]:
-        """A flat array from the values at the distinct points and those outside the support."""
-        result: NDArray[Any] = np.where(self.below, below, above)
-        result[self.inside] = values[self._places]
-        return result
+        """The answer, from the values at `ks` and those outside the support."""
+        found = values.take(self._places)
+        if self._inside is not None:
+            inner, found = found, np.where(self._below, below, above)
+            found[self._inside] = inner
+        return np.asarray(found).reshape(self._shape)
 
 
-def possible(law: DiscreteLaw, k: Any) -> NDArray[np.bool_]:
-    points = _Points(law, k)
-    found = np.ones(points.distinct.size, bool)
-    if not law.log_concave and len(set(law.support())) > 1:
-        found[:] = [law._is_possible(x) for x in points.distinct.tolist()]
-    return np.reshape(points.spread(found, False, False) & points.is_whole, points.shape)
+def _extremes(array: NDArray[Any]) -> tuple[Any, Any]:
+    if array.size == 0:
+        return 0, 0
+    ends = array.min(), array.max()
+    return ends if array.dtype == object else (int(ends[0]), int(ends[1]))
 
 
-def masses(law: DiscreteLaw, k: Any, logarithm: bool) -> Floats:
-    points = _Points(law, k)
-    ks, (low, high) = points.distinct, law.support()
-    nothing, everything = (-math.inf, 0.0) if logarithm else (0.0, 1.0)
+def possible(law: "DiscreteLaw", k: Any) -> NDArray[np.bool_]:
+    low, high = law._ends
+    points = _Points(law, k, high)
+    found = np.ones(points.ks.size, bool)
+    if not law.log_concave and low < high:
+        found[:] = [law._is_possible(x) for x in points.ks.tolist()]
+    return np.asarray(points.spread(found, False, False) & points.is_whole)
+
+
+def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
+    low, high = law._ends
+    points = _Points(law, k, high)
+    ks, (nothing, everything) = points.ks, (-math.inf, 0.0) if logarithm else (0.0, 1.0)
     values = np.full(ks.size, everything if low == high else nothing)
-    if not logarithm and (shares := law._quotients(ks, None)) is not None:
-        values[:] = shares
-    elif low < high:
-        for part in _runs(ks, slice(0, ks.size) if logarithm else _visible(law, ks), _MASS_GAP):
-            values[part] = mass_runs.masses(law, ks[part], logarithm)
-    _settle(values, ks, law.logpmf if logarithm else law.pmf)
-    result = points.spread(values, nothing, nothing)
-    result[~points.is_whole] = nothing
-    return result.reshape(points.shape)
+    if low < high and ks.size:
+        with working_precision(mass_runs.BITS), np.errstate(all="ignore"):
+            shown = slice(None) if logarithm else _visible(law, ks)
+            ks, part = ks[shown], values[shown]
+            part[:] = np.nan
+            if _is_scattered(ks) and _has_ratios(law):
+                part[:] = mass_runs.scattered_masses(law, ks, logarithm)
+            _by_runs(part, ks, _MASS_GAP, lambda run: mass_runs.masses(law, run, logarithm))
+        _settle(part, ks, law.logpmf if logarithm else law.pmf)
+    found = points.spread(values, nothing, nothing)
+    return found if points.is_whole is True else np.where(points.is_whole, found, nothing)
 
 
-def tails(law: DiscreteLaw, k: Any, upper: bool, logarithm: bool) -> Floats:
-    points = _Points(law, k)
-    ks, high = points.distinct, law.support()[1]
+def tails(law: "DiscreteLaw", k: Any, upper: bool, logarithm: bool) -> Floats:
+    points = _Points(law, k, law._ends[1] - 1)
     nothing, everything = (-math.inf, 0.0) if logarithm else (0.0, 1.0)
     first, last = (everything, nothing) if upper else (nothing, everything)
-    values = np.full(ks.size, last)
-    ks = ks[ks < high]
-    if not logarithm and (shares := law._quotients(ks, upper)) is not None:
-        values[: ks.size] = shares
-    elif ks.size:
-        middle = int(np.count_nonzero(ks < law._centre))
-        values[:middle] = first
+    return points.spread(_sorted_tails(law, points.ks, upper, logarithm), first, last)
+
+
+def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: bool) -> Floats:
+    """Each route leaves NaN where it cannot tell, for the next to try."""
+    values = np.full(ks.size, np.nan)
+    if not ks.size:
+        return values
+    with working_precision(mass_runs.BITS), np.errstate(all="ignore"):
         shown = _visible(law, ks)
-        start = 0 if logarithm and not upper else shown.start
-        stop = ks.size if logarithm and upper else shown.stop
-        for side, span in ((False, slice(start, middle)), (True, slice(middle, stop))):
-            for part in _runs(ks, span, _TAIL_GAP):
-                values[part] = mass_runs.tails(law, ks[part], side, upper, logarithm)
-    _settle(values, points.distinct, lambda x: law._either_tail(x, upper, logarithm))
-    return points.spread(values, first, last).reshape(points.shape)
+        # A log that underflows keeps its sign.
+        nothing, everything = (np.nan, -0.0) if logarithm else (0.0, 1.0)
+        values[: shown.start] = everything if upper else nothing
+        values[shown.stop :] = nothing if upper else everything
+        wanted = np.flatnonzero(np.isnan(values))
+        if wanted.size > 2 and _has_ratios(law):
+            found = mass_runs.narrow_tails(law, ks[wanted], upper, logarithm)
+            if found is None and (wanted.size < _DENSE or _is_scattered(ks[wanted])):
+                found = mass_runs.scattered_tails(law, ks[wanted], upper, logarithm)
+            values[wanted] = np.nan if found is None else found
+        if np.isnan(values).any():
+            middle = int(np.count_nonzero(ks < law._centre))
+            for side, half in ((False, slice(middle)), (True, slice(middle, None))):
+                route = partial(mass_runs.tails, law, side=side, upper=upper, logarithm=logarithm)
+                _by_runs(values[half], ks[half], _TAIL_GAP, route)
+    _settle(values, ks, lambda x: law._either_tail(x, upper, logarithm))
+    return values
 
 
-def _runs(ks: NDArray[Any], span: slice, gap: int) -> Iterator[slice]:
-    """Split a span of sorted points at each step of more than `gap`, and into short runs."""
-    part = ks[span]
-    if part.size:
+def _has_ratios(law: "DiscreteLaw") -> bool:
+    terms = law.mass_ratios(law._centre)
+    return bool(terms and terms.rising + terms.falling)
+
+
+def _is_scattered(ks: NDArray[Any]) -> bool:
+    """Whether polynomials cost less than runs through all the points between."""
+    return ks.size > 4 and int(ks[-1]) - int(ks[0]) > 2000 + 3 * ks.size
+
+
+def _by_runs(values: Floats, ks: NDArray[Any], gap: int, route: Callable[[Any], Any]) -> None:
+    """Fill in the NaNs, in short runs of points that are no more than `gap` apart."""
+    wanted = np.flatnonzero(np.isnan(values))
+    if not wanted.size:
+        return
+    part, starts = ks[wanted], []
+    if part[-1] - part[0] >= min(wanted.size + gap, MAX_LENGTH):
         breaks = (np.diff(part) > gap) | (np.diff((part - part[0]) // MAX_LENGTH) != 0)
-        starts = (np.flatnonzero(breaks) + span.start + 1).tolist()
-        yield from map(slice, [span.start, *starts], [*starts, span.stop])
+        starts = (np.flatnonzero(breaks) + 1).tolist()
+    for run in map(slice, [0, *starts], [*starts, None]):
+        values[wanted[run]] = route(part[run])
 
 
-def _visible(law: DiscreteLaw, ks: NDArray[Any]) -> slice:
-    """The span of sorted points outside which both the mass and the small tail round to 0."""
-    centre = law._centre
-    if ks.size and ks[-1] - ks[0] < MAX_LENGTH // 2 and law.mass_ratios(centre):
-        return slice(0, ks.size)  # One run costs less than the search.
+def _visible(law: "DiscreteLaw", ks: NDArray[Any]) -> slice:
+    """A span of the sorted points outside which both the mass and the small tail round to 0."""
+    centre, near = law._centre, 0
+    if _has_ratios(law):
+        # By Bernstein, the masses underflow about here. Looking for the very place would cost more.
+        near = 250 + int(math.sqrt(250**2 + 1600 / law.mass_ratios(centre).curvature()))  # type: ignore[union-attr]
+        if max(centre - int(ks[0]), int(ks[-1]) - centre) <= near:
+            return slice(0, ks.size)
 
     def is_visible(point: Any) -> bool:
         k = int(point)
-        with working_precision(mass_runs.BITS):
-            if law.log_concave:
-                # A mass this small is under 1/e of the centre's. By concavity the masses go on
-                # falling by at least that much in each further stretch of the same length.
-                bound = law.pmf(k).ball() * (1 + abs(k - centre))
-            else:
-                bound = (law.cdf(k) if k < centre else law.ccdf(k - 1)).ball()
-            return not bound < _UNDERFLOW
+        if abs(k - centre) <= near:
+            return True
+        if law.log_concave:
+            # A mass this small is under 1/e of the centre's. By concavity the masses go on
+            # falling by at least that much in each further stretch of the same length.
+            bound = law.pmf(k).ball() * (1 + abs(k - centre))
+        else:
+            bound = (law.cdf(k) if k < centre else law.ccdf(k - 1)).ball()
+        return not bound < _UNDERFLOW
 
     def hidden(outside_in: NDArray[Any]) -> int:
-        if outside_in.size == 0 or is_visible(outside_in[0]):
-            return 0
-        return least(lambda place: is_visible(outside_in[place]), 1, outside_in.size)
+        guess = sum(abs(k - centre) > near for k in outside_in.tolist()) - 1 if near else 0
+        return least(
+            lambda place: is_visible(outside_in[place]),
+            0,
+            outside_in.size,
+            lambda tried: guess if tried is None else guess + 1 if tried == guess else None,
+        )
 
     middle = int(np.count_nonzero(ks < centre))
     return slice(hidden(ks[:middle]), ks.size - hidden(ks[middle:][::-1]))
 
 
 def _settle(values: Floats, ks: NDArray[Any], scalar: Callable[[int], Any]) -> None:
-    for index in np.flatnonzero(np.isnan(values)):
+    for index in np.isnan(values).nonzero()[0]:
         values[index] = float(scalar(int(ks[index])))
 
 
@@ -177,13 +238,19 @@ def one_by_one(scalar: Callable[[Any], Any], values: Any) -> Floats:
 
 def quotients(tops: Any, bottom: int, logarithm: bool = False) -> Floats:
     """The nearest doubles to tops/bottom or to their logs, for whole tops from 0 to bottom."""
-    if logarithm:
-        return np.array([_log_quotient(int(top), bottom) for top in tops], float)
-    return np.array(np.asarray(tops, np.int64 if bottom < 2**53 else object) / bottom, float)
-
-
-def _log_quotient(top: int, bottom: int) -> float:
-    return float(log(Real(top) / bottom)) if top else -math.inf
+    if not logarithm:
+        return np.array(np.asarray(tops, np.int64 if bottom < 2**53 else object) / bottom, float)
+    if len(tops) < _FEW_LOGS or bottom >= 2**62:
+        with working_precision(mass_runs.BITS):
+            found = np.array([nearest_to_ball((arb(int(x)) / bottom).log()) for x in tops], float)
+    else:
+        with np.errstate(all="ignore"):
+            shares = Pair.of_whole(np.asarray(tops, np.int64)) / Pair.of_whole(bottom)
+            found = nearest_logs(shares, 0, 2.0**-100)
+    tops = np.asarray(tops, np.int64 if bottom < 2**62 else object)
+    found[tops == 0], found[tops == bottom] = -math.inf, 0.0
+    _settle(found, tops, lambda top: log(Real(top) / bottom))
+    return found
 
 
 def levels_in(q: Any) -> NDArray[Any]:
@@ -194,38 +261,58 @@ def levels_in(q: Any) -> NDArray[Any]:
     return levels
 
 
-def quantile(law: DiscreteLaw, q: Any, upper: bool) -> NDArray[Any]:
+def quantile(law: "DiscreteLaw", q: Any, upper: bool) -> NDArray[Any]:
     """Integers. With an unbounded end among them, floats if those are exact, or else objects."""
-    array = levels_in(q)
-    if array.dtype.kind != "f":
-        found = np.array(
-            [law._quantile(to_level(x), upper) for x in array.ravel().tolist()], object
-        )
-    else:
-        levels, places = np.unique(array.astype(float).ravel(), return_inverse=True)
-        found = _sorted_quantiles(law, levels, upper)[places]
+    levels = levels_in(q)
+    flat = levels.ravel()
+    found, is_known = np.zeros(flat.size, np.int64), np.zeros(flat.size, bool)
+    if flat.dtype.kind == "f" and law._ends[0] < law._ends[1]:
+        inner = np.flatnonzero((flat > 0) & (flat < 1))
+        if inner.size > 4 and (looked_up := _looked_up(law, flat[inner], upper)):
+            found = found.astype(looked_up[0].dtype, copy=False)
+            found[inner], is_known[inner] = looked_up
+    if is_known.all():
+        return found.reshape(levels.shape)
+    scalar = lru_cache(None, typed=True)(lambda x: law._quantile(to_level(x), upper))
+    rest = flat[~is_known].tolist()
+    found = found.astype(object)
+    found[~is_known] = list(map(scalar if flat.dtype.kind == "f" else scalar.__wrapped__, rest))
     bounded = abs(found) != math.inf
     if bounded.all():
         found = whole_array(found)
     elif (abs(found[bounded]) <= 2**53).all():
         found = found.astype(float)
-    return found.reshape(array.shape)
+    return found.reshape(levels.shape)
 
 
-def _sorted_quantiles(law: DiscreteLaw, levels: Floats, upper: bool) -> NDArray[Any]:
-    """Look levels up in a table of tails, if that is cheaper than a search for each."""
-    found = np.full(levels.size, None, dtype=object)
-    inner = np.flatnonzero((levels > 0) & (levels < 1))
-    if inner.size > 4:
-        ends = [law._quantile(to_level(levels[i]), upper) for i in inner[[0, -1]]]
-        if max(ends) - min(ends) < 500 * inner.size:
-            ks = whole_array(range(min(ends), max(ends) + 1))
-            sign = -1 if upper else 1
-            table, wanted = sign * tails(law, ks, upper, False), sign * levels[inner]
-            places = np.searchsorted(table, wanted)
-            # Rounding keeps order, so only a tail that rounds to the level itself is in doubt.
-            sure = table[places] != wanted
-            found[inner[sure]] = ks[places[sure]].tolist()
-    for index in np.flatnonzero(np.equal(found, None)):  # type: ignore[call-overload]
-        found[index] = law._quantile(to_level(levels[index]), upper)
-    return found
+def _looked_up(law: "DiscreteLaw", levels: Floats, upper: bool) -> tuple[Any, Any] | None:
+    """Quantiles from a table of tails, and which are certain; None if a search for each is cheaper.
+
+    The table has every point between the two extreme quantiles, or just those by each guess.
+    """
+    low, high = law._ends
+    sign, extremes = -1 if upper else 1, (float(levels.min()), float(levels.max()))
+    if terms := _has_ratios(law) and law.mass_ratios(law._centre):
+        ends = [law._centre + math.ceil(terms.offset_at(sign * _score(q))) for q in extremes]
+        first, last = max(min(ends) - 3, low), min(max(ends) + 2, high)
+    else:
+        first, last = sorted(law._quantile(to_level(q), upper) for q in extremes)
+        first = max(first - 1, low)
+    if terms and 4 * levels.size + 4000 < last - first < 2**53:
+        scores = sign * np.fromiter(map(_score, levels.tolist()), float)
+        guesses = np.ceil(terms.offset_at(scores)).astype(np.int64) + (law._centre - first)
+        offsets = np.unique(np.append(guesses - 1, guesses).clip(0, last - first))
+    elif 0 <= last - first < 500 * levels.size:
+        offsets = np.arange(last - first + 1)
+    else:
+        return None
+    ks = first + (offsets if max(-first, last) < 2**62 else offsets.astype(object))
+    table = np.full(ks.size, float(not upper))
+    below_top = ks.size - (ks[-1] == high)
+    table[:below_top] = _sorted_tails(law, ks[:below_top], upper, False)
+    table, levels = sign * table, sign * levels
+    places = np.searchsorted(table, levels).clip(max=ks.size - 1)
+    # Rounding keeps order, so a point is the quantile if its tail is past the level, and the
+    # table shows that the point before it falls short.
+    follows = np.append(ks[0] == low, offsets[1:] - offsets[:-1] == 1)
+    return ks[places], (table[places] > levels) & follows[places]

@@ -1,81 +1,170 @@
-"""Correctly rounded masses and tails over one run of nearby points, with NaN where in doubt.
+"""Correctly rounded masses and tails at sorted points, by several routes, with NaN where in doubt.
 
-A run costs one certified mass or tail, and then a recurrence: in compensated doubles if the law
-and the range allow it, and otherwise in balls.
+A run of nearby points costs one certified value, and then a recurrence: in compensated doubles if
+the law and the range allow it, and otherwise in balls. A wide law whose masses are a power over
+factorials is also evaluated at scattered points, from polynomials.
 """
 
 import math
-import sys
-from collections.abc import Iterable
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from montmort.laws.base.discrete import DiscreteLaw
-from montmort.numerics import compensated
-from montmort.real import working_precision
+from montmort.numerics.doubles import bell, compensated, log_masses, pairs, rounding
+from montmort.numerics.doubles.pairs import Pair
+from montmort.numerics.doubles.rounding import Floats, nearest_to_ball
+from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.wide_tail import reach
+from montmort.real import Real, extra_precision
+
+if TYPE_CHECKING:
+    from montmort.laws.base.discrete import DiscreteLaw
 
 BITS = 120
-_WORTH_VECTORS = 48
-_SUBNORMAL_UNITS = arb((1, 1074))
+_WORTH_VECTORS = 64
+_SPARE_NATS = 62
 
 
-def masses(law: DiscreteLaw, run: NDArray[Any], logarithm: bool) -> Any:
+def masses(law: "DiscreteLaw", run: NDArray[Any], logarithm: bool) -> Any:
     span, places = _span(run)
-    with working_precision(BITS):
-        if fast := _compensated(law, span):
-            found = (
-                compensated.rounded_logs(fast) if logarithm else compensated.rounded(fast.scaled())
-            )
-            return found[places]
-        balls = map(law._masses(span).__getitem__, places.tolist())
-        return _to_doubles(map(_log, balls) if logarithm else balls)
+    if len(span) >= _WORTH_VECTORS and (fast := _compensated(law, span)):
+        return _rounded(logarithm)(*fast, compensated.ERROR)[places]
+    balls = map(law._masses(span).__getitem__, places.tolist())
+    return list(map(nearest_to_ball, map(_log, balls) if logarithm else balls))
 
 
-def tails(law: DiscreteLaw, run: NDArray[Any], side: bool, upper: bool, logarithm: bool) -> Any:
+def tails(law: "DiscreteLaw", run: NDArray[Any], side: bool, upper: bool, logarithm: bool) -> Any:
     """The run lies on the upper `side` of the centre or not; masses are added from its far end."""
     span, places = _span(run)
     step = -1 if side else 1
-    with working_precision(BITS):
-        outer = law._tail(span[::step][0], side).ball()
-        fast = None if logarithm else _compensated(law, span[1:])
-        if fast and (totals := compensated.cumulate(outer, fast.scaled(), step)):
-            return compensated.rounded(totals, complement=side != upper)[places]
-        inner = law._masses(span[1:]) if span[1:] else []
-        balls = list(accumulate(inner[::step], initial=outer))[::step]
-        small = map(balls.__getitem__, places.tolist())
-        if side == upper:
-            return _to_doubles(map(arb.log, small) if logarithm else small)
-        return _to_doubles((-tail).log1p() if logarithm else 1 - tail for tail in small)
+    outer = law._tail(span[::step][0], side).ball()
+    is_long = len(span) > _WORTH_VECTORS and outer.rel_accuracy_bits() >= compensated.START_BITS
+    if is_long and not logarithm and (fast := _compensated(law, span[1:])):
+        start = Pair.of_ball(outer * 2**rounding.SHIFT)
+        rest = fast[0].shifted(fast[1] + rounding.SHIFT)
+        totals = compensated.running_sums(
+            np.append(start.value, rest.value[::step]),
+            np.append(start.correction, rest.correction[::step]),
+        )
+        found = rounding.nearest_chances(totals, -rounding.SHIFT, compensated.ERROR, side != upper)
+        return found[::step][places]
+    inner = law._masses(span[1:]) if span[1:] else []
+    balls = list(accumulate(inner[::step], initial=outer))[::step]
+    small = map(balls.__getitem__, places.tolist())
+    if side == upper:
+        return list(map(nearest_to_ball, map(arb.log, small) if logarithm else small))
+    return [nearest_to_ball((-tail).log1p() if logarithm else 1 - tail) for tail in small]
+
+
+def narrow_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: bool) -> Any:
+    """Tails from one run that goes on until the masses are negligible; None if it is too long."""
+    first, last, centre = int(ks[0]), int(ks[-1]) + 1, law._centre
+    if last - first > compensated.MAX_LENGTH:
+        return None
+    if first < centre:
+        first -= _spare_steps(_ratios(law, first).reverse())
+    if last > centre:
+        last += _spare_steps(_ratios(law, last))
+    if not (fast := _compensated(law, range(first, last + 1))):
+        return None
+    run, middle = fast[0].shifted(fast[1] + rounding.SHIFT), min(max(centre, first), last) - first
+    # Entry i is the tail up to first + i below the centre, and else the tail above it.
+    below = compensated.running_sums(run.value[:middle], run.correction[:middle])
+    above = compensated.running_sums(run.value[:middle:-1], run.correction[:middle:-1])
+    places = (ks - first).astype(np.intp)
+    totals = Pair(
+        np.concatenate([below.value, above.value[::-1]])[places],
+        np.concatenate([below.correction, above.correction[::-1]])[places],
+    )
+    is_upper = places >= middle
+    # The last term covers masses that underflow, which matters only to a logarithm.
+    left_out = (
+        np.where(
+            is_upper,
+            _beyond(_ratios(law, last)) * run.value[-1],
+            _beyond(_ratios(law, first).reverse()) * run.value[0],
+        )
+        + 2.0**-990 * logarithm
+    )
+    error = compensated.ERROR + left_out / np.maximum(totals.value, 2.0**-1074)
+    return _rounded(logarithm)(totals, -rounding.SHIFT, error, is_upper != upper)
+
+
+def _spare_steps(terms: MassRatios) -> int:
+    if not terms.steps():
+        return 0
+    steps = reach(terms.decay(), terms.curvature(), _SPARE_NATS) + 1
+    return int(min(steps, terms.steps()))
+
+
+def _beyond(terms: MassRatios) -> float:
+    """At least Σ f(t) over t ≥ 1: by log-concavity, a geometric series. It may be infinite."""
+    top, bottom = next(terms.ratios(), (0, 1))
+    return 1.01 * (top / (bottom - top)) + 2.0**-1000 if top < bottom else math.inf
+
+
+def scattered_masses(law: "DiscreteLaw", ks: NDArray[Any], logarithm: bool) -> Floats:
+    found, terms, offsets, start = _about_the_centre(law, ks)
+    radius = min(log_masses.least_argument(terms) // (32 if logarithm else 4), 2**52)
+    is_near = np.abs(offsets) <= radius
+    if radius and is_near.any():
+        logs, error = log_masses.near(terms, start, offsets[is_near].astype(np.int64))
+        if logarithm:
+            found[is_near] = rounding.nearest(logs, error)
+        else:
+            mass, exponent, slip = pairs.exp(logs)
+            found[is_near] = rounding.nearest_chances(mass, exponent, 1.01 * error + slip)
+    is_far = ~is_near & (np.abs(offsets) < 2**62)
+    if logarithm and is_far.any() and (largest := max(terms.rising + terms.falling)) < 2**104:
+        with extra_precision(largest.bit_length()):
+            found[is_far] = rounding.nearest(
+                *log_masses.far(terms, start, offsets[is_far].astype(np.int64))
+            )
+    return found
+
+
+def scattered_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: bool) -> Floats:
+    found, terms, offsets, start = _about_the_centre(law, ks)
+    is_near = np.abs(offsets) < bell.reach(terms)
+    if is_near.any() and (
+        small := bell.small_tails(terms, start, offsets[is_near].astype(np.int64))
+    ):
+        *tail, is_upper = small
+        found[is_near] = _rounded(logarithm)(*tail, is_upper != upper)
+    return found
+
+
+def _about_the_centre(law: "DiscreteLaw", ks: NDArray[Any]) -> tuple[Floats, MassRatios, Any, arb]:
+    """An array for the answers, the ratios from the centre, the offsets, and the log mass there."""
+    centre = law._centre
+    offsets = (ks if abs(centre) < 2**62 else ks.astype(object)) - centre
+    start = Real(law._mass(centre)).ball().log()
+    return np.full(ks.size, np.nan), _ratios(law, centre), offsets, start
+
+
+def _ratios(law: "DiscreteLaw", k: int) -> MassRatios:
+    terms = law.mass_ratios(k)
+    assert terms is not None
+    return terms
+
+
+def _rounded(logarithm: bool) -> Any:
+    return rounding.nearest_logs if logarithm else rounding.nearest_chances
 
 
 def _span(run: NDArray[Any]) -> tuple[range, NDArray[np.int64]]:
     return range(int(run[0]), int(run[-1]) + 1), (run - run[0]).astype(np.int64)
 
 
-def _compensated(law: DiscreteLaw, span: range) -> compensated.MassRun | None:
-    if len(span) < _WORTH_VECTORS or (ratios := law.mass_ratios(span[0])) is None:
+def _compensated(law: "DiscreteLaw", span: range) -> tuple[Pair, Any] | None:
+    length = span.stop - span.start
+    if length > compensated.MAX_LENGTH or (terms := law.mass_ratios(span[0])) is None:
         return None
-    return compensated.masses(law._masses(span[:1])[0], ratios, len(span))
+    return compensated.masses(law._masses(span[:1])[0], terms, length)
 
 
 def _log(mass: arb) -> arb:
     return arb.neg_inf() if mass.is_zero() else mass.log()
-
-
-def _to_doubles(balls: Iterable[arb]) -> list[float]:
-    return list(map(_to_double, balls))
-
-
-def _to_double(ball: arb) -> float:
-    """The double to which every point of the ball rounds, or NaN."""
-    lower = float(ball.lower())
-    if abs(lower) > sys.float_info.min:
-        return lower if lower == float(ball.upper()) else math.nan
-    # Arb rounds to 53 bits first, which would round a subnormal twice.
-    shifted = ball * _SUBNORMAL_UNITS + 0.5
-    units = None if shifted.is_integer() else shifted.floor().unique_fmpz()
-    return math.nan if units is None else math.ldexp(int(units), -1074)

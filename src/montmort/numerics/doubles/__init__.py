@@ -1,0 +1,1 @@
+"""Arrays in double precision, with a proved bound on every error, so that each rounds correctly."""

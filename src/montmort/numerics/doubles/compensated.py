@@ -1,0 +1,77 @@
+"""Runs of masses and their sums in vectorised doubles, with every rounding error carried along.
+
+With u = 2^-53, a step of the recurrence has at most 11 relative errors of u; 2^13 steps total under
+2^-36, whose square is under 2^-72. The corrections' own roundings add under 2^13·u·2^-36 = 2^-76,
+and the certified start 2^-90. So `ERROR` covers all.
+"""
+
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+from numpy.typing import NDArray
+
+from montmort.numerics.doubles.pairs import Pair, product_error, sum_error
+from montmort.numerics.mass_ratios import MassRatios
+
+MAX_LENGTH = 2**13
+ERROR = 2.0**-71
+START_BITS = 90
+
+
+def _counts(start: int, steps: NDArray[np.float64]) -> tuple[Any, Any]:
+    """start + steps as doubles, and their relative errors."""
+    base = float(start)
+    if start < 2**52:
+        return base + steps, 0.0
+    rest = (start - int(base)) + steps
+    total = base + rest
+    return total, sum_error(base, rest, total) / total
+
+
+def masses(first: arb, terms: MassRatios, length: int) -> tuple[Pair, Any] | None:
+    """`first` times the first `length` terms, as values from 1/2 to 2 and their powers of two.
+
+    None if they leave the range that is safe.
+    """
+    factor = arb(fmpq(terms.top, terms.bottom))
+    in_range = 2.0**-200 < factor < 2.0**200 and max((0, *terms.rising, *terms.falling)) < 2**104
+    if not in_range or length > MAX_LENGTH or first.rel_accuracy_bits() < START_BITS:
+        return None
+    mantissa, shift = first.mid().man_exp()
+    shift += mantissa.bit_length() - 1
+    if shift < -(2**52):
+        return None
+    start, constant = Pair.of_ball(first * arb((1, -shift))), Pair.of_ball(factor)
+    # The first place holds the start, and place t the ratio that leads to term t.
+    steps = np.arange(-1.0, length - 1)
+    steps[0] = 0
+    ratio: Any = constant.value
+    drift: Any = constant.correction / constant.value
+    for b in terms.falling:
+        top, error = _counts(b, -steps)
+        before, ratio = ratio, ratio * top
+        drift = drift + error + product_error(before, top, ratio) / ratio
+    for a in terms.rising:
+        bottom, error = _counts(a + 1, steps)
+        before, ratio = ratio, ratio / bottom
+        back = ratio * bottom
+        drift = drift - error + ((before - back) - product_error(ratio, bottom, back)) / before
+    if not (terms.rising or terms.falling):
+        ratio, drift = np.full(length, ratio), np.full(length, drift)
+    ratio[0], drift[0] = start.value, start.correction / start.value
+    # Powers of two are taken out as the product goes, which is exact and keeps it near 1.
+    exponents = np.rint(np.log2(ratio).cumsum())
+    taken = -exponents
+    taken[1:] += exponents[:-1]
+    ratio = np.ldexp(ratio, taken.astype(np.intc))
+    values = ratio.cumprod()
+    drift[1:] += product_error(values[:-1], ratio[1:], values[1:]) / values[1:]
+    return Pair(values, values * drift.cumsum()), exponents + int(shift)
+
+
+def running_sums(values: Any, corrections: Any) -> Pair:
+    totals = values.cumsum()
+    lost = corrections.copy()
+    lost[1:] += sum_error(totals[:-1], values[1:], totals[1:])
+    return Pair(totals, lost.cumsum())
