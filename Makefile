@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SLOW := tests/proofs
 
-.PHONY: report test lint
+.PHONY: report test test-oldest lint
 
 report: .venv/ready-report
 	$(BIN)/montmort report
 
 test: .venv/ready-test
 	$(BIN)/pytest -n auto
+
+# The quick tests, with each library at the lowest version that pyproject.toml allows.
+test-oldest: .venv-oldest/ready
+	.venv-oldest/bin/pytest -n auto $(addprefix --ignore=,$(SLOW))
 
 lint: .venv/ready-lint
 	$(BIN)/ruff check .
@@ -22,4 +27,11 @@ extras-lint := test,lint
 .venv/ready-%: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$(extras-$*)]"
+	touch $@
+
+.venv-oldest/ready: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-oldest
+	grep -oE '"[a-z][][a-z-]*>=[0-9.]+' $< | sed -E 's/"|\[.*\]//g; s/>=/==/' > $(@D)/lowest.txt
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint $(@D)/lowest.txt --editable ".[test]"
 	touch $@

@@ -4,7 +4,7 @@ import sys
 from textwrap import dedent
 
 import pytest
-from click.testing import CliRunner
+from click.testing import CliRunner, Result
 from hypothesis import settings
 
 from montmort.cli import main
@@ -22,9 +22,10 @@ def montmort(tmp_path, monkeypatch):
     # A new process would not have xdist's thread, which makes every worker start afresh.
     monkeypatch.setattr("montmort.cores._can_fork", lambda: sys.platform == "linux")
 
-    # Before 8.2, click keeps standard error apart only on request.
-    apart = {"mix_stderr": False} if hasattr(CliRunner(), "mix_stderr") else {}
-    runner = CliRunner(**apart)
+    runner = CliRunner()
+    if hasattr(runner, "mix_stderr"):  # Before 8.2, click gives the streams mixed or apart.
+        runner.mix_stderr = False
+        monkeypatch.setattr(Result, "output", property(lambda ran: ran.stdout + ran.stderr))
 
     def run(*arguments, **files):
         _write(tmp_path, files)

@@ -116,7 +116,9 @@ def _written_size(root: Node) -> int:
 
 
 def _rational(value: fmpq) -> Any:
-    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+    if hasattr(sympy.Rational, "from_coprime_ints"):
+        return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+    return sympy.Rational(int(value.p), int(value.q), 1)  # Before SymPy 1.14: their gcd is 1.
 
 
 def _closed_form(kernel: Kernel) -> Any:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from montmort.parameters import Number, count
-from montmort.simulate.engine.bits import Array, addressable, below, by_trial, count_true
+from montmort.simulate.engine.bits import Array, addressable, below, by_trial, count_true, set_bits
 from montmort.simulate.engine.blocks import BLOCK_STEPS, Experiment, pieces
 from montmort.simulate.engine.simulation import Simulation
 
@@ -56,7 +56,7 @@ def _marked_in_words(items: int, draws: int, rng: np.random.Generator, trials: i
     for size in pieces(draws):
         picks = below(rng, trials * size, items).astype(marks.dtype)
         marks |= np.bitwise_or.reduce(by_trial(1 << picks, trials), axis=1)
-    return np.bitwise_count(marks).astype(np.int64)
+    return set_bits(marks).astype(np.int64)
 
 
 def _marked_in_table(items: int, draws: int, rng: np.random.Generator, trials: int) -> Array:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from montmort.parameters import Number, count, out_of_range, probability
-from montmort.simulate.engine.bits import Array, by_trial, toss
+from montmort.simulate.engine.bits import Array, by_trial, set_bits, toss
 from montmort.simulate.engine.blocks import BLOCK_STEPS, Experiment, pieces
 from montmort.simulate.engine.simulation import Simulation
 
@@ -102,8 +102,8 @@ def _purses(n: int, columns: int) -> Iterator[Array]:
 
 
 def _count(coins: Array) -> Array:
-    set_bits: Array = np.bitwise_count(coins).sum(axis=0, dtype=np.uint32)
-    return set_bits
+    ones: Array = set_bits(coins).sum(axis=0, dtype=np.uint32)
+    return ones
 
 
 def _words(coins: int) -> int:

@@ -29,6 +29,18 @@ def words(rng: np.random.Generator, size: int, dtype: DTypeLike) -> Array:
     return raw.view(dtype)[:size]
 
 
+def set_bits(values: Array) -> Array:
+    """How many bits of each unsigned integer are 1."""
+    if hasattr(np, "bitwise_count"):
+        return np.asarray(np.bitwise_count(values))
+    # Before NumPy 2: add the bits in pairs, fours and eights, and then the bytes in the top one.
+    word, ones = values.dtype.type, 256**values.itemsize // 255
+    values = values - ((values >> word(1)) & word(0x55 * ones))
+    values = (values & word(0x33 * ones)) + ((values >> word(2)) & word(0x33 * ones))
+    values = (values + (values >> word(4))) & word(0x0F * ones)
+    return np.asarray((values * word(ones)) >> word(8 * values.itemsize - 8), np.uint8)
+
+
 def below(rng: np.random.Generator, size: int, bound: int) -> Array:
     """Exactly uniform numbers from 0 to `bound` - 1, in a narrow unsigned type.
 
