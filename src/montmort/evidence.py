@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from montmort import unread
+from montmort.display import Displayed
 from montmort.errors import Undecided
 from montmort.exhibits import Exhibit
 
@@ -16,7 +17,7 @@ E = TypeVar("E", bound="Evidence")
 # To ask for one of these is to read the evidence. To build on a step's `rhs` is not.
 _TELLING = frozenset(
     {"outcome", "finding", "found", "details", "exhibits", "objections"}
-    | {"status", "counterexample", "leftover", "limit", "failure_offset"}
+    | {"steps", "failure", "status", "counterexample", "leftover", "limit", "failure_offset"}
 )
 
 
@@ -39,7 +40,7 @@ class _Noted(ABCMeta):
             return made if cls._is_lazy else as_unread(made)
 
 
-class Evidence(metaclass=_Noted):
+class Evidence(Displayed, metaclass=_Noted):
     """What a check returns. Its `outcome` is "passed", "failed", "undecided" or "cited".
 
     It is true in an `if` or an `assert` only when it passed, and raises `Undecided` when nothing

@@ -12,8 +12,9 @@ from typing import Literal, get_args
 from montmort import cores, unread
 from montmort.claims.define import EXTRAS, Claim, Presupposed, Remark
 from montmort.claims.exits import exit_raises
+from montmort.claims.places import Place
 from montmort.claims.seeds import generator, seeded_globals
-from montmort.errors import InvalidArgument
+from montmort.errors import InvalidArgument, MontmortError
 from montmort.evidence import Evidence, Finding
 from montmort.exhibits import Exhibit, Figure, Series, Table
 from montmort.parameters import out_of_range, shown
@@ -26,7 +27,8 @@ Item = Finding | Exhibit | Remark
 class Result:
     """Plain data. `items` is what the claim yielded; `reason` explains a skip or an error.
 
-    `spent` is the false-alarm rate of every test that it ran, yielded or not.
+    `spent` is the false-alarm rate of every test that it ran, yielded or not. For a claim in a
+    document, `place` is where it first went wrong, or else where it stands.
     """
 
     verdict: Verdict
@@ -35,6 +37,7 @@ class Result:
     reason: str = ""
     trace: str = ""
     spent: float = 0.0
+    place: Place | None = None
 
     @property
     def false_alarm(self) -> float:
@@ -68,6 +71,7 @@ class Result:
         if self.stands:
             telling = [each for each in self.evidence if not each.premise]
         lines = [f"Verdict: {self.verdict} (expected: {self.expect})"]
+        lines += [f"At:      {self.place}"] if self.place else []
         for each in telling:
             lead = "Premise" if each.premise else "Claimed"
             lines += [f"{lead}: {each.claimed}", f"Found:   {each.found}"]
@@ -80,12 +84,21 @@ def check(claim: Claim, name: str, seed: int) -> Result:
         reason = f"needs the extra {claim.requires!r}, which is not installed"
         return Result(verdict="skipped", expect=claim.expect, reason=reason)
     items: list[Item] = []
+    wrong: list[Place | None] = []
     try:
         with unread.watching() as dropped, exit_raises(), seeded_globals(seed, name):
-            items.extend(_items(claim, name, seed))
-        if fault := "\n".join(dropped) or _fault_in_argument(items):
-            return Result(verdict="error", expect=claim.expect, items=items, reason=fault)
-        return Result(verdict=_verdict(items), expect=claim.expect, items=items)
+            for item, place in _items(claim, name, seed):
+                items.append(item)
+                if isinstance(item, Finding) and item.outcome in ("failed", "undecided"):
+                    wrong.append(place)
+        fault = "\n".join(dropped) or _fault_in_argument(items)
+        return Result(
+            verdict="error" if fault else _verdict(items),
+            expect=claim.expect,
+            items=items,
+            reason=fault,
+            place=wrong[0] if wrong else claim.origin,
+        )
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # Even sys.exit() in one claim must not hide the others.
@@ -96,16 +109,19 @@ def failure(claim: Claim, error: BaseException, items: Sequence[Item] = ()) -> R
     summary = traceback.TracebackException.from_exception(error)
     ours = (str(Path(__file__).parent), cores.__file__, "<frozen importlib")
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(ours)]
+    # A refusal of what a document says is about the document, and a traceback would not help.
+    is_refusal = claim.origin and isinstance(error, MontmortError)
     return Result(
         verdict="error",
         expect=claim.expect,
         items=items,
-        reason=f"{type(error).__name__}: {error}",
-        trace="".join(summary.format()),
+        reason=str(error) if is_refusal else f"{type(error).__name__}: {error}",
+        trace="" if is_refusal else "".join(summary.format()),
+        place=claim.place_of(getattr(error, "offset", None)) if claim.place_of else claim.origin,
     )
 
 
-def _items(claim: Claim, name: str, seed: int) -> Iterator[Item]:
+def _items(claim: Claim, name: str, seed: int) -> Iterator[tuple[Item, Place | None]]:
     function = claim.argument
     if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
         raise InvalidArgument("a claim cannot be async; call asyncio.run inside it")
@@ -115,13 +131,19 @@ def _items(claim: Claim, name: str, seed: int) -> Iterator[Item]:
         signature.bind(**arguments)
     except TypeError:
         raise InvalidArgument(f"a claim takes `rng` or nothing, not {signature}") from None
-    for item in _flattened(function(**arguments)):
+    produced = function(**arguments)
+    for item in _flattened(produced):
+        place = claim.origin
+        if claim.place_of:
+            place = claim.place_of(getattr(item, "failure_offset", None))
+        elif place and (frame := getattr(produced, "gi_frame", None)):
+            place = place._replace(line=frame.f_lineno)
         if isinstance(item, Evidence):
-            yield item.finding()
+            yield item.finding(), place
         elif isinstance(item, Presupposed):
-            yield replace(item.evidence.finding(), premise=True).finding()
+            yield replace(item.evidence.finding(), premise=True).finding(), place
         elif isinstance(item, Exhibit | Remark):
-            yield _plain(item)
+            yield _plain(item), place
         else:
             raise InvalidArgument(
                 f"a claim yields evidence, such as rounds_to(...) or compare(a, '<', b), "

@@ -4,12 +4,17 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
+from montmort.claims.places import Place
+from montmort.display import Displayed
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence
 from montmort.exhibits import Exhibit
 from montmort.parameters import out_of_range, shown
+
+if TYPE_CHECKING:
+    from montmort.claims.run import Checked
 
 Expectation = Literal["holds", "conditional", "refuted", "undecided"]
 
@@ -63,9 +68,12 @@ Yielded = Evidence | Presupposed | Exhibit | Remark
 Argument = Callable[..., Iterable[Yielded] | Yielded]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Claim:
-    """A statement, and the function that yields the evidence for or against it."""
+@dataclass(eq=False, kw_only=True)
+class Claim(Displayed):
+    """A statement, and the function that yields the evidence for or against it.
+
+    One from a document has an `origin` there. For a formula, `place_of` finds a position in it.
+    """
 
     statement: str
     argument: Argument
@@ -74,6 +82,23 @@ class Claim:
     requires: str | None
     corrects: "Claim | None"
     qualifies: "Claim | None"
+    origin: Place | None = None
+    place_of: Callable[[int | None], Place] | None = None
+
+    def check(self, seed: int | None = None) -> "Checked":
+        """Check it here and now, as in a notebook's cell. `seed` is fresh unless it is given.
+
+        The answer is true if the verdict is the expected one.
+
+        >>> @mm.claim("A third is about 0.33")
+        ... def third():
+        ...     yield mm.rounds_to("1/3", "0.33")
+        >>> third.check()
+        holds: A third is about 0.33
+        """
+        from montmort.claims.run import alone
+
+        return alone(self, seed)
 
     @property
     def prose(self) -> str:
@@ -82,6 +107,8 @@ class Claim:
     @property
     def place(self) -> tuple[Path | None, int]:
         """The file and line of its function."""
+        if self.origin:
+            return self.origin.path.absolute(), self.origin.line
         code = getattr(self.argument, "__code__", None)
         return (Path(code.co_filename), code.co_firstlineno) if code else (None, 1)
 

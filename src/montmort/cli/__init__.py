@@ -9,7 +9,13 @@ import click
 from montmort.errors import MontmortError
 from montmort.text import printable
 
-_MODULES = {"verify": "verify", "report": "report", "eval": "evaluate", "check": "check"}
+_MODULES = {
+    "verify": "verify",
+    "report": "report",
+    "survey": "survey",
+    "eval": "evaluate",
+    "check": "check",
+}
 
 
 class Refusal(click.ClickException):

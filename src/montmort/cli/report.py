@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from montmort.cli import options
+from montmort.errors import InvalidArgument
 from montmort.text import printable
 
 DEFAULT_SEED = 1708
@@ -60,6 +61,8 @@ def command(
     summarise(finished)
     if not finished.claims:
         raise SystemExit(1)
+    if any(each.topic.path.resolve() == output.resolve() for each in finished.claims):
+        raise InvalidArgument(f"{output} holds claims; give the report another name with -o")
     report = render(finished, output.name)
     if check:
         if difference := staleness.first_difference(report, output, recorded):

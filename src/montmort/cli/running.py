@@ -80,12 +80,15 @@ def _line(checked: Checked) -> Text:
     notes = {"skipped": result.reason, "remark": " ".join(result.remarks)}
     if result.verdict == result.expect != "holds":
         notes[result.verdict] = "as expected"
+    below = [f"cites {each}" for each in result.citations]
+    if checked.claim.place_of:
+        below += [f"read as {each.claimed}" for each in result.evidence]
     return Text.assemble(
         (f"{result.verdict:<9} ", colour if result.as_expected else "bold red"),
         (printable(f"{checked.name}: "), "dim"),
         printable(checked.claim.statement),
         (printable(f" ({notes[result.verdict]})") if result.verdict in notes else "", "dim"),
-        *((printable(f"\n{'':10}cites {each}"), "dim") for each in result.citations),
+        *((printable(f"\n{'':10}{each}"), "dim") for each in below),
     )
 
 

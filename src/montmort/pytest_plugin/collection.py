@@ -1,8 +1,9 @@
 """Each claim is a test."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from montmort.claims.discovery import makers
-from montmort.claims.discovery.files import holds_claims
+from montmort.claims.discovery.files import chapters_of, holds_claims
+from montmort.claims.documents.kinds import is_document
 from montmort.claims.exits import exit_raises
 from montmort.pytest_plugin.replay import SEED, SEEDED
 
@@ -25,6 +27,11 @@ def pytest_sessionstart() -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """Add the files with claims that pytest's own patterns pass over."""
+    if is_document(file_path):
+        is_wanted = parent.session.isinitpath(file_path) or (
+            os.access(file_path, os.R_OK) and holds_claims(file_path)
+        )
+        return DocumentFile.from_parent(parent, path=file_path) if is_wanted else None
     if file_path.suffix != ".py" or parent.session.isinitpath(file_path):
         return None
     if any(map(file_path.match, parent.config.getini("python_files"))):
@@ -80,6 +87,19 @@ class ClaimsFile(pytest.Module):
         return False
 
 
+class DocumentFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        from montmort.claims.discovery.find import load
+
+        here = self.config.invocation_params.dir
+        path = self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
+        for name, each in load(path).claims.items():
+            yield ClaimItem.from_parent(self, name=name, claim=each)
+        if self.session.isinitpath(self.path):
+            for chapter in chapters_of(self.path):
+                yield DocumentFile.from_parent(self, path=chapter)
+
+
 class ClaimItem(pytest.Item):
     def __init__(self, *, claim: "Claim", **node: Any) -> None:
         super().__init__(**node)
@@ -89,9 +109,12 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         from montmort.claims.check import check
+        from montmort.claims.discovery.importing import beside
         from montmort.text import printable
 
-        result = self.result = check(self.claim, self.name, self.config.stash[SEED])
+        # pytest makes a Python file's neighbours importable, but not a document's.
+        with beside(self.path) if is_document(self.path) else contextlib.nullcontext():
+            result = self.result = check(self.claim, self.name, self.config.stash[SEED])
         if result.verdict == "skipped":
             pytest.skip(result.reason)
         if not result.as_expected:

@@ -25,6 +25,8 @@ def _claim(checked: Checked) -> dict[str, object]:
     return {
         "name": checked.name,
         "file": path.name if path.parent == bundled_proofs() else str(path),
+        **({"line": result.place.line} if result.place else {}),
+        **({"cell": result.place.cell} if result.place and result.place.cell else {}),
         "statement": claim.statement,
         "sources": claim.sources,
         "expect": claim.expect,

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
+from montmort.claims.documents.formulas import for_one_line, formulas
+from montmort.claims.documents.pieces import CODE, masked
 from montmort.exhibits import Math
 from montmort.text import printable
 
@@ -14,6 +16,7 @@ _MARKUP = re.compile(
 )
 _LIST_OR_RULE = re.compile(r"^(?=[-+][-\s]|[-+]$)|^\d+(?=[.)](?: |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_CODE = re.compile(r"`([\w .=(),-]+)`")
 _FORMULA = re.compile(r"\$`([^`]*)`\$")
 # GitHub is reported to typeset no more of a page once its formulas and their braces number this.
 MOST_WEIGHT = 2000
@@ -41,12 +44,31 @@ def code(name: str) -> str:
 
 
 def prose(docstring: str) -> list[str]:
-    """Paragraphs of text, in which only `code` is markup."""
-    return [
-        re.sub(r"\\`([\w .=(),-]+)\\`", lambda span: f"`{span[1]}`", text(paragraph))
-        for paragraph in re.split(r"\n\s*\n", docstring)
-        if paragraph.strip()
-    ]
+    """Paragraphs of text, in which only `code` and formulas are markup."""
+    return [_paragraph(each) for each in re.split(r"\n\s*\n", docstring) if each.strip()]
+
+
+def _paragraph(source: str) -> str:
+    spans = [(*found.span(), f"`{found[1]}`") for found in _CODE.finditer(source)]
+    for each in formulas(masked(source, [(start, end, CODE) for start, end, _ in spans])):
+        latex = r"\displaystyle " * each.is_display + for_one_line(each.text)
+        spans.append((each.start - each.margin, each.end + each.margin, math(latex)))
+    parts, done = [], 0
+    for start, end, markup in [*sorted(spans), (len(source), len(source), "")]:
+        between = source[done:start]
+        parts += [" " * between[:1].isspace(), text(between), " " * between[-1:].isspace(), markup]
+        done = end
+    return "".join(parts).strip()
+
+
+def for_jupyter(page: str) -> str:
+    """Jupyter takes a formula between bare dollars, and any two other dollars for one as well."""
+    page = re.sub(r"<!--/?simulated-->", "", page)
+    return re.sub(
+        rf"{_FORMULA.pattern}|\\.",
+        lambda found: f"${found[1]}$" if found[1] else found[0].replace(r"\$", "<span>$</span>"),
+        page,
+    )
 
 
 def link(label: str, path: str, anchor: str = "") -> str:

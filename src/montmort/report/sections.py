@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from montmort.claims.check import Item
 from montmort.claims.define import Claim, Remark
@@ -90,6 +91,8 @@ def claim_section(checked: Checked, layout: Layout, level: int) -> Iterator[str]
 
     facts = [f"Verdict: {f'**{result.verdict}**' if result.as_expected else verdict(checked)}"]
     facts.append(f"claim {md.code(checked.name)}")
+    if result.place and not result.as_expected:
+        facts.append(f"at {md.text(result.place._replace(path=Path(result.place.path.name)))}")
     if claim.sources:
         facts.append(f"settles {', '.join(map(md.code, claim.sources))}")
     if answered := claim.corrects or claim.qualifies:
@@ -105,7 +108,7 @@ def claim_section(checked: Checked, layout: Layout, level: int) -> Iterator[str]
 
     yield from md.prose(claim.prose)
     for item in _without_repeats(result.items):
-        yield from _item(item, layout, page, anchor)
+        yield from blocks_of(item, layout, page, anchor)
     if result.reason:
         yield f"> {md.text(result.reason)}"
 
@@ -121,7 +124,7 @@ def _without_repeats(items: Sequence[Item]) -> Iterator[Item]:
         yield item
 
 
-def _item(item: Item, layout: Layout, page: str, anchor: str) -> Iterator[str]:
+def blocks_of(item: Item, layout: Layout, page: str = "", anchor: str = "figure") -> Iterator[str]:
     match item:
         case Remark():
             yield f"> {md.text(item.reason)}"
@@ -140,7 +143,7 @@ def _item(item: Item, layout: Layout, page: str, anchor: str) -> Iterator[str]:
                 yield _derivation(workings)
             for exhibit in item.exhibits:
                 if not isinstance(exhibit, Working):
-                    yield from _item(exhibit, layout, page, anchor)
+                    yield from blocks_of(exhibit, layout, page, anchor)
         case Working():
             yield _derivation([item])
         case Table():

@@ -21,6 +21,11 @@ _LONGEST_NAME = 500
 
 
 def claims_in(module: ModuleType, path: Path) -> dict[str, Claim]:
+    source = path.read_bytes()
+    return claims_among(module, ast.parse(source if b"claim" in source else b""))
+
+
+def claims_among(module: ModuleType, code: ast.Module) -> dict[str, Claim]:
     """By name, with those in the module's lists, dicts and classes. A lost claim is an error."""
     names = dict(vars(module))
     found: dict[Claim, str] = {}
@@ -30,10 +35,9 @@ def claims_in(module: ModuleType, path: Path) -> dict[str, Claim]:
             if each not in found or (place == name and found[each] not in names):
                 found[each] = place
     claims = {name: each for each, name in found.items()}
-    if b"claim" in (source := path.read_bytes()):
-        for node, fault in _lost(ast.parse(source), module, module):
-            error = InvalidArgument(f"the claim {node.name!r} on line {node.lineno} {fault}")
-            claims[f"{node.name}[line {node.lineno}]"] = raising(f"{node.name} is checked", error)
+    for node, fault in _lost(code, module, module):
+        error = InvalidArgument(f"the claim {node.name!r} on line {node.lineno} {fault}")
+        claims[f"{node.name}[line {node.lineno}]"] = raising(f"{node.name} is checked", error)
     return claims
 
 

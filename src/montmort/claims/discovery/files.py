@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from montmort.claims.discovery.makers import makes_claims
+from montmort.claims.documents import kinds
 from montmort.errors import InvalidArgument
 
 # The folders that pytest passes over by default.
@@ -20,7 +21,9 @@ def bundled_proofs() -> Path:
 
 def holds_claims(path: Path) -> bool:
     """Judged from the text, since importing a script that holds no claim would run it."""
-    return path.suffix == ".py" and path.is_file() and makes_claims(path)
+    if path.suffix == ".py":
+        return path.is_file() and makes_claims(path)
+    return kinds.is_document(path) and path.is_file() and kinds.asks_for_checks(path)
 
 
 def claim_files(paths: Iterable[Path]) -> list[Path]:
@@ -31,14 +34,24 @@ def claim_files(paths: Iterable[Path]) -> list[Path]:
             files += filter(holds_claims, _walk(path))
         elif not path.exists():
             raise InvalidArgument(f"there is no file or folder {str(path)!r}")
-        elif path.suffix != ".py":
-            raise InvalidArgument(f"claims are in .py files, and {str(path)!r} is not one")
+        elif path.suffix != ".py" and not kinds.is_document(path):
+            endings = ", ".join([".py", *kinds.LOADERS])
+            raise InvalidArgument(f"a file of claims ends in {endings}; {str(path)!r} does not")
         else:
-            files.append(path)
+            files += [path, *chapters_of(path)]
     distinct: dict[Path, Path] = {}
     for file in files:
         distinct.setdefault(file.resolve(), file)
     return list(distinct.values())
+
+
+def chapters_of(path: Path) -> list[Path]:
+    """The files with claims that a TeX file brings in."""
+    if path.suffix.lower() != ".tex":
+        return []
+    from montmort.claims.documents.tex import parts
+
+    return list(filter(holds_claims, parts(path)[1:]))
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:

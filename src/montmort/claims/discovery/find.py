@@ -11,7 +11,9 @@ from montmort.claims.discovery import makers
 from montmort.claims.discovery.contents import claims_in, once_each, raising
 from montmort.claims.discovery.files import bundled_proofs, claim_files
 from montmort.claims.discovery.importing import beside, import_file, modules_of
+from montmort.claims.documents import kinds
 from montmort.claims.exits import exit_raises
+from montmort.claims.places import Place
 from montmort.errors import InvalidArgument
 
 
@@ -53,12 +55,23 @@ def load(path: Path) -> Topic:
     """A file that fails to load becomes one claim that raises, and so hides no other file."""
     try:
         with beside(path), exit_raises():
+            if kinds.is_document(path):
+                return _document(path)
             module = import_file(path)
         claims = claims_in(module, path)
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        stand_in = raising(f"{path.name} can be imported", error)
+        verb = "read" if kinds.is_document(path) else "imported"
+        stand_in = raising(f"{path.name} can be {verb}", error)
+        stand_in.origin = Place(path, 1) if kinds.is_document(path) else None
         return Topic(path, path.stem, "", {"import": stand_in}, loaded=False)
     title, _, introduction = (inspect.getdoc(module) or path.stem).partition("\n")
     return Topic(path, title.rstrip("."), introduction.strip(), claims)
+
+
+def _document(path: Path) -> Topic:
+    from montmort.claims.discovery.marked import claims_of
+
+    document = kinds.read(path)
+    return Topic(path, document.title or path.stem, "", claims_of(document, path))

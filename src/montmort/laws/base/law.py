@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from montmort.display import Displayed
 from montmort.errors import InvalidArgument
 from montmort.laws.base.arguments import is_array, shaped_sample, to_level
 from montmort.laws.base.record import Record, cached
@@ -14,7 +15,7 @@ from montmort.real import Real, is_symbolic, log, sqrt
 Sampler = Callable[[int, Any], Any]
 
 
-class Law(Record, ABC):
+class Law(Record, Displayed, ABC):
     """The law of a random variable X. It is immutable, and its parameters are its attributes.
 
     A method gives a certified `Real` for a number, and float64 for an array. To write a law,
