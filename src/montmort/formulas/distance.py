@@ -1,4 +1,4 @@
-"""The total variation distance between two laws on the integers."""
+"""The total variation distance between two discrete laws."""
 
 import math
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 from montmort.errors import LimitExceeded, Undecided
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
+from montmort.laws.categorical import Categorical, mass_at
 from montmort.laws.fixed_points import FixedPoints
 from montmort.laws.occupancy.counts import DrawnExactly, OutOfBag
 from montmort.laws.poisson import Poisson
@@ -22,19 +23,23 @@ MAX_TERMS = 100_000
 MAX_EXACT_TERMS = 2000
 
 
-def total_variation(a: DiscreteLaw, b: DiscreteLaw) -> Real:
+def total_variation(a: DiscreteLaw | Categorical, b: DiscreteLaw | Categorical) -> Real:
     """The most that the laws `a` and `b` differ on any event: half the sum of |a(k) - b(k)|.
 
     >>> mm.total_variation(mm.FixedPoints(n=10), mm.Poisson(rate=1)).digits(6)
     '0.0000219535'
     """
     for name, law in (("a", a), ("b", b)):
-        if not isinstance(law, DiscreteLaw):
+        if not isinstance(law, DiscreteLaw | Categorical):
             raise out_of_range(name, law, "a discrete law, such as Poisson(rate=1)")
     return marked(_distance(a.taken_exactly(), b.taken_exactly()), computed_among((a, b)))
 
 
-def _distance(a: DiscreteLaw, b: DiscreteLaw) -> Real:
+def _distance(a: Any, b: Any) -> Real:
+    for law, other in ((a, b), (b, a)):
+        if isinstance(law, Categorical):
+            rows = ((label, Real(chance)) for label, chance in law.table().items())
+            return 1 - sum((min(chance, mass_at(other, label)) for label, chance in rows), Real(0))
     shared = _shared(a.support(), b.support())
     if _plainest(a) == _plainest(b):
         return Real(0)

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
+from montmort.laws.categorical import Categorical
+from montmort.outcomes import as_outcome, in_order
 from montmort.parameters import datum, out_of_range, rational, shown
 from montmort.witnesses.values import describe
 
@@ -23,15 +26,16 @@ def counts_match(counts: Mapping[Any, int], law: Any) -> Finding:
     if not hasattr(counts, "items"):
         raise out_of_range("counts", counts, "a mapping from each outcome to its count")
     # By exact value, or one outcome written in two ways could stand in for two.
-    weights: Counter[Fraction] = Counter()
+    weights: Counter[Any] = Counter()
+    read = as_outcome if isinstance(law, Categorical) else partial(datum, "an outcome")
     for outcome, cases in counts.items():
         if (exact := rational("a count", cases)) < 0 or exact.denominator != 1:
             raise out_of_range("a count", cases, "a whole number of at least 0")
-        weights[datum("an outcome", outcome)] += exact.numerator
+        weights[read(outcome)] += exact.numerator
     if not (total := sum(weights.values())):
         raise InvalidArgument("nothing was counted")
     claimed = f"counting every case gives {law!r}"
-    shares = sorted(weights.items())
+    shares = in_order(weights).items()
     for value, weight in shares:
         if (mass := law.pmf(value)) != (share := Fraction(weight, total)):
             found = f"{value} has the share {describe(share)}, but the mass {describe(mass)}"

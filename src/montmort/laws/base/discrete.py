@@ -14,6 +14,7 @@ from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base import quantiles
 from montmort.laws.base.arguments import is_array, locate
 from montmort.laws.base.law import Law, Sampler
+from montmort.laws.base.operators import Operators
 from montmort.laws.base.record import cached
 from montmort.laws.base.signatures import gives_log, gives_real, gives_truth
 from montmort.numerics.mass_ratios import MassRatios
@@ -32,7 +33,7 @@ def _at_k(method: Any) -> Any:
     return at
 
 
-class DiscreteLaw(Law):
+class DiscreteLaw(Law, Operators):
     """A law on the integers. A scalar gives a `Real`; an array gives correctly rounded float64.
 
     A subclass gives `_support` and `_mass`, and the rest is summed from those. On a support of

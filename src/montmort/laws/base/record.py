@@ -20,7 +20,7 @@ RENAMED = {
     "std": "standard_deviation",
     "rvs": "sample",
 }
-_OPERATORS = ("__add__", "__radd__", "__sub__", "__rsub__", "__mul__", "__rmul__", "__neg__")
+_OPERATORS = [f"__{x}__" for x in ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "neg")]
 _QUANTILES = ("icdf", "iccdf", "median")
 
 

@@ -1,0 +1,254 @@
+"""How each operation is carried out: as a closed form, as an exact table, or as a lazy law."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from montmort.definitions import checked_function
+from montmort.errors import InvalidArgument, LimitExceeded, MontmortError
+from montmort.laws import categorical
+from montmort.laws.algebra import tables
+from montmort.laws.algebra.affine import Affine
+from montmort.laws.algebra.copies import Copies
+from montmort.laws.algebra.expectations import chance_of, expectation
+from montmort.laws.algebra.extremes import Extreme
+from montmort.laws.algebra.images import Image, conditional, trimmed
+from montmort.laws.algebra.pieces import MAX_POINTS, Piece, pieces_of
+from montmort.laws.algebra.sums import Sum
+from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.base.finite import Finite
+from montmort.laws.base.law import Law
+from montmort.laws.binomial import Binomial
+from montmort.laws.categorical import Categorical, law_from
+from montmort.laws.poisson import Poisson
+from montmort.outcomes import as_outcome, whole_weights
+from montmort.parameters import Number, count, datum, shown
+from montmort.real import Real
+
+Function = Callable[[Any], Any]
+
+# The families in which one parameter adds up, when the others are equal.
+_ADDITIVE: dict[type, str] = {Binomial: "n", Poisson: "rate"}
+_LISTED = 3000
+
+
+def add(law: Any, other: Any) -> DiscreteLaw:
+    if not isinstance(other, Law):
+        return affine(_discrete(law), 1, datum("a term", other))
+    a, b = _discrete(law), _discrete(other)
+    if closed := _closed_sum(a, b):
+        return closed
+    for one, another in ((a, b), (b, a)):
+        if (ends := one.support())[0] == ends[1]:
+            return affine(another, 1, ends[0])
+    is_whole = tables.is_whole(a) and tables.is_whole(b)
+    limit = tables.SHORT if is_whole else MAX_POINTS
+    if tables.is_short(a, limit) and tables.is_short(b, limit):
+        first, second = tables.weights_of(a, limit), tables.weights_of(b, limit)
+        if first and second and (total := tables.add(first, second)):
+            return Finite.from_weights(total)
+    if not is_whole:
+        raise _not_whole("the sum")
+    (a, a_scale, a_shift), (b, b_scale, b_shift) = _reduced(a), _reduced(b)
+    # With a common spacing taken out, the sum has holes only near its ends.
+    common = math.gcd(a_scale, b_scale)
+    parts = _parts(a, a_scale // common)
+    for part in _parts(b, b_scale // common):
+        merged = next(((i, x) for i, old in enumerate(parts) if (x := _merged(old, part))), None)
+        if merged:
+            parts[merged[0]] = merged[1]
+        else:
+            parts.append(part)
+    return affine(Sum(tuple(parts)) if parts[1:] else parts[0], common, a_shift + b_shift)
+
+
+def subtract(law: Any, other: Any) -> DiscreteLaw:
+    return add(law, -_discrete(other) if isinstance(other, Law) else -datum("a term", other))
+
+
+def multiply(law: Any, factor: Any) -> DiscreteLaw:
+    if isinstance(factor, Law):
+        raise InvalidArgument("a law can be multiplied by a number, but not by another law")
+    return affine(_discrete(law), datum("a factor", factor), 0)
+
+
+def divide(law: Any, divisor: Any) -> DiscreteLaw:
+    if isinstance(divisor, Law) or not (exact := datum("a divisor", divisor)):
+        raise InvalidArgument("a law can be divided only by a number other than 0")
+    return affine(_discrete(law), 1 / exact, 0)
+
+
+def affine(law: DiscreteLaw, scale: Any, shift: Any) -> DiscreteLaw:
+    if isinstance(law, Affine):
+        return affine(law.law, scale * law.scale, scale * law.shift + shift)
+    if (scale, shift) == (1, 0):
+        return law
+    if not scale:
+        return Finite.from_weights({shift: 1})
+    is_whole = scale.denominator == shift.denominator == 1
+    if is_whole:
+        scale, shift = int(scale), int(shift)
+    if weights := tables.weights_of(law, tables.SHORT if is_whole else MAX_POINTS):
+        return Finite.from_weights({scale * value + shift: ways for value, ways in weights.items()})
+    if not is_whole:
+        raise _not_whole(f"{law!r} times {shown(scale)} plus {shown(shift)}")
+    return Affine(law, scale, shift)
+
+
+def sum_of(operand: Any, n: Number) -> DiscreteLaw:
+    law, n = _discrete(operand), count("n", n)
+    if n < 2:
+        return law if n else Finite.from_weights({0: 1})
+    if closed := _closed_sum(law, law, n):
+        return closed
+    if isinstance(law, Sum):
+        return reduce(add, [sum_of(part, n) for part in law.parts])
+    if isinstance(law, Copies):
+        return Copies(law.law, count("n", law.n * n))
+    if (ends := law.support())[0] == ends[1]:
+        return Finite.from_weights({n * ends[0]: 1})
+    if (weights := tables.weights_of(law)) and (total := tables.sum_of(weights, n)):
+        return Finite.from_weights(total)
+    base, scale, shift = _reduced(law)
+    return affine(Copies(law, n) if base == law else sum_of(base, n), scale, n * shift)
+
+
+def extreme(operand: Any, n: Number, greatest: bool) -> DiscreteLaw:
+    law, n = _discrete(operand), count("n", n, 1)
+    if n == 1 or len(set(law.support())) == 1:
+        return law
+    if (weights := tables.weights_of(law)) and (table := tables.extreme(weights, n, greatest)):
+        return Finite.from_weights(table)
+    if not tables.is_whole(law):
+        raise _not_whole(f"the {'greatest' if greatest else 'least'} of {n:,} copies")
+    if isinstance(law, Affine):
+        return affine(extreme(law.law, n, greatest == (law.scale > 0)), law.scale, law.shift)
+    return Extreme(law, n, greatest)
+
+
+def image(law: DiscreteLaw, f: Function) -> DiscreteLaw | Categorical:
+    checked_function("f", f, "a value")
+    if weights := tables.weights_of(law, _LISTED):
+        return law_from(categorical.mapped(weights, f))
+    if isinstance(law, Affine):
+        return image(law.law, _after(law, f))
+    pieces = _possible(law, pieces_of(law, f))
+    if all(map(_is_whole, pieces)):
+        whole = [x if x.varies else x._replace(value=int(x.value)) for x in pieces]
+        return Image(law, tuple(whole), is_conditional=False)
+    if any(piece.varies for piece in pieces):
+        raise _not_whole("f(X)")
+    chances: dict[Any, Real] = {}
+    for piece in pieces:
+        label = as_outcome(piece.value)
+        chances[label] = chances.get(label, 0) + chance_of(law, piece)
+    try:
+        exact = [chance.fraction() for chance in chances.values()]
+    except MontmortError as error:
+        raise InvalidArgument(
+            f"f gives values that are not whole numbers, and a table of those needs exact "
+            f"fractions, but {error}; have f give whole numbers, or use expect"
+        ) from None
+    return law_from(dict(zip(chances, whole_weights(exact), strict=True)))
+
+
+def given(law: DiscreteLaw, f: Function) -> DiscreteLaw:
+    checked_function("f", f, "a value")
+    if weights := tables.weights_of(law, _LISTED):
+        return Finite.from_weights(categorical.kept(weights, f))
+    if isinstance(law, Affine):
+        return affine(given(law.law, _after(law, f)), law.scale, law.shift)
+    pieces = pieces_of(law, lambda k: bool(f(k)))
+    if not (kept := _possible(law, tuple(piece for piece in pieces if piece.value))):
+        raise categorical.never_true()
+    return law if all(piece.value for piece in pieces) else conditional(law, kept)
+
+
+def expect(law: DiscreteLaw, f: Function) -> Real:
+    checked_function("f", f, "a value")
+    if isinstance(law, Finite):
+        return categorical.averaged(law.weights, f)
+    if isinstance(law, Affine):
+        return expect(law.law, _after(law, f))
+    pieces = pieces_of(law, f)
+    exact = [x if x.varies else x._replace(value=categorical.real_value(x.value)) for x in pieces]
+    return expectation(law, exact, has_moments=True)
+
+
+def _discrete(law: Any) -> DiscreteLaw:
+    if isinstance(law, Categorical):
+        return law.as_numbers()
+    if not isinstance(law, DiscreteLaw):
+        raise InvalidArgument(f"only discrete laws can be combined, and {law!r} is not one")
+    return law.taken_exactly()
+
+
+def _closed_sum(a: DiscreteLaw, b: DiscreteLaw, copies: int = 2) -> DiscreteLaw | None:
+    """`a` plus `copies - 1` copies of `b`, if that stays in their family."""
+    if type(a) is not type(b) or (name := _ADDITIVE.get(type(a))) is None:
+        return None
+    mine, theirs = dict(a._parameters), dict(b._parameters)
+    sizes = mine.pop(name), theirs.pop(name)
+    if mine != theirs:
+        return None
+    return type(a)(**mine, **{name: sizes[0] + (copies - 1) * sizes[1]})
+
+
+def _merged(a: DiscreteLaw, b: DiscreteLaw) -> DiscreteLaw | None:
+    """Two parts of a sum as one, if a closed form or a table holds it."""
+    if isinstance(a, Finite) and isinstance(b, Finite):
+        total = tables.add(a.weights, b.weights)
+        return Finite.from_weights(total) if total else None
+    if isinstance(a, Affine) and isinstance(b, Affine) and a.scale == b.scale:
+        closed = _closed_sum(a.law, b.law)
+        return closed and affine(closed, a.scale, a.shift + b.shift)
+    return _closed_sum(a, b)
+
+
+def _reduced(law: DiscreteLaw) -> tuple[DiscreteLaw, Any, Any]:
+    """A law on the integers, with the scale and the shift that make this one of it."""
+    if isinstance(law, Affine):
+        return law.law, law.scale, law.shift
+    if isinstance(law, Finite) and (
+        (step := tables.spacing(law.weights)) != 1 or not tables.is_whole(law)
+    ):
+        least = law.support()[0]
+        return affine(law, 1 / Fraction(step), -least / Fraction(step)), step, least
+    return law, 1, 0
+
+
+def _parts(law: DiscreteLaw, scale: int) -> list[DiscreteLaw]:
+    def scaled(part: DiscreteLaw) -> DiscreteLaw:
+        if isinstance(part, Finite | Affine) or scale == 1:
+            return affine(part, scale, 0)
+        return Affine(part, scale, 0)
+
+    return list(map(scaled, law.parts if isinstance(law, Sum) else [law]))
+
+
+def _after(law: Affine, f: Function) -> Function:
+    return lambda k: f(law.scale * k + law.shift)
+
+
+def _possible(law: DiscreteLaw, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
+    return tuple(kept for piece in pieces if (kept := trimmed(law, piece)))
+
+
+def _is_whole(piece: Piece) -> bool:
+    """A polynomial of degree d that is whole at d + 1 values of a run is whole on all of it."""
+    if piece.varies:
+        ks = range(min(piece.value.degree() + 1, piece.count))
+        return all(piece.at(piece.start + i * piece.step).denominator == 1 for i in ks)
+    try:
+        return not isinstance(piece.value, str) and datum("f", piece.value).denominator == 1
+    except MontmortError:
+        return False
+
+
+def _not_whole(what: str) -> LimitExceeded:
+    return LimitExceeded(
+        f"{what} has values that are not whole, and only an exact table can hold those; this one "
+        "is too large, or its masses are not fractions. Work in units that keep the values whole"
+    )

@@ -1,0 +1,78 @@
+"""The outcomes of an experiment: when two are the same, their order and their weights."""
+
+import math
+import numbers
+import sys
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from montmort.errors import InvalidArgument
+from montmort.parameters import shown
+
+_PLAIN = frozenset({int, bool, str, bytes, Fraction, type(None)})
+
+
+def as_outcome(value: Any) -> Hashable:
+    """A result in a form that can be counted. Results that are equal in Python stay equal.
+
+    Lists and arrays become tuples, sets become frozen sets, and a dict the frozen set of its items.
+    NumPy's scalars become Python's, and every NaN becomes `math.nan`, which a dict can find again.
+    """
+    kind = type(value)
+    if kind is tuple or kind is list:
+        return tuple(value if _PLAIN.issuperset(map(type, value)) else map(as_outcome, value))
+    if kind in _PLAIN:
+        return value  # type: ignore[no-any-return]
+    if (inner := _from_array(value)) is not value:
+        return as_outcome(inner)
+    if isinstance(value, numbers.Number) and not hasattr(value, "ball") and value != value:
+        return math.nan
+    if isinstance(value, Mapping):
+        return frozenset(map(as_outcome, value.items()))
+    if isinstance(value, Set):
+        return frozenset(map(as_outcome, value))
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return getattr(value, "_make", tuple)(map(as_outcome, value))
+    if isinstance(value, Iterator):
+        raise InvalidArgument(
+            f"an outcome cannot be a {kind.__name__}, which has yet to give its items; make a "
+            "tuple of it"
+        )
+    try:
+        hash(value)
+    except TypeError:
+        raise InvalidArgument(
+            f"an outcome must be hashable, or a list, array, set or dict, not {shown(value)}; "
+            "give a tuple of the parts that matter"
+        ) from None
+    return value  # type: ignore[no-any-return]
+
+
+def in_order(table: Mapping[Any, Any]) -> dict[Any, Any]:
+    """A table with its outcomes sorted, if they can be."""
+    with suppress(TypeError):
+        return {outcome: table[outcome] for outcome in sorted(table)}
+    return dict(table)
+
+
+def whole_weights(weights: Collection[int | Fraction]) -> list[int]:
+    """The least whole numbers in the same proportions."""
+    unit = math.lcm(*{weight.denominator for weight in weights})
+    ways = [weight.numerator * (unit // weight.denominator) for weight in weights]
+    common = math.gcd(*ways)
+    return [each // common for each in ways] if common > 1 else ways
+
+
+def _from_array(value: Any) -> Any:
+    """The lists or the Python scalar that an array holds; anything else as it is."""
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not hasattr(value, "__array__") or hasattr(value, "ball"):
+        return value
+    if isinstance(value, numpy.ndarray):
+        return value[()] if value.ndim == 0 else value.tolist()
+    if isinstance(value, numpy.generic):
+        # A date may come out as a bare integer, and a long double stays one.
+        return value if value.dtype.kind in "mM" or value.dtype.char in "gG" else value.item()
+    return numpy.asarray(value)
