@@ -8,6 +8,7 @@ from montmort.simulate.bootstrap import drawn_exactly, drawn_repeatedly, occupan
 from montmort.simulate.coins import all_heads, heads, votes, worst_of
 from montmort.simulate.desert import nomad_votes, nomads, nomads_by_chance, random_nomad
 from montmort.simulate.engine.simulation import settings
+from montmort.simulate.function import run
 from montmort.simulate.shuffle import fixed_points
 from montmort.simulate.urn import poll
 
@@ -24,6 +25,7 @@ __all__ = [
     "out_of_bag",
     "poll",
     "random_nomad",
+    "run",
     "settings",
     "votes",
     "worst_of",

@@ -63,7 +63,7 @@ def processes():
 
 
 def test_every_simulation_is_run_here():
-    assert {*RUNS, "settings"} == set(simulate.__all__)
+    assert {*RUNS, "run", "settings"} == set(simulate.__all__)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -212,7 +212,7 @@ def test_only_a_long_run_on_a_terminal_shows_progress(
     expected = simulate.out_of_bag(rows=1000, trials=5000, rng=1)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", stream())
-    monkeypatch.setattr(blocks, "_QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr("montmort.progress.QUIET_SECONDS", quiet_seconds)
     with simulate.settings(progress=progress):
         assert np.array_equal(simulate.out_of_bag(rows=1000, trials=5000, rng=1), expected)
     assert ("5,000 trials" in sys.stderr.getvalue()) == shown
@@ -247,7 +247,6 @@ def test_a_simulation_looks_and_travels_like_a_function():
         ("out_of_bag", {"rng": "seed"}, "rng must be"),
         ("out_of_bag", {"executor": 4}, "get_executor"),
         ("heads", {"p": 1.5}, "from 0 to 1, not 1.5"),
-        ("heads", {"p": 1 / 3}, "inexact"),
         ("worst_of", {"n": 5}, "whole number, not 5/2"),
         ("poll", {"draws": 1001}, "from 0 to 1000"),
         ("nomads", {"informed": 0.05}, "informed must be a whole number"),

@@ -4,15 +4,13 @@ A block's trials and its random stream depend on the experiment, the seed and th
 alone. So outcomes never depend on who does the work, and a lost block can simply be run again.
 """
 
-import sys
-import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 from uuid import UUID, uuid4
 
 import numpy as np
@@ -20,13 +18,13 @@ from numpy.typing import DTypeLike
 
 from montmort.cores import usable_cores
 from montmort.errors import LimitExceeded
+from montmort.progress import Bar
 from montmort.simulate.engine.bits import Array
 
 T = TypeVar("T")
 
 BLOCK_STEPS = 2**19  # a few megabytes and milliseconds: in the cache, yet worth a stream
 MAX_STEPS = 10**8  # keeps one trial, which cannot be interrupted, to a few seconds
-_QUIET_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Experiment:
     steps: int
     least_block: int = 1
     dtype: DTypeLike = np.int64
+    suits_threads: bool = True
 
     def __post_init__(self) -> None:
         if self.steps > MAX_STEPS:
@@ -82,28 +81,24 @@ def pieces(total: int, size: int = BLOCK_STEPS) -> Iterator[int]:
 
 @contextmanager
 def results(
-    task: Callable[[Job, range], T], run: Job, executor: Executor | None, progress: bool
+    task: Callable[[Job, range], T], run: Job, executor: Executor | None
 ) -> Iterator[Iterator[tuple[range, T]]]:
     """Shares of the trials with `task`'s result for each, as they finish. Leaving stops work."""
-    if executor is None and run.trials <= run.experiment.block:
-        yield ((share, task(run, share)) for share in run.shares(1, BLOCK_STEPS))
-        return
     with ExitStack() as stack:
-        if executor is None:
+        if executor is not None:
+            # Enough tasks for a cluster, each long enough to pay for the trip.
+            finished = _as_finished(executor, task, run, run.shares(32, 64 * BLOCK_STEPS), 256)
+        elif run.trials <= run.experiment.block or not run.experiment.suits_threads:
+            finished = ((share, task(run, share)) for share in run.shares(1, BLOCK_STEPS))
+        else:
             # Vast trials take turns, so that memory does not multiply with the cores.
             threads = min(usable_cores(), MAX_STEPS // max(run.experiment.steps, 1))
-            executor = ThreadPoolExecutor(threads, thread_name_prefix="montmort")
-            stack.callback(executor.shutdown, wait=False)
-            in_flight, shares = 2 * threads, run.shares(8 * threads, 8 * BLOCK_STEPS)
-        else:
-            # Enough tasks for a cluster, each long enough to pay for the trip.
-            in_flight, shares = 256, run.shares(32, 64 * BLOCK_STEPS)
-        finished = _as_finished(executor, task, run, shares, in_flight)
+            pool = ThreadPoolExecutor(threads, thread_name_prefix="montmort")
+            stack.callback(pool.shutdown, wait=False)
+            shares = run.shares(8 * threads, 8 * BLOCK_STEPS)
+            finished = _as_finished(pool, task, run, shares, 2 * threads)
         stack.callback(finished.close)
-        if progress and sys.stderr is not None and sys.stderr.isatty():
-            finished = _with_progress(finished, run.trials)
-            stack.callback(finished.close)
-        yield finished
+        yield _with_progress(finished, run.trials, stack.enter_context(closing(Bar())))
 
 
 def _as_finished(
@@ -132,22 +127,11 @@ def _as_finished(
 
 
 def _with_progress(
-    finished: Iterator[tuple[range, Any]], trials: int
-) -> Generator[tuple[range, Any]]:
-    """Pass results on, and show a bar once the run has proved long."""
-    quiet_until, done = time.monotonic() + _QUIET_SECONDS, 0
+    finished: Iterator[tuple[range, T]], trials: int, bar: Bar
+) -> Iterator[tuple[range, T]]:
+    done = 0
     for share, result in finished:
         yield share, result
         done += len(share)
-        if time.monotonic() > quiet_until:
-            break
-    else:
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        row = bar.add_task(f"{trials:,} trials", total=trials, completed=done)
-        for share, result in finished:
-            yield share, result
-            bar.advance(row, len(share))
+        if bar.is_due():
+            bar.show(f"{trials:,} trials", done / trials)

@@ -5,17 +5,19 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import partial, update_wrapper
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.outcomes import as_outcome, in_order
 from montmort.parameters import Number, count, out_of_range, positive
+from montmort.progress import shows_progress
 from montmort.simulate.engine.bits import Array, addressable
 from montmort.simulate.engine.blocks import Experiment, Job, results
 
@@ -27,7 +29,6 @@ MAX_ARRAY_BYTES = 4 * 10**9
 class _Settings(NamedTuple):
     scale: Fraction = Fraction(1)
     executor: Executor | None = None
-    progress: bool = True
 
 
 _DEFAULTS = _Settings()
@@ -43,11 +44,13 @@ def settings(
     `scale` multiplies the trials, rounding up. `executor` serves the calls that name none.
     `progress` allows a long run to show a bar on a terminal.
     """
-    token = _settings.set(_Settings(positive("scale", scale), _checked(executor), progress))
+    token = _settings.set(_Settings(positive("scale", scale), _checked(executor)))
+    bars = shows_progress.set(progress)
     try:
         yield
     finally:
         _settings.reset(token)
+        shows_progress.reset(bars)
 
 
 class Simulation:
@@ -67,11 +70,11 @@ class Simulation:
 
     def __call__(
         self,
-        *args: Number,
+        *args: Any,
         trials: Number,
         rng: Seed = None,
         executor: Executor | None = None,
-        **parameters: Number | None,
+        **parameters: Any,
     ) -> Array:
         """An array with one outcome a trial."""
         run = _plan(self._describe(*args, **parameters), trials, rng)
@@ -82,20 +85,20 @@ class Simulation:
                 "a simulation's counts method takes any number of trials"
             )
         outcomes = np.empty(run.trials, run.experiment.dtype)
-        with results(_outcomes, run, *_where(executor)) as finished:
+        with results(_outcomes, run, _where(executor)) as finished:
             for share, values in finished:
                 outcomes[share.start : share.stop] = values
-        return outcomes
+        return _packed(outcomes) if outcomes.dtype == object else outcomes
 
     def counts(
         self,
-        *args: Number,
+        *args: Any,
         trials: Number,
         bins: ArrayLike | None = None,
         rng: Seed = None,
         executor: Executor | None = None,
-        **parameters: Number | None,
-    ) -> dict[int, int]:
+        **parameters: Any,
+    ) -> dict[Any, int]:
         """How often each outcome came up, of the same outcomes that the array would hold.
 
         Continuous outcomes need `bins`, a rising sequence of edges. The key i then counts the
@@ -108,11 +111,12 @@ class Simulation:
         if kind == "f" and bins is None:
             raise InvalidArgument(f"{self.__name__} has continuous outcomes, so counts needs bins")
         task = partial(_tally, None if bins is None else _edges(bins))
-        total: Counter[int] = Counter()
-        with results(task, run, *_where(executor)) as finished:
+        total: Counter[Any] = Counter()
+        with results(task, run, _where(executor)) as finished:
             for _, tally in finished:
-                total.update(tally)
-        return dict(sorted(total.items()))
+                for outcome, times in tally.items():
+                    total[as_outcome(outcome)] += times  # A NaN from another process is a new one.
+        return in_order(total)
 
     def __reduce__(self) -> str:
         return self.__name__
@@ -130,9 +134,8 @@ def _plan(experiment: Experiment, trials: Number, rng: Seed) -> Job:
     return Job(experiment, scaled, entropy=int.from_bytes(source.bytes(16)))
 
 
-def _where(executor: Executor | None) -> tuple[Executor | None, bool]:
-    current = _settings.get()
-    return current.executor if executor is None else _checked(executor), current.progress
+def _where(executor: Executor | None) -> Executor | None:
+    return _settings.get().executor if executor is None else _checked(executor)
 
 
 def _checked(executor: object) -> Executor | None:
@@ -162,9 +165,35 @@ def _outcomes(run: Job, share: range) -> Array:
     return np.concatenate(list(run.blocks(share)))
 
 
-def _tally(edges: Array | None, run: Job, share: range) -> Counter[int]:
-    tally: Counter[int] = Counter()
+def _packed(objects: Array) -> Array:
+    """Numbers, or rows of numbers, in an array of NumPy's own type if that loses nothing."""
+    with suppress(ValueError):  # Rows of different lengths.
+        values = objects.tolist()
+        packed = (
+            np.array(values) if set(map(type, values)) <= {bool, int, float, tuple} else objects
+        )
+        kind = packed.dtype.kind
+        if kind in "bi":
+            return packed
+        # Among floats, a vast whole number is rounded.
+        if (
+            kind == "f"
+            and not ((abs(packed) >= 2**53) & (packed != np.array(values, object))).any()
+        ):
+            return packed
+    return objects
+
+
+def _tally(edges: Array | None, run: Job, share: range) -> Counter[Any]:
+    tally: Counter[Any] = Counter()
     for outcomes in run.blocks(share):
+        if outcomes.dtype == object:
+            if edges is None:
+                tally.update(outcomes.tolist())
+                continue
+            outcomes = _packed(outcomes)
+            if outcomes.dtype == object or outcomes.ndim > 1 or np.isnan(outcomes).any():
+                raise InvalidArgument("bins need outcomes that are all numbers")
         keys = outcomes if edges is None else np.searchsorted(edges, outcomes)
         least = int(keys.min())
         counts = np.bincount(keys - least)
