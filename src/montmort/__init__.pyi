@@ -16,6 +16,10 @@ from .exhibits import Figure as Figure
 from .exhibits import Math as Math
 from .exhibits import Series as Series
 from .exhibits import Table as Table
+from .experiments.chains.questions import law_after as law_after
+from .experiments.chains.questions import law_until as law_until
+from .experiments.chains.questions import steps_until as steps_until
+from .experiments.function import law_of as law_of
 from .formulas.bootstrap import birthday as birthday
 from .formulas.bootstrap import coupon_collector as coupon_collector
 from .formulas.bootstrap import drawn_once as drawn_once
@@ -45,6 +49,7 @@ from .laws.base.discrete import DiscreteLaw as DiscreteLaw
 from .laws.base.finite import Finite as Finite
 from .laws.base.law import Law as Law
 from .laws.binomial import Binomial as Binomial
+from .laws.categorical import Categorical as Categorical
 from .laws.continuous.exponential import Exponential as Exponential
 from .laws.continuous.normal import Normal as Normal
 from .laws.continuous.uniform import Uniform as Uniform

@@ -7,6 +7,7 @@ law is exactly right, nor that the samples are independent: every test here assu
 from montmort.testing.bootstrap import assert_bootstrap, is_bootstrap
 from montmort.testing.closeness import assert_close
 from montmort.testing.departures import departs_from
+from montmort.testing.exact_law import assert_law, has_law
 from montmort.testing.fit import assert_follows, follows
 from montmort.testing.means import assert_mean, has_mean, mean_between
 from montmort.testing.planning import samples_needed
@@ -17,11 +18,13 @@ __all__ = [
     "assert_bootstrap",
     "assert_close",
     "assert_follows",
+    "assert_law",
     "assert_mean",
     "assert_same_law",
     "assert_shuffled",
     "departs_from",
     "follows",
+    "has_law",
     "has_mean",
     "is_bootstrap",
     "is_shuffled",

@@ -1,0 +1,87 @@
+"""The states that a step can reach, each with the row of chances that leads on from it."""
+
+import sys
+from collections.abc import Callable, Hashable
+from copy import deepcopy
+from typing import Any
+
+from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.experiments.chains.rows import Row
+from montmort.experiments.chains.states import key_of
+from montmort.experiments.replay import loops
+from montmort.experiments.replay.explorer import Explorer
+from montmort.outcomes import as_outcome, whole_weights
+from montmort.parameters import shown
+
+MAX_STATES = 200_000
+_MAX_BYTES = 2 * 10**8
+
+
+class Chain:
+    """The states are numbered as they are met, from 0 for the start."""
+
+    def __init__(self, explorer: Explorer, step: Callable[[Any, Any], Any], start: Any) -> None:
+        self._explorer, self._step = explorer, step
+        self.states: list[Any] = []
+        self._numbers: dict[Hashable, int] = {}
+        self._bytes = 0
+        self._number(key_of(start), start)
+
+    def row(self, number: int) -> Row:
+        step, numbers, state = self._step, self._numbers, self.states[number]
+        is_frozen = deepcopy(state) is state
+
+        def call(rng: Any) -> Hashable:
+            after = step(state if is_frozen else deepcopy(state), rng)
+            key = after if type(after) is int else key_of(after)
+            found = numbers.get(key)
+            return self._number(key, after) if found is None else found
+
+        weights = loops.weights(self._explorer, call)
+        ways = whole_weights(weights.values())
+        return Row(tuple(zip(map(int, weights), ways, strict=True)), sum(ways))
+
+    def rows_until(self, stop: Callable[[Any], Any]) -> list[Row | None]:
+        """A row for every state that can be reached, and None for each that ends the chain."""
+        rows: list[Row | None] = []
+        self._explorer.progress = lambda: (f"{len(rows):,} states", len(rows) / len(self.states))
+        for number, state in enumerate(self.states):
+            (is_end,) = self._explorer.tally(lambda _, state=state: _truth(stop(deepcopy(state))))  # type: ignore[misc]
+            rows.append(None if is_end else self.row(number))
+        return rows
+
+    def by_outcome(self, weights: dict[int, int]) -> dict[Any, int]:
+        merged: dict[Any, int] = {}
+        for number, weight in weights.items():
+            outcome = as_outcome(self.states[number])
+            merged[outcome] = merged.get(outcome, 0) + weight
+        return merged
+
+    def _number(self, key: Hashable, state: Any) -> int:
+        self._bytes += sys.getsizeof(key)
+        if len(self.states) == MAX_STATES or self._bytes > _MAX_BYTES:
+            error = LimitExceeded(
+                f"the chain has too many states, or no end of them: the limit is {MAX_STATES:,}, "
+                f"in {_MAX_BYTES // 10**6} MB, and it reaches {shown(state)}. Keep in the state "
+                "only what later steps need, or stop at a bound"
+            )
+            self._explorer.walker.stop(error)
+        number = self._numbers[key] = _Number(len(self.states))
+        number.state = deepcopy(state)
+        self.states.append(number.state)
+        return number
+
+
+class _Number(int):
+    """A state's number, which a message shows as the state."""
+
+    state: Any
+
+    def __repr__(self) -> str:
+        return shown(self.state)
+
+
+def _truth(answer: Any) -> bool:
+    if answer is None:
+        raise InvalidArgument("stop must return True or False, but it returned None")
+    return bool(answer)

@@ -1,0 +1,214 @@
+"""Everything that a function can touch, read from its code and from the objects that it holds.
+
+If all of it is plain data, Python code and a few well-known modules, the function has no way to
+other randomness, and needs no watching. Anything that is not understood counts as a way.
+"""
+
+import builtins
+import dis
+import gc
+import sys
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    CodeType,
+    FunctionType,
+    MethodType,
+    ModuleType,
+    NoneType,
+)
+from typing import Any
+
+from flint import fmpq
+
+from montmort.definitions import author
+from montmort.experiments.stand_ins.refusals import StandIn
+from montmort.experiments.stand_ins.uniform import Draw, Uniform
+
+_MAX_PARTS = 5000
+_IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
+_ASSIGNMENTS = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR")
+_VALUES = frozenset({int, float, complex, bool, str, bytes, range, Fraction, fmpq, NoneType})
+_FIXED = frozenset({tuple, frozenset, FunctionType, MethodType, BuiltinFunctionType, CodeType})
+_KNOWN = frozenset(
+    """abc bisect builtins cmath collections copy dataclasses enum fractions functools heapq
+    itertools math numpy operator string typing""".split()  # noqa: SIM905
+)
+_UNKNOWN = ("numpy.random", "numpy.matlib", "numpy.testing", "numpy.ctypeslib")
+_DOORS = frozenset(
+    """__import__ breakpoint delattr eval exec getattr globals id input locals open setattr
+    vars""".split()  # noqa: SIM905
+)
+
+
+class Reach:
+    """What can be reached from `roots`, and from `code` run with the global variables `names`.
+
+    `is_closed` says that the search saw all of it. Then `changeable` lists the objects that a call
+    could change, and `assigns` is true if any code assigns to a global or an attribute.
+    """
+
+    def __init__(
+        self, roots: Iterable[Any], code: CodeType | None = None, names: Any = None
+    ) -> None:
+        self.changeable: list[Any] = []
+        self.codes: set[CodeType] = set()
+        self.assigns = self._has_hidden_state = False
+        self._contents: list[Any] = []
+        self.is_closed = True
+        self._search([*roots, *(self._named(code, names) if code else ())])
+
+    def is_same_as(self, other: "Reach") -> bool:
+        """Whether two searches certainly saw the same objects, holding the same values."""
+        return (
+            all(each.is_closed and not each._has_hidden_state for each in (self, other))
+            and len(self._contents) == len(other._contents)
+            and all(
+                a is b or (type(a) is type(b) and _is_value(a) and repr(a) == repr(b))
+                for a, b in zip(self._contents, other._contents, strict=True)
+            )
+        )
+
+    def _search(self, waiting: list[Any]) -> None:
+        seen = set()
+        while waiting:
+            item = waiting.pop()
+            kind = type(item)
+            self._contents.append(tuple if kind is tuple else item)
+            if _is_value(item) or (kind is not tuple and id(item) in seen):
+                continue
+            seen.add(id(item))
+            if issubclass(kind, StandIn) or _is_known(item):
+                continue
+            if kind not in _FIXED:
+                self.changeable.append(item)
+            parts = self._parts(item, kind)
+            if parts is None or len(self._contents) + len(waiting) + len(parts) > _MAX_PARTS:
+                self.is_closed = False
+                continue
+            self._contents.append(len(parts))
+            waiting += parts
+
+    def _parts(self, item: Any, kind: type) -> list[Any] | None:
+        """What an object leads to, or None if that could be anything."""
+        if kind is FunctionType:
+            held = [*(item.__closure__ or ()), *(item.__defaults__ or ()), *vars(item).values()]
+            held += (item.__kwdefaults__ or {}).values()
+            if author(item.__code__.co_filename) == "user":
+                return [*held, *self._named(item.__code__, item.__globals__)]
+            self.is_closed &= _is_known_module(item.__globals__.get("__name__"))
+            return held
+        if kind is Uniform:
+            return [item._draw, item._scale, item._offset]
+        if kind is Draw:
+            return [item.start, item.width, item.ranked]
+        if issubclass(kind, ModuleType) or kind is CodeType:
+            return None
+        if issubclass(kind, type):
+            file = getattr(sys.modules.get(item.__module__), "__file__", None) or ""
+            is_in_c = item.__flags__ & _IMMUTABLE or any(map(_is_c_method, vars(item).values()))
+            if is_in_c or (author(file) != "user" and not _is_known_module(item.__module__)):
+                return None
+            return [kind, *item.__bases__, *vars(item).values()]
+        if kind is BuiltinFunctionType and isinstance(item.__self__, ModuleType | NoneType):
+            return None
+        if kind in (list, tuple, set, frozenset, dict) and len(item) > _MAX_PARTS:
+            return None
+        parts = [kind, *gc.get_referents(item)]
+        if issubclass(kind, dict):
+            parts += dict.keys(item) if kind is dict else item
+        if _is_known_module(kind.__module__) and hasattr(kind, "tobytes"):
+            if getattr(getattr(item, "dtype", None), "hasobject", False):
+                parts += item.ravel()[: _MAX_PARTS + 1].tolist()
+            self._has_hidden_state |= item.nbytes > 8 * _MAX_PARTS
+            parts += [] if self._has_hidden_state else [item.tobytes(), item.shape]
+        elif issubclass(kind, Iterator | bytearray) or hasattr(kind, "__array__"):
+            self._has_hidden_state = True
+        return parts
+
+    def _named(self, code: CodeType, names: dict[str, Any]) -> Iterator[Any]:
+        """The values of the global names in some code, with `module.name` taken as one name."""
+        dotted, opcodes, codes = _read(code)
+        self.is_closed &= "IMPORT_NAME" not in opcodes
+        self.assigns |= not opcodes.isdisjoint(_ASSIGNMENTS)
+        self.codes |= codes
+        for first, *rest in dotted:
+            value = names.get(first, vars(builtins).get(first))
+            while rest and type(value) is ModuleType and rest[0] in vars(value):
+                value = vars(value)[rest.pop(0)]
+            yield value
+
+
+class Lists:
+    """Tells at a glance whether lists and closed-over variables still hold what they held."""
+
+    def __init__(self, objects: list[Any]) -> None:
+        self._objects = objects
+        self._copies = [
+            each[:] if type(each) is list else CellType(*gc.get_referents(each)) for each in objects
+        ]
+
+    def have_changed(self) -> bool:
+        try:
+            return self._objects != self._copies
+        except (ValueError, TypeError):  # They now hold arrays, which have no plain ==.
+            return True
+
+
+@lru_cache(maxsize=1024)
+def _read(code: CodeType) -> tuple[list[list[str]], set[str], set[CodeType]]:
+    """The dotted global names, the opcodes and the code objects, of some code and all inside it."""
+    dotted: list[list[str]] = []
+    opcodes, codes, is_dotted = set(), {code}, False
+    for step in dis.get_instructions(code):
+        opcodes.add(step.opname)
+        if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")):
+            dotted.append([step.argval])
+            is_dotted = True
+        elif is_dotted and step.opname in ("LOAD_ATTR", "LOAD_METHOD") and not step.is_jump_target:
+            dotted[-1].append(step.argval)
+        else:
+            is_dotted = False
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            more = _read(inner)
+            dotted, opcodes, codes = dotted + more[0], opcodes | more[1], codes | more[2]
+    return dotted, opcodes, codes
+
+
+def _is_value(item: Any) -> bool:
+    numpy = sys.modules.get("numpy")
+    kind = type(item)
+    return kind in _VALUES or (numpy is not None and issubclass(kind, numpy.number | numpy.bool_))
+
+
+def _is_known_module(name: object) -> bool:
+    return (
+        isinstance(name, str)
+        and name.partition(".")[0].lstrip("_") in _KNOWN
+        and not name.startswith(_UNKNOWN)
+    )
+
+
+def _is_known(item: Any) -> bool:
+    """Whether it is a class or a function that one of the known modules gives by its own name."""
+    if issubclass(type(item), type):
+        is_built_in = item.__flags__ & _IMMUTABLE
+        if is_built_in and _is_known_module(item.__module__):
+            return True
+    elif not (callable(item) and _is_known_module(type(item).__module__)):
+        return False
+    module, name = getattr(item, "__module__", "numpy"), getattr(item, "__name__", "")
+    is_door = module == "builtins" and name in _DOORS
+    return (
+        _is_known_module(module)
+        and not is_door
+        and vars(sys.modules.get(module, builtins)).get(name) is item
+    )
+
+
+def _is_c_method(item: Any) -> bool:
+    return type(item).__name__ in ("method_descriptor", "wrapper_descriptor")

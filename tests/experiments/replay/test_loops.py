@@ -1,0 +1,190 @@
+"""A loop that draws until it is content is solved exactly, if it comes back to the same state."""
+
+from fractions import Fraction as F
+
+import numpy as np
+import pytest
+
+import montmort as mm
+
+TARGET = [0.1, 0.2, 0.7]
+
+
+def below(n, rng, bound=8):
+    while True:
+        x = rng.integers(bound)
+        if x < n:
+            return x
+
+
+def rejecting_first(rng):
+    x = rng.integers(8)
+    while x < 3:
+        x = rng.integers(8)
+    return x
+
+
+def von_neumann(rng):
+    while True:
+        a, b = rng.random() < 0.1, rng.random() < 0.1
+        if a != b:
+            return a
+
+
+def accept_reject(rng):
+    while True:
+        x, u = rng.integers(3), rng.random()
+        if u * 0.7 < TARGET[x]:
+            return x
+
+
+def derangement(rng):
+    while True:
+        order = rng.permutation(4)
+        if all(order[i] != i for i in range(4)):
+            return order
+
+
+def distinct(rng):
+    chosen = set()
+    while len(chosen) < 2:
+        chosen.add(int(rng.integers(4)))
+    return chosen
+
+
+def in_a_for_loop(rng):
+    total = 0
+    for _ in range(3):
+        while True:
+            if (x := rng.integers(3)) < 2:
+                break
+        total += x * 0
+    return total + x
+
+
+def ruin(rng):
+    money = 1
+    while 0 < money < 4:
+        money += 2 * int(rng.integers(2)) - 1
+    return money
+
+
+def last_rejected(rng):
+    last = -1
+    while True:
+        x = int(rng.integers(3))
+        if x == 0:
+            return last
+        last = x
+
+
+def through_a_closure(rng):
+    flips = 0
+
+    def flip():
+        nonlocal flips
+        flips = 1 - flips
+
+    while rng.integers(2):
+        flip()
+    return flips
+
+
+def through_an_array(rng):
+    parity = np.zeros(1, int)
+    while rng.integers(2):
+        parity ^= 1
+    return parity[0]
+
+
+PARITY = 0
+
+
+def through_a_global(rng):
+    global PARITY
+    PARITY = 0
+    while rng.integers(2):
+        PARITY = 1 - PARITY
+    return PARITY
+
+
+def skipping(rng):
+    """Each pass of the outer loop reaches the inner one with the same variables."""
+    for _ in "abc":
+        while True:
+            if (x := rng.integers(3)) < 2:
+                break
+        if x:
+            return True
+    return False
+
+
+ODD_ROUNDS = {0: F(2, 3), 1: F(1, 3)}
+
+
+@pytest.mark.parametrize(
+    ("function", "table"),
+    [
+        (lambda rng: below(5, rng), dict.fromkeys(range(5), F(1, 5))),
+        (lambda rng: below(1000, rng, 1024), dict.fromkeys(range(1000), F(1, 1000))),
+        (lambda rng: below(2, rng, 50), {0: F(1, 2), 1: F(1, 2)}),
+        (lambda rng: sum(below(2, rng) for _ in "ab"), {0: F(1, 4), 1: F(1, 2), 2: F(1, 4)}),
+        (rejecting_first, dict.fromkeys(range(3, 8), F(1, 5))),
+        (von_neumann, {0: F(1, 2), 1: F(1, 2)}),
+        (accept_reject, {0: F(1, 10), 1: F(1, 5), 2: F(7, 10)}),
+        (in_a_for_loop, {0: F(1, 2), 1: F(1, 2)}),
+        (skipping, {0: F(1, 8), 1: F(7, 8)}),
+        (ruin, {0: F(3, 4), 4: F(1, 4)}),
+        (last_rejected, dict.fromkeys([-1, 1, 2], F(1, 3))),
+        (through_a_closure, ODD_ROUNDS),
+        (through_an_array, ODD_ROUNDS),
+        (through_a_global, ODD_ROUNDS),
+    ],
+)
+def test_exact_laws(function, table):
+    assert mm.law_of(function).table() == table
+
+
+def test_loops_over_collections():
+    assert list(mm.law_of(derangement).table().values()) == [F(1, 9)] * 9
+    assert list(mm.law_of(distinct).table().values()) == [F(1, 6)] * 6
+
+
+def counts_its_rounds(rng):
+    rounds = 0
+    while rng.integers(2):
+        rounds += 1
+    return rounds
+
+
+def holds_an_iterator(rng):
+    turns = iter(range(10**6))
+    while rng.integers(2):
+        next(turns)
+    return next(turns) % 2
+
+
+def from_a_generator(rng):
+    def flips():
+        while True:
+            yield rng.integers(2)
+
+    return next(i for i, flip in enumerate(flips()) if not flip) % 2
+
+
+def recursive(rng):
+    return x if (x := rng.integers(4)) < 3 else recursive(rng)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [counts_its_rounds, holds_an_iterator, from_a_generator, recursive, lambda r: r.geometric(0.5)],
+)
+def test_a_loop_whose_state_is_not_seen_to_return_is_refused(function):
+    with pytest.raises(mm.LimitExceeded, match="too many paths, or no end"):
+        mm.law_of(function)
+
+
+def test_a_loop_with_no_way_out_is_named():
+    with pytest.raises(mm.InvalidArgument, match="may never return"):
+        mm.law_of(lambda rng: below(rng.integers(2), rng))
