@@ -42,9 +42,9 @@ def test_python_files(page, pytester):
 
 @pages_with("console")
 def test_commands(page, tmp_path):
-    """A Python file that opens with its name in a comment is there for the commands."""
-    for source in blocks(page, "python"):
-        if name := re.match(r"# (\w+\.py)\n", source):
+    """A file that opens with its name in a comment is there for the commands."""
+    for source in blocks(page, "python") + blocks(page, "markdown"):
+        if name := re.match(r"(?:#|<!--) (\w+\.(?:py|md))(?: -->)?\n", source):
             (tmp_path / name[1]).write_text(source, "utf-8")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     session = "".join(blocks(page, "console"))
