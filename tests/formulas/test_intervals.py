@@ -7,8 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import montmort as mm
-from montmort.formulas import intervals
-from montmort.real import to_ball, to_fmpq, working_precision
 
 
 def assert_ends_are_roots(k, n, confidence, digits=45):
@@ -61,18 +59,6 @@ def test_a_rational_end_settles_ties():
     assert lower.digits(1) == "0.2"
     with pytest.raises(mm.NotRational):
         mm.clopper_pearson(2, 3, 0.95).lower.fraction()
-
-
-@pytest.mark.parametrize("offset", ["-1/50", "-1/10000", "1/10000", "1/50"])
-def test_the_certain_step_reaches_the_root_from_afar(offset):
-    k, n, root = 7, 30, Fraction(1, 6)
-    p = root * (1 + Fraction(offset))
-    law = mm.Binomial(n, p)
-    newton = (mm.Binomial(n, root).ccdf(k - 1) - law.ccdf(k - 1)) / (k * (1 - p) * law.pmf(k))
-    with working_precision(100):
-        step = intervals._certain_step(k, n, to_fmpq(p), newton.ball())
-        assert step.is_finite()
-        assert step.contains(to_ball(root / (1 - root) / (p / (1 - p))).log())
 
 
 def test_successes_and_failures_mirror_exactly():

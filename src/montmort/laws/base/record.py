@@ -147,9 +147,9 @@ def literal(value: Any) -> str:
     """A parameter as it would be typed."""
     if type(value) is not Fraction:
         return repr(value)
-    if value.denominator == 1:
+    if value.denominator == 1 and abs(value) < 10**40:
         return shown(value)
-    typed = repr(float(value)) if abs(value) < 10**15 else "0"
+    typed = repr(float(value)) if abs(value) < 10**300 else "0"
     if len(Decimal(typed).as_tuple().digits) <= TYPED_DIGITS and Fraction(typed) == value:
         return typed
     text = shown(value)
