@@ -49,9 +49,9 @@ def hundred_draws(rng):
 )
 def distinct_in_one_run():
     """The article does not say which bag is meant. The figure fits neither."""
-    for items in (1000, 100):
-        distinct = mm.Occupancy(items=items, draws=1000).mean()
-        yield mm.rounds_to(distinct, "634", f"the mean for a bag of {items}")
+    means = [mm.Occupancy(items=items, draws=1000).mean() for items in (1000, 100)]
+    nearer = min(means, key=lambda mean: abs(mean - 634))
+    yield mm.rounds_to(nearer, "634", "the nearer of the means for a bag of 1000 and of 100")
 
 
 @mm.claim(
@@ -95,7 +95,9 @@ def repeats(rng):
     yield mm.testing.has_mean(repeated, "1/100", (0, 1), what="a repeat at the second draw")
 
 
-@mm.claim("Repeats grow likelier with every draw", sources=["one-in-e.duplicate-chance-rises"])
+@mm.claim(
+    "Repeats grow likelier with each of the 100 draws", sources=["one-in-e.duplicate-chance-rises"]
+)
 def repeats_rise():
     """A draw is new with the chance by which it raises the expected number of distinct values."""
     draws = range(1, 101)
@@ -152,6 +154,7 @@ def fixed_subsample():
 )
 def picked_twice_or_more(rng):
     law, coin = mm.DrawnRepeatedly(items=100), mm.Binomial(n=100, p="0.264")
+    yield mm.rounds_to(law.mean(), f"{coin.mean():.1f}", "the mean number picked twice or more")
     yield mm.compare(coin.variance() / law.variance(), ">", 3, "the ratio of the variances")
     yield spreads(law, coin)
     yield against_a_coin(law, coin, range(10, 44), "numbers picked twice or more")

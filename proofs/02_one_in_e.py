@@ -236,10 +236,9 @@ def drawn_twice_or_more(rng):
     sources=["one-in-e.breakdown-percentages"],
 )
 def breakdown():
-    limit = mm.Poisson(rate=1)
-    yield mm.rounds_to(limit.pmf(0), "36.8%", "the share never drawn")
-    yield mm.rounds_to(limit.pmf(1), "36.8%", "the share drawn once")
-    yield mm.rounds_to(limit.ccdf(1), "26.4%", "the share drawn more often")
+    yield mm.rounds_to(never_drawn_limit().rhs, "36.8%", "the share never drawn")
+    yield mm.rounds_to(drawn_once_limit().rhs, "36.8%", "the share drawn once")
+    yield mm.rounds_to(twice_or_more_limit().rhs, "26.4%", "the share drawn more often")
     yield shares_by_size()
 
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 
 import numpy as np
+import sympy
 
 import montmort as mm
 
@@ -26,7 +27,8 @@ def out_of_bag_histogram(rng):
     law, share = mm.OutOfBag(rows=1000), mm.never_drawn(items=1000)
     yield mm.rounds_to(law.mean() / 1000, "0.368", "the mean share")
     spread, if_independent = law.standard_deviation() / 1000, (share * (1 - share) / 1000) ** 0.5
-    yield mm.compare(spread, "<", if_independent, "its spread is below that of independent rows")
+    yield mm.compare(spread, "<", "0.01", "its standard deviation is under 0.01")
+    yield mm.compare(spread, "<", if_independent, "that is below that of independent rows")
     yield moments_of_the_share(share, spread)
     for trials in (1000, 100_000):
         left_out = mm.simulate.out_of_bag(rows=1000, trials=trials, rng=rng)
@@ -80,6 +82,11 @@ def recipe_with_replacement(rng):
 )
 def hold_out_the_once_picked(rng):
     """The share is larger by the factor n/(n - 1), and the holdout's size varies more."""
+    n, sizes = sympy.Symbol("n", integer=True), [2, 100, 10**6, 10**18]
+    share_once, share_never = (1 - 1 / n) ** (n - 1), (1 - 1 / n) ** n
+    yield mm.agrees(share_once, {n: sizes}, mm.drawn_once, what="the share picked once")
+    yield mm.agrees(share_never, {n: sizes}, mm.never_drawn, what="the share never picked")
+    yield mm.derive.tends_to(share_once - share_never, n, 0, reason="both tend to 1/e")
     once, never = mm.DrawnExactly(times=1, items=100, draws=100), mm.OutOfBag(rows=100)
     yield mm.compare(once.mean() / never.mean(), "==", "100/99", "the mean sizes are as 100 to 99")
     yield mm.compare(once.variance(), ">", never.variance(), "the once-picked count varies more")
@@ -97,9 +104,14 @@ def hold_out_the_once_picked(rng):
     yield mm.testing.follows(picked, once, what="points picked exactly once")
 
 
-def variance_of_the_mean(ones, draws):
-    """For a resample of 100 data, half of them ones, in units of the usual estimate s²/n."""
-    return ones.variance() / draws**2 / (Fraction(1, 4) / 99)
+def variance_of_the_mean(ones, draws, data=100):
+    """For a resample of data that are half ones, in units of the usual estimate s²/n."""
+    return ones.variance() / draws**2 / (Fraction(1, 4) / (data - 1))
+
+
+def rescaled_variance(m, n):
+    ones = mm.Hypergeometric(population=n, successes=n // 2, draws=m)
+    return variance_of_the_mean(ones, m, n) / (Fraction(n, m) - 1)
 
 
 SUBSAMPLE = mm.Hypergeometric(population=100, successes=50, draws=63)
@@ -114,7 +126,7 @@ RESAMPLE = mm.Binomial(n=100, p="1/2")
 def subsample_for_ranges():
     """Take 100 data, half of them ones, and let the parameter be their mean."""
     ratio = variance_of_the_mean(SUBSAMPLE, 63) / variance_of_the_mean(RESAMPLE, 100)
-    yield mm.compare(ratio, ">", "0.9", "the variances are within a tenth of each other")
+    yield mm.compare(abs(ratio - 1), "<", "0.1", "the variances differ by under a tenth")
 
 
 @mm.claim(
@@ -125,8 +137,12 @@ def subsample_for_ranges():
 def subsample_rescaled(rng):
     """The article prefers it for splits, and there it does as well. Variances are over s²/n."""
     yield mm.rounds_to(1 - mm.never_drawn(items=100), "63%", "the bootstrap's training share")
-    subsample, resample = variance_of_the_mean(SUBSAMPLE, 63), variance_of_the_mean(RESAMPLE, 100)
-    yield mm.compare(subsample, "==", Fraction(100, 63) - 1, "a subsample's variance is n/m - 1")
+    checks = (
+        mm.compare(rescaled_variance(m, n), "==", 1, f"{m} of {n}")
+        for m, n in ((63, 100), (10, 100), (632, 1000), (5, 10**6))
+    )
+    yield mm.all_of(checks, "a subsample's variance, over n/m - 1, is 1")
+    resample = variance_of_the_mean(RESAMPLE, 100)
     yield mm.compare(resample, "==", Fraction(99, 100), "the bootstrap's variance is (n - 1)/n")
     width = (1 / (1 - mm.never_drawn(items=10**18)) - 1) ** 0.5
     yield mm.compare(width, "<", 1, "at n = 10^18 the unscaled range is still too narrow")
@@ -166,9 +182,11 @@ def wide_range_unimportant():
 
     With the length in kilometres and not metres, its coefficient has much the wider range.
     """
-    wide, narrow = np.ptp(bootstrap_fits(SIGNAL / 1000, SPARE), axis=0)
-    yield mm.compare(mm.Real(wide / narrow), ">", 100, "the ratio of the ranges", "enumeration")
-    without_wide, without_narrow = (mm.Real(loss_with_only(x)) for x in (SPARE, SIGNAL / 1000))
+    length = SIGNAL / 1000
+    wide, narrow = np.ptp(bootstrap_fits(length, SPARE), axis=0)
+    what = "the length's range is over 100 times the other's"
+    yield mm.premise(mm.compare(wide / narrow, ">", 100, what, "enumeration"))
+    without_wide, without_narrow = (mm.Real(loss_with_only(x)) for x in (SPARE, length))
     yield mm.compare(
         without_wide, "<=", without_narrow, "dropping it leaves less error than the other"
     )

@@ -16,14 +16,15 @@ def under_the_bound(population):
     return mm.all_of(
         (
             mm.compare(
-                mm.deviation_probability(n=N, epsilon=epsilon, p=SHARE, population=population),
+                mm.deviation_probability(n=N, epsilon=epsilon, p=share, population=population),
                 "<=",
                 mm.hoeffding(n=N, epsilon=epsilon),
-                f"ε = {epsilon}",
+                f"μ = {share}, ε = {epsilon}",
             )
+            for share in ("1/4", "1/2")
             for epsilon in TOLERANCES
         ),
-        "the exact chance of a gap above ε is at most the bound, at μ = 1/4",
+        "the exact chance of a gap above ε is at most the bound",
     )
 
 
@@ -41,9 +42,10 @@ def sample_shares():
 )
 def any_sample_informs():
     """Let μ be 0.6, and let all 4000 come from one district of 100,000, where the share is 0.25."""
+    mu = Fraction("0.6")
     votes = mm.Hypergeometric(population=100_000, successes=25_000, draws=N)
-    close = votes.ccdf(N * Fraction("0.5"))
-    yield mm.compare(close, ">=", "0.5", "as often as not, the sample's share is above 0.5")
+    close = votes.cdf(N * (mu + Fraction("0.1"))) - votes.cdf(N * (mu - Fraction("0.1")))
+    yield mm.compare(close, ">=", "1/2", "as often as not, the sample's share is within 0.1 of μ")
 
 
 @mm.claim(
@@ -53,7 +55,9 @@ def any_sample_informs():
 )
 def random_sample_informs():
     """The article's crows do fly to random people. The guarantee is likely, and never certain."""
-    yield mm.rounds_to(mm.hoeffding_epsilon(n=N, delta="0.05"), "0.0215", "the half-width")
+    half_width = mm.hoeffding_epsilon(n=N, delta="0.05")
+    yield mm.rounds_to(half_width, "0.0215", "the half-width by Hoeffding's bound")
+    yield mm.compare(half_width, "<=", "0.0215", "that figure is rounded up")
     shares = [Fraction(k, 20) for k in range(1, 20)]
     worst = max(mm.deviation_probability(n=N, epsilon="0.0215", p=p) for p in shares)
     yield mm.compare(worst, "<=", "0.05", "a larger gap is that rare for μ = 0.05, 0.1, ..., 0.95")
@@ -81,7 +85,7 @@ def single_bound(rng):
 
 
 @mm.claim(
-    "The bound also covers 4000 different citizens out of a million",
+    "The bound also covers 4000 different citizens out of a million, at each μ and ε tried",
     sources=["hoeffding.finite-population"],
 )
 def finite_population(rng):

@@ -10,7 +10,7 @@ import numpy as np
 
 import montmort as mm
 
-N, CITIZENS, FOR_DAENERYS = 4000, 10**6, 1000
+M, N, CITIZENS, FOR_DAENERYS = 10, 4000, 10**6, 1000
 
 # The article's table: each hypothesis's votes for Daenerys and for Jon, and its error in per cent.
 PRINTED = {
@@ -107,6 +107,14 @@ def any_misleads(hypotheses, epsilon):
     return mm.WorstOf(hypotheses=hypotheses, n=N, p="1/2").ccdf(N * Fraction(epsilon))
 
 
+def union_bound_checks(epsilon):
+    """The union bound, and then the bound's own share for each of the M."""
+    one, bound = any_misleads(1, epsilon), mm.hoeffding(N, epsilon, hypotheses=M)
+    what = f"at ε = {epsilon}, "
+    yield mm.compare(any_misleads(M, epsilon), "<=", M * one, what + "M misses at most M times one")
+    yield mm.compare(one, "<=", bound / M, what + "one misses at most the bound over M")
+
+
 @mm.claim(
     "The bound for one hypothesis does not cover many at once",
     sources=["hoeffding.single-bound-fails-for-many"],
@@ -138,20 +146,17 @@ def single_bound_breaks(rng):
 )
 def union_bound_holds(rng):
     """The article's formulas were images, now lost; this is the standard form."""
-    yield mm.all_of(
-        (
-            mm.compare(any_misleads(10, e), "<=", mm.hoeffding(N, e, hypotheses=10), f"ε = {e}")
-            for e in ("0.02", "0.03", "0.05")
-        ),
-        "for M = 10 the exact chance is at most the bound",
-    )
-    half_width = mm.hoeffding_epsilon(n=N, delta="0.05", hypotheses=10)
+    checks = (check for e in ("0.002", "0.02", "0.03", "0.05") for check in union_bound_checks(e))
+    yield mm.all_of(checks, "for M = 10 fair coins, the exact chance is at most the bound")
+    nearly = (M - 1) * any_misleads(1, "0.03")
+    yield mm.compare(any_misleads(M, "0.03"), ">", nearly, "M - 1 would be too small a factor")
+    half_width = mm.hoeffding_epsilon(n=N, delta="0.05", hypotheses=M)
     yield mm.compare(half_width, "<", "0.03", "with 95% confidence, all ten gaps are below 0.03")
     yield mm.counts_match(
         mm.enumeration.worst_of(hypotheses=3, n=4, p="1/4"), mm.WorstOf(hypotheses=3, n=4, p="1/4")
     )
-    worst = mm.simulate.worst_of(hypotheses=10, n=N, p="1/2", trials=100_000, rng=rng)
-    law = mm.WorstOf(hypotheses=10, n=N, p="1/2")
+    worst = mm.simulate.worst_of(hypotheses=M, n=N, p="1/2", trials=100_000, rng=rng)
+    law = mm.WorstOf(hypotheses=M, n=N, p="1/2")
     yield mm.testing.follows(worst, law, what="votes in the largest of ten gaps")
     yield rates_of_large_gaps(worst)
     yield bounds_by_number()
@@ -167,17 +172,12 @@ def fitted_hypotheses():
 
     It makes no mistake on the sample, and misjudges everyone else who is for Daenerys.
     """
-    yield mm.compare(
-        Fraction(CITIZENS // 4 - FOR_DAENERYS, CITIZENS),
-        ">",
-        "0.05",
-        "its true error is above 0.05",
-    )
-    votes = mm.Hypergeometric(population=CITIZENS, successes=CITIZENS // 4, draws=N)
-    # The gap is its true error, which is above 0.05 unless the sample holds this many votes.
-    enough = CITIZENS // 4 - CITIZENS // 20
-    bound = mm.hoeffding(n=N, epsilon="0.05", hypotheses=10)
-    yield mm.compare(votes.cdf(enough - 1), "<=", bound, "such a gap keeps to the bound")
+    supporters, epsilon = CITIZENS // 4, Fraction("0.05")
+    votes = mm.Hypergeometric(population=CITIZENS, successes=supporters, draws=N)
+    # The gap is its true error, (supporters - votes)/CITIZENS.
+    large_gap = votes.cdf(supporters - epsilon * CITIZENS - 1)
+    bound = mm.hoeffding(n=N, epsilon=epsilon, hypotheses=M)
+    yield mm.compare(large_gap, "<=", bound, "the chance of a gap above 0.05 keeps to the bound")
 
 
 @mm.claim(
@@ -186,8 +186,8 @@ def fitted_hypotheses():
     qualifies=fitted_hypotheses,
 )
 def fixed_hypotheses():
-    bound = mm.hoeffding(n=N, epsilon="0.05", hypotheses=10)
-    yield mm.compare(any_misleads(10, "0.05"), "<=", bound, "ten fixed hypotheses keep the bound")
+    checks = (check for epsilon in ("0.002", "0.05") for check in union_bound_checks(epsilon))
+    yield mm.all_of(checks, "ten fixed hypotheses keep the bound")
     # A memoriser could have been any set of 1000 citizens, so M is far above even this.
     honest = mm.hoeffding(n=N, epsilon="0.05", hypotheses=10**30)
     yield mm.compare(honest, ">", 1, "counting 10^30 of the possible memorisers voids it, rightly")

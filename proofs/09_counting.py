@@ -9,6 +9,7 @@ from itertools import product
 from math import prod
 
 import numpy as np
+import sympy
 
 import montmort as mm
 
@@ -25,8 +26,17 @@ def three_probabilities():
     yield mm.remark("Terminology. The fit shown is the posterior's mode under a flat prior.")
 
 
-def tosses(rng, p):
-    return mm.simulate.heads(n=1, p=p, trials=20_000, rng=rng)
+def toss_as_written(p, rng):
+    return int(rng.random() < 0.3)
+
+
+def toss_mended(p, rng):
+    return int(rng.random() < p)
+
+
+def chance_of_heads(toss, p):
+    """Exactly, by running the generator down each of its branches."""
+    return mm.law_of(lambda rng: toss(p, rng)).mean()
 
 
 @mm.claim(
@@ -34,14 +44,13 @@ def tosses(rng, p):
     sources=["counting.generator-ignores-p"],
     expect="refuted",
 )
-def generator_uses_p(rng):
+def generator_uses_p():
     """Its body has 0.3 where its argument belongs, and the demonstration happens to ask for 0.3.
 
     Here it is asked for 0.9.
     """
-    asked, written = mm.Binomial(n=1, p="0.9"), mm.Binomial(n=1, p="0.3")
-    yield mm.compare(written.mean(), "==", asked.mean(), "it gives heads as often as was asked")
-    yield mm.testing.departs_from(tosses(rng, "0.3"), asked, truth=written, what="heads in a toss")
+    heads = chance_of_heads(toss_as_written, 0.9)
+    yield mm.compare(heads, "==", "0.9", "it gives heads as often as was asked", "enumeration")
 
 
 @mm.claim(
@@ -51,12 +60,18 @@ def generator_uses_p(rng):
 )
 def generator_corrected(rng):
     """The article's later generator, for many coins, does use its argument."""
-    yield mm.testing.has_mean(
-        tosses(rng, "0.3"), "0.3", (0, 1), what="a toss of the code as written"
-    )
-    yield mm.testing.has_mean(
-        tosses(rng, "0.9"), "0.9", (0, 1), what="a toss of the corrected code"
-    )
+    asked = [0, 0.1, 0.3, 0.9, 1]
+    for toss, chances, what in [
+        (toss_as_written, [0.3] * len(asked), "as written, it gives heads with chance 0.3"),
+        (toss_mended, asked, "mended, it gives heads with the chance asked for"),
+    ]:
+        checks = (
+            mm.compare(chance_of_heads(toss, p), "==", chance, f"p = {p}", "enumeration")
+            for p, chance in zip(asked, chances, strict=True)
+        )
+        yield mm.all_of(checks, what)
+    tosses = [toss_mended(0.9, rng) for _ in range(20_000)]
+    yield mm.testing.has_mean(tosses, "0.9", (0, 1), what="a toss of the mended code")
 
 
 @mm.claim(
@@ -67,9 +82,9 @@ def printed_estimate():
     """The article's run had no seed, so only its plausibility can be checked."""
     law, heads = mm.Binomial(n=20_000, p="0.3"), Fraction("0.30155") * 20_000
     yield mm.compare(law.pmf(heads), ">", 0, f"it is a possible count, {heads} heads")
-    gap = heads - law.mean()
+    gap = abs(heads - law.mean())
     yield mm.compare(gap / law.standard_deviation(), "<", 1, "it is under a standard deviation off")
-    as_far = law.cdf(law.mean() - gap) + law.ccdf(heads - 1)
+    as_far = law.cdf(law.mean() - gap) + law.ccdf(law.mean() + gap - 1)
     yield mm.compare(as_far, ">", "1/2", "most runs are at least as far off")
 
 
@@ -118,11 +133,19 @@ def which_assumption():
     sources=["counting.joint-table-size"],
 )
 def table_size():
-    cells = len(set(product("HT", repeat=COINS)))
-    counters = len(set(product(range(COINS), "HT")))
-    yield mm.compare(cells, "==", 2**COINS, "12 coins need 2^12 cells", "enumeration")
-    yield mm.compare(counters, "==", 2 * COINS, "or 2 · 12 counters", "enumeration")
-    at_the_cap = 1 / mm.Binomial(n=23, p="1/2").pmf(23)
+    """The joint model counts each row that can come up; the other, each face of each coin."""
+
+    def toss_all(rng):
+        return tuple(int(rng.random() < 0.25) for _ in range(COINS))
+
+    rows = mm.law_of(toss_all).table()
+    faces = {face for row in rows for face in enumerate(row)}
+    yield mm.compare(len(rows), "==", 2**COINS, "12 coins need 2^12 cells", "enumeration")
+    yield mm.compare(len(faces), "==", 2 * COINS, "or 2 · 12 counters", "enumeration")
+    d, heads = sympy.symbols("d h", integer=True)
+    cells = sympy.Sum(sympy.binomial(d, heads), (heads, 0, d))
+    yield mm.derive.equal(cells, 2**d, d >= 0, reason="count the rows of d coins by their heads")
+    at_the_cap = cells.subs(d, 23).doit()
     yield mm.compare(at_the_cap, ">", 8 * 10**6, "the article's cap of 23 is over 8 million cells")
 
 
@@ -167,10 +190,17 @@ def product_moments(heads, rows, coins):
     sources=["counting.independent-estimate"],
 )
 def independent_estimate(rng):
+    """Plausible but lucky means that between 1 and 10 runs in 100 come as close to the truth.
+
+    The chance that the simulation misses is not proved. About 5 in 100 come as close, which is
+    over 15 standard errors from either end.
+    """
     _, variance = product_moments(HEADS, ROWS, COINS)
-    error, typical = mm.Real("5.9374260560847265e-08") / ALL_HEADS - 1, variance**0.5 / ALL_HEADS
-    yield mm.compare(abs(error), "<", typical, "its relative error is far below the usual one")
+    error, typical = mm.Real("5.9374e-08") / ALL_HEADS - 1, variance**0.5 / ALL_HEADS
+    yield mm.compare(abs(error), "<", typical / 10, "its error is under a tenth of the usual one")
     estimates = mm.simulate.all_heads(coins=COINS, n=ROWS, p="1/4", trials=10_000, rng=rng)
+    as_close = abs(estimates["product"] / float(ALL_HEADS) - 1) <= float(abs(error))
+    yield mm.testing.mean_between(as_close, "0.01", "0.1", (0, 1), what="coming as close")
     yield estimates_beside_the_printed(estimates, error)
 
 

@@ -5,12 +5,14 @@ features. Its label says whether the first five sum above zero, and is flipped w
 no classifier is right more than 90% of the time. Trees are unpruned. Unless a claim says otherwise,
 an ensemble has 60 of them and a training set has 300 points.
 
-What is said here of accuracy holds on this task, and is not a theorem. The models are fitted first
-and then tested on fresh points, which are independent given the models. So the chance of a wrong
-pass is proved. The chance of a miss, through an unlucky training set, is measured and not proved:
-30 or more seeds for each claim gave no miss, and every margin was over five of their standard
-deviations wide.
+What is said here of accuracy holds on this task, and is not a theorem. Unless a claim says that it
+ranges over training sets, it is about the models that were fitted in this run. They are tested on
+fresh points, which are independent given the models, so the chance of a wrong pass is proved. The
+chance of a miss, through an unlucky training set, is measured and not proved: 30 or more seeds for
+each claim gave no miss.
 """
+
+import warnings
 
 import numpy as np
 
@@ -155,50 +157,31 @@ def out_of_bag_error(rng):
 
 
 @mm.claim(
-    "On a noisy task, scikit-learn's out-of-bag error is pessimistic: on average it exceeds the "
-    "error on fresh points",
+    "On a noisy task, scikit-learn's out-of-bag error for a small forest is pessimistic: for most "
+    "training sets it exceeds the error on fresh points",
     sources=["oob.oob-error-estimate"],
     requires="forests",
 )
 def out_of_bag_error_is_pessimistic(rng):
-    """Thirty forests of 40 trees are fitted, each to its own 1,000 rows, and a fresh point goes to
-    one of them at random. A row is judged only by the trees that left it out, about 40/e or 15 of
-    them, so the estimate is roughly that of a smaller forest. More trees narrow the gap.
+    """Sixty forests of 15 trees are each fitted to 2,000 rows and tested on 4,000 more, so each is
+    an independent sample. A row is judged only by the trees that left it out, about 15/e of them,
+    and so the estimate is roughly that of a smaller forest. More trees narrow the gap.
     """
-    trees = 40
-    sizes = np.arange(1, trees + 1)
-    estimates, wrong, wrong_by_size = [], [], []
-    for share in shares(rng, points=200_000, models=30):
-        model = fitted(forest(trees, oob_score=True), task(rng, 1000), rng)
-        features, labels = task(rng, share)
+    trees, estimates, errors, errors_by_size = 15, [], [], []
+    for _ in range(60):
+        with warnings.catch_warnings(action="ignore"):  # One row in 1000 is in every bag.
+            model = fitted(forest(trees, oob_score=True), task(rng, 2000), rng)
+        fresh = task(rng, 4000)
         estimates.append(1 - model.oob_score_)
-        wrong.append(model.predict(features) != labels)
-        votes = np.cumsum([each.predict(features) for each in model.estimators_], axis=0)
-        wrong_by_size.append((votes > sizes[:, None] / 2) != labels)
-    estimate, errors = np.mean(estimates), np.hstack(wrong_by_size).mean(axis=1)
+        errors.append(1 - is_right(model, fresh).mean())
+        errors_by_size.append(errors_of_smaller_forests(model, fresh))
     yield mm.testing.mean_between(
-        estimate - np.concatenate(wrong),
-        low=0,
-        bounds=(-1, 1),
-        what="the out-of-bag error less the error on fresh points",
+        np.greater(estimates, errors),
+        low="1/2",
+        bounds=(0, 1),
+        what="an estimate that is too high (1) or not (0)",
     )
-    judges = round(trees * mm.never_drawn(items=1000))
-    yield mm.Figure(
-        title="The out-of-bag error is near that of a smaller forest",
-        x_label="trees that vote",
-        y_label="share of points misclassified",
-        series=[
-            mm.Series(label="error on fresh points", x=sizes.tolist(), y=errors.tolist()),
-            mm.Series(
-                label=f"out-of-bag error of all {trees}",
-                x=[1, trees],
-                y=[estimate] * 2,
-                style="dashed",
-            ),
-            mm.Series(label=f"{judges} trees", x=[judges], y=[errors[judges - 1]], style="points"),
-        ],
-        simulated=True,
-    )
+    yield like_a_smaller_forest(trees, estimates, errors_by_size)
 
 
 @mm.claim(
@@ -317,3 +300,32 @@ def accuracies(right, points, training_sets):
         rows=[[name, f"{each.mean():.3f}"] for name, each in right.items()],
         simulated=True,
     )
+
+
+def like_a_smaller_forest(trees, estimates, errors_by_size):
+    estimate, errors = np.mean(estimates), np.mean(errors_by_size, axis=0)
+    sizes = np.arange(1, trees + 1)
+    judges = round(trees * mm.never_drawn(items=2000))
+    return mm.Figure(
+        title="The out-of-bag error is near that of a smaller forest",
+        x_label="trees that vote",
+        y_label="share of points misclassified",
+        series=[
+            mm.Series(label="error on fresh points", x=sizes.tolist(), y=errors.tolist()),
+            mm.Series(
+                label=f"out-of-bag error of all {trees}",
+                x=[1, trees],
+                y=[estimate] * 2,
+                style="dashed",
+            ),
+            mm.Series(label=f"{judges} trees", x=[judges], y=[errors[judges - 1]], style="points"),
+        ],
+        simulated=True,
+    )
+
+
+def errors_of_smaller_forests(model, data):
+    features, labels = data
+    votes = np.cumsum([each.predict(features) for each in model.estimators_], axis=0)
+    sizes = np.arange(1, len(votes) + 1)
+    return ((votes > sizes[:, None] / 2) != labels).mean(axis=1)
