@@ -6,12 +6,11 @@ out-of-bag rows of a bootstrap sample.
 """
 
 from fractions import Fraction
-from functools import cache
 
 from sympy import Derivative, E, Mul, Symbol, exp, log
 
 import montmort as mm
-from montmort.derive import Chain, cited, continuity, lhopital, over, quantity
+from montmort.derive import Chain, cited, continuity, lemma, lhopital, over, quantity
 
 n = Symbol("n", integer=True, positive=True)
 x = Symbol("x", real=True)
@@ -31,8 +30,8 @@ def counted(formula, enumerate_draws):
         yield mm.compare(share, "==", formula.subs(n, size), f"n = {size}", "enumeration")
 
 
-@cache
-def never_drawn_formula():
+@lemma
+def never_drawn_is_a_power():
     return (
         Chain(never, title="Never drawn")
         .equals((1 - 1 / n) ** n, "the n draws are independent, and each misses", by=cited)
@@ -40,8 +39,8 @@ def never_drawn_formula():
     )
 
 
-@cache
-def never_drawn_exponent():
+@lemma
+def log_of_never_drawn_tends_to_minus_one():
     f, g = log(1 - 1 / x), 1 / x
     df = (
         Chain(Derivative(f, x), x > 1, title="The numerator's derivative")
@@ -63,13 +62,15 @@ def never_drawn_exponent():
     )
 
 
-@cache
-def never_drawn_limit():
+@lemma
+def never_drawn_tends_to_one_in_e():
     return (
         Chain(never, n >= 2, title="The limit")
-        .equals((1 - 1 / n) ** n, "the formula", using=never_drawn_formula())
+        .equals((1 - 1 / n) ** n, "the formula", using=never_drawn_is_a_power)
         .equals(exp(n * log(1 - 1 / n)), "take logarithms")
-        .tends_to(n, 1 / E, "exp is continuous", by=continuity(exp, never_drawn_exponent()))
+        .tends_to(
+            n, 1 / E, "exp is continuous", by=continuity(exp, log_of_never_drawn_tends_to_minus_one)
+        )
     )
 
 
@@ -79,18 +80,20 @@ def never_drawn_limit():
 )
 def never_drawn(rng):
     """By linearity of expectation, this is also the expected share of rows left out of the bag."""
-    yield never_drawn_limit()
-    formula = never_drawn_formula().rhs
-    yield mm.agrees(formula, {n: SIZES}, mm.never_drawn, limit=never_drawn_limit().rhs)
+    yield never_drawn_is_a_power
+    yield log_of_never_drawn_tends_to_minus_one
+    yield never_drawn_tends_to_one_in_e
+    formula = never_drawn_is_a_power.rhs
+    yield mm.agrees(formula, {n: SIZES}, mm.never_drawn, limit=never_drawn_tends_to_one_in_e.rhs)
     checks = counted(formula, lambda size: mm.enumeration.out_of_bag(rows=size))
     yield mm.all_of(checks, "it is the share never drawn, over every sequence of draws")
     missed = mm.simulate.out_of_bag(rows=100, trials=200_000, rng=rng)
     yield mm.testing.follows(missed, mm.OutOfBag(rows=100), what="items never drawn")
 
 
-@cache
-def picked_limit():
-    complement = continuity(lambda p: 1 - p, never_drawn_limit().recalled())
+@lemma
+def picked_tends_to_the_rest():
+    complement = continuity(lambda p: 1 - p, never_drawn_tends_to_one_in_e)
     return (
         Chain(picked, n >= 2, title="Drawn at least once")
         .equals(1 - never, "the complementary event", by=cited)
@@ -103,18 +106,18 @@ def picked_limit():
     sources=["one-in-e.limit-picked", "oob.at-least-once"],
 )
 def drawn_at_least_once():
-    yield picked_limit()
-    yield mm.rounds_to(picked_limit().rhs, "0.632", "the limit")
+    yield picked_tends_to_the_rest
+    yield mm.rounds_to(picked_tends_to_the_rest.rhs, "0.632", "the limit")
     yield mm.agrees(
-        1 - never_drawn_formula().rhs,
+        1 - never_drawn_is_a_power.rhs,
         {n: SIZES},
         lambda size: mm.Occupancy(items=size, draws=size).mean() / size,
-        limit=picked_limit().rhs,
+        limit=picked_tends_to_the_rest.rhs,
     )
 
 
-@cache
-def drawn_once_formula():
+@lemma
+def drawn_once_is_a_power():
     first_only = over(((n - 1) / n) ** (n - 1), n)
     return (
         Chain(once, title="Drawn exactly once")
@@ -127,8 +130,8 @@ def drawn_once_formula():
     )
 
 
-@cache
-def drawn_once_exponent():
+@lemma
+def log_of_drawn_once_tends_to_minus_one():
     f, g = log((x - 1) / x), 1 / (x - 1)
     df = (
         Chain(Derivative(f, x), x > 1, title="The derivative of f")
@@ -153,13 +156,15 @@ def drawn_once_exponent():
     )
 
 
-@cache
-def drawn_once_limit():
+@lemma
+def drawn_once_tends_to_one_in_e():
     return (
         Chain(once, n >= 2, title="The limit")
-        .equals(((n - 1) / n) ** (n - 1), "the formula", using=drawn_once_formula())
+        .equals(((n - 1) / n) ** (n - 1), "the formula", using=drawn_once_is_a_power)
         .equals(exp((n - 1) * log((n - 1) / n)), "take logarithms")
-        .tends_to(n, 1 / E, "exp is continuous", by=continuity(exp, drawn_once_exponent()))
+        .tends_to(
+            n, 1 / E, "exp is continuous", by=continuity(exp, log_of_drawn_once_tends_to_minus_one)
+        )
     )
 
 
@@ -179,9 +184,11 @@ def drawn_once_limit():
 )
 def drawn_exactly_once(rng):
     """These are the article's steps, with the hypotheses of L'Hôpital's rule checked as well."""
-    yield drawn_once_limit()
-    formula = drawn_once_formula().rhs
-    yield mm.agrees(formula, {n: SIZES}, mm.drawn_once, limit=drawn_once_limit().rhs)
+    yield drawn_once_is_a_power
+    yield log_of_drawn_once_tends_to_minus_one
+    yield drawn_once_tends_to_one_in_e
+    formula = drawn_once_is_a_power.rhs
+    yield mm.agrees(formula, {n: SIZES}, mm.drawn_once, limit=drawn_once_tends_to_one_in_e.rhs)
     first_only = mm.drawn_once(items=100, draws=1) * mm.never_drawn(items=100, draws=99)
     yield mm.compare(first_only, "==", formula.subs(n, 100) / 100, "a hit on the first draw alone")
     checks = counted(formula, lambda size: mm.enumeration.drawn_exactly(times=1, items=size))
@@ -190,25 +197,29 @@ def drawn_exactly_once(rng):
     yield mm.testing.follows(singles, mm.DrawnExactly(times=1, items=1000), what="items drawn once")
 
 
-def formulas():
-    return [never_drawn_formula().recalled(), drawn_once_formula().recalled()]
-
-
-@cache
-def twice_or_more_formula():
+@lemma
+def twice_or_more_is_what_is_left():
     return (
         Chain(twice_or_more, n >= 2, title="Drawn twice or more")
         .equals(1 - never - once, "the complementary event", by=cited)
-        .equals(1 - (1 - 1 / n) ** n - (1 - 1 / n) ** (n - 1), "the two formulas", using=formulas())
+        .equals(
+            1 - (1 - 1 / n) ** n - (1 - 1 / n) ** (n - 1),
+            "the two formulas",
+            using=[never_drawn_is_a_power, drawn_once_is_a_power],
+        )
     )
 
 
-@cache
-def twice_or_more_limit():
-    limits = never_drawn_limit().recalled(), drawn_once_limit().recalled()
+@lemma
+def twice_or_more_tends_to_the_rest():
+    limits = never_drawn_tends_to_one_in_e, drawn_once_tends_to_one_in_e
     difference = continuity(lambda p, q: 1 - p - q, *limits)
-    return twice_or_more_formula().tends_to(
-        n, 1 - 2 / E, "each power tends to 1/e", by=difference, using=formulas()
+    return twice_or_more_is_what_is_left.tends_to(
+        n,
+        1 - 2 / E,
+        "each power tends to 1/e",
+        by=difference,
+        using=[never_drawn_is_a_power, drawn_once_is_a_power],
     )
 
 
@@ -217,13 +228,13 @@ def twice_or_more_limit():
     sources=["one-in-e.twice-or-more"],
 )
 def drawn_twice_or_more(rng):
-    yield twice_or_more_limit()
-    formula = twice_or_more_formula().rhs
+    yield twice_or_more_tends_to_the_rest
+    formula = twice_or_more_is_what_is_left.rhs
     yield mm.agrees(
         formula,
         {n: SIZES},
         lambda size: mm.Binomial(n=size, p=Fraction(1, size)).ccdf(1),
-        limit=twice_or_more_limit().rhs,
+        limit=twice_or_more_tends_to_the_rest.rhs,
     )
     checks = counted(formula, lambda size: mm.enumeration.drawn_repeatedly(items=size))
     yield mm.all_of(checks, "it is the share drawn twice or more, over every sequence of draws")
@@ -236,9 +247,9 @@ def drawn_twice_or_more(rng):
     sources=["one-in-e.breakdown-percentages"],
 )
 def breakdown():
-    yield mm.rounds_to(never_drawn_limit().rhs, "36.8%", "the share never drawn")
-    yield mm.rounds_to(drawn_once_limit().rhs, "36.8%", "the share drawn once")
-    yield mm.rounds_to(twice_or_more_limit().rhs, "26.4%", "the share drawn more often")
+    yield mm.rounds_to(never_drawn_tends_to_one_in_e.rhs, "36.8%", "the share never drawn")
+    yield mm.rounds_to(drawn_once_tends_to_one_in_e.rhs, "36.8%", "the share drawn once")
+    yield mm.rounds_to(twice_or_more_tends_to_the_rest.rhs, "26.4%", "the share drawn more often")
     yield shares_by_size()
 
 

@@ -5,12 +5,11 @@ item is drawn, the speed at which the limit is reached, and the spread of the co
 """
 
 from fractions import Fraction
-from functools import cache
 
 from sympy import E, Rational, Symbol, binomial, exp, factorial, log
 
 import montmort as mm
-from montmort.derive import Chain, cited, continuity, quantity
+from montmort.derive import Chain, cited, continuity, lemma, quantity
 
 n = Symbol("n", integer=True, positive=True)
 k = Symbol("k", integer=True, nonnegative=True)
@@ -20,8 +19,8 @@ k_times = quantity("k_times", r"\Pr(\text{exactly } #2 \text{ times})")(n, k)
 variance = quantity("variance", r"\mathrm{Var}")(n)
 
 
-@cache
-def poisson_limit():
+@lemma
+def binomial_mass_tends_to_poisson():
     domain = [n > k, n >= 2]
     falling = Chain(factorial(n) / (factorial(n - k) * n**k), domain, title="The first factor")
     falling = falling.tends_to(n, 1, "Stirling's series, with its remainder")
@@ -42,19 +41,21 @@ def poisson_limit():
 
 @mm.claim("The number of times that an item is drawn, Binomial(n, 1/n), tends to Poisson(1)")
 def binomial_to_poisson():
-    yield poisson_limit()
+    yield binomial_mass_tends_to_poisson
     yield mm.agrees(
-        poisson_limit().steps[-1].lhs,
+        binomial_mass_tends_to_poisson.steps[-1].lhs,
         {n: SIZES, k: 2},
         lambda size, times: mm.Binomial(n=size, p=Fraction(1, size)).pmf(times),
-        limit=poisson_limit().rhs,
+        limit=binomial_mass_tends_to_poisson.rhs,
     )
     yield mm.agrees(
-        poisson_limit().rhs, {k: [0, 1, 2, 10]}, mm.Poisson(rate=1).pmf, what="the limit"
+        binomial_mass_tends_to_poisson.rhs,
+        {k: [0, 1, 2, 10]},
+        mm.Poisson(rate=1).pmf,
+        what="the limit",
     )
 
 
-@cache
 def expansion():
     """Each limit gives the next coefficient of e (1 - 1/n)^n in powers of 1/n."""
     coefficients = [Rational(-1, 2), Rational(-5, 24), Rational(-5, 48)]
@@ -66,8 +67,8 @@ def expansion():
     return chains
 
 
-@cache
-def from_below():
+@lemma
+def never_drawn_is_below_one_in_e():
     return (
         Chain((1 - 1 / n) ** n, n >= 2, title="The limit is approached from below")
         .equals(exp(n * log(1 - 1 / n)), "take logarithms")
@@ -80,17 +81,18 @@ def from_below():
     sources=["oob.limit"],
 )
 def rate_of_convergence():
-    yield from expansion()
-    yield from_below()
-    size, (first, second, third) = 10**6, (chain.rhs for chain in expansion())
+    terms = expansion()
+    yield from terms
+    yield never_drawn_is_below_one_in_e
+    size, (first, second, third) = 10**6, (chain.rhs for chain in terms)
     rest = mm.never_drawn(items=size) * E - 1 - first / size - second / size**2
     yield mm.rounds_to(
         rest * size**3 / third, "1.00000", "at n = 10^6, the rest over the third term"
     )
 
 
-@cache
-def variance_formula():
+@lemma
+def variance_is_three_powers():
     one, both = (1 - 1 / n) ** n, (1 - 2 / n) ** n
     return (
         Chain(variance, n >= 2, title="The variance of the out-of-bag count")
@@ -103,8 +105,8 @@ def variance_formula():
     )
 
 
-@cache
-def variance_limit():
+@lemma
+def variance_per_row_converges():
     one, both = (1 - 1 / n) ** n, (1 - 2 / n) ** n
     parts = [
         Chain(part, n >= 3, title=title).tends_to(n, value, "the series of log and exp")
@@ -117,17 +119,18 @@ def variance_limit():
     total = continuity(lambda a, b, c: a - b + c, *parts)
     return (
         Chain(variance / n, n >= 3, title="The variance per row")
-        .equals(one - both + n * (both - one**2), "divide by n", using=variance_formula())
+        .equals(one - both + n * (both - one**2), "divide by n", using=variance_is_three_powers)
         .tends_to(n, (E - 2) / E**2, "the limit of a sum", by=total)
     )
 
 
 @mm.claim("The variance of the out-of-bag count, per row, tends to (e - 2)/e²")
 def out_of_bag_variance():
-    yield variance_limit()
+    yield variance_is_three_powers
+    yield variance_per_row_converges
     yield mm.agrees(
-        variance_formula().rhs / n,
+        variance_is_three_powers.rhs / n,
         {n: SIZES},
         lambda rows: mm.OutOfBag(rows=rows).variance() / rows,
-        limit=variance_limit().rhs,
+        limit=variance_per_row_converges.rhs,
     )

@@ -5,7 +5,6 @@ a recurrence, turn that into a finite sum by induction, and only then pass to th
 number of people who do get their own coat tends to Poisson(1).
 """
 
-from functools import cache
 from itertools import permutations
 
 from sympy import Abs, E, Rational, Sum, Symbol, binomial, factorial, floor, oo, subfactorial
@@ -16,6 +15,7 @@ from montmort.derive import (
     cited,
     continuity,
     induction,
+    lemma,
     over,
     quantity,
     series_tail,
@@ -44,8 +44,8 @@ def partial_sum(last):
     return Sum((-1) ** j / factorial(j), (j, 0, last))
 
 
-@cache
-def count():
+@lemma
+def derangements_number_subfactorial():
     """D(n) counts the derangements. !n is defined by !0 = 1 and !n = n !(n - 1) + (-1)^n."""
     facts = [
         Chain(D(0), title="No coats").equals(1, "the empty permutation fixes nothing", by=cited),
@@ -61,25 +61,27 @@ def count():
     )
 
 
-@cache
-def finite_sum():
+@lemma
+def subfactorial_is_a_finite_sum():
     return Chain(subfactorial(n), title="The finite sum").equals(
         factorial(n) * partial_sum(n), "induction", by=induction(n)
     )
 
 
-@cache
-def derangement_formula():
+@lemma
+def no_match_is_a_partial_sum():
     return (
         Chain(D(n) / factorial(n), title="The chance of a derangement")
-        .equals(subfactorial(n) / factorial(n), "the count", using=count())
-        .equals(partial_sum(n), "the finite sum", using=finite_sum())
+        .equals(subfactorial(n) / factorial(n), "the count", using=derangements_number_subfactorial)
+        .equals(partial_sum(n), "the finite sum", using=subfactorial_is_a_finite_sum)
     )
 
 
 @mm.claim("The share of permutations that fix nothing is !n/n!, the sum of (-1)^j/j! up to j = n")
 def derangement_count():
-    yield derangement_formula()
+    yield derangements_number_subfactorial
+    yield subfactorial_is_a_finite_sum
+    yield no_match_is_a_partial_sum
     checks = (
         mm.compare(
             mm.enumeration.fixed_points(n=size).get(0, 0),
@@ -93,19 +95,19 @@ def derangement_count():
     yield mm.all_of(checks, "going through every permutation finds !n derangements")
 
 
-@cache
-def error_bound():
+@lemma
+def no_match_is_near_one_in_e():
     series = partial_sum(oo)
     return (
         Chain(Abs(subfactorial(n) / factorial(n) - 1 / E), title="The distance from 1/e")
-        .equals(Abs(partial_sum(n) - 1 / E), "the finite sum", using=finite_sum().recalled())
+        .equals(Abs(partial_sum(n) - 1 / E), "the finite sum", using=subfactorial_is_a_finite_sum)
         .equals(Abs(partial_sum(n) - series), "the exponential series at -1")
         .below(1 / factorial(n + 1), "the tail of an alternating series", by=series_tail(series, n))
     )
 
 
-@cache
-def derangement_limit():
+@lemma
+def no_match_tends_to_one_in_e():
     lower, upper = (
         Chain(1 / E + side / factorial(n + 1), title=title).tends_to(
             n, 1 / E, "n! grows unboundedly"
@@ -113,7 +115,7 @@ def derangement_limit():
         for side, title in [(-1, "A lower bound"), (1, "An upper bound")]
     )
     return Chain(subfactorial(n) / factorial(n), title="The limit").tends_to(
-        n, 1 / E, "the squeeze theorem", by=squeeze(lower, upper), using=error_bound()
+        n, 1 / E, "the squeeze theorem", by=squeeze(lower, upper), using=no_match_is_near_one_in_e
     )
 
 
@@ -123,9 +125,12 @@ def derangement_limit():
 )
 def nobody_matched(rng):
     """It is a limit only: at every n the chance is a fraction, and so is not 1/e."""
-    yield derangement_limit()
-    formula, limit = derangement_formula().rhs, derangement_limit().rhs
-    yield mm.agrees(formula, {n: SMALL}, deranged, limit=limit, gap_bound=error_bound().rhs)
+    yield no_match_is_near_one_in_e
+    yield no_match_tends_to_one_in_e
+    formula, limit = no_match_is_a_partial_sum.rhs, no_match_tends_to_one_in_e.rhs
+    yield mm.agrees(
+        formula, {n: SMALL}, deranged, limit=limit, gap_bound=no_match_is_near_one_in_e.rhs
+    )
     yield mm.agrees(formula, {n: LARGE}, deranged, limit=limit)
     matches = mm.simulate.fixed_points(n=52, trials=500_000, rng=rng)
     yield mm.testing.follows(matches, mm.FixedPoints(n=52), what="coats that reach their owners")
@@ -161,22 +166,21 @@ def second_choice():
         )
 
 
-@cache
-def distance_to_real():
+@lemma
+def subfactorial_is_near_factorial_over_e():
     return (
         Chain(Abs(subfactorial(n) - factorial(n) / E), title="The distance from n!/e")
-        .equals(factorial(n) * error_bound().lhs, "take out n!")
-        .below(factorial(n) / factorial(n + 1), "the tail bound", using=error_bound().recalled())
+        .equals(factorial(n) * no_match_is_near_one_in_e.lhs, "take out n!")
+        .below(factorial(n) / factorial(n + 1), "the tail bound", using=no_match_is_near_one_in_e)
         .equals(1 / (n + 1), "cancel n!")
     )
 
 
-@cache
 def nearest_integer(least):
     return Chain(subfactorial(n), n >= least, title="The nearest integer").equals(
         floor(factorial(n) / E + Rational(1, 2)),
         "an integer less than 1/2 away",
-        using=distance_to_real(),
+        using=subfactorial_is_near_factorial_over_e,
     )
 
 
@@ -196,6 +200,7 @@ def subfactorial_always_nearest():
     qualifies=subfactorial_always_nearest,
 )
 def subfactorial_is_nearest():
+    yield subfactorial_is_near_factorial_over_e
     yield nearest_integer(1)
     checks = (
         mm.rounds_to(factorial(m) / E, str(mm.subfactorial(m)), f"{m}!/e") for m in (1, 4, 10, 20)
@@ -203,9 +208,9 @@ def subfactorial_is_nearest():
     yield mm.all_of(checks, "n!/e rounds to the oracle's !n")
 
 
-@cache
-def fixed_points_formula():
-    rest = count().recalled().at({n: n - k})
+@lemma
+def k_matches_leave_a_derangement():
+    rest = derangements_number_subfactorial.at({n: n - k})
     return (
         Chain(fixed, n >= k, title="Exactly k fixed points")
         .equals(
@@ -221,11 +226,11 @@ def fixed_points_formula():
     )
 
 
-@cache
-def fixed_points_limit():
+@lemma
+def k_matches_tend_to_poisson():
     rest = Chain(subfactorial(n - k) / factorial(n - k), n >= k, title="The rest are deranged")
     rest = rest.tends_to(n, 1 / E, "the tail bound, with n - k for n")
-    return fixed_points_formula().tends_to(
+    return k_matches_leave_a_derangement.tends_to(
         n, 1 / (E * factorial(k)), "k is fixed", by=continuity(lambda p: p / factorial(k), rest)
     )
 
@@ -236,13 +241,16 @@ def fixed_points_limit():
 )
 def fixed_points_law():
     """With k = 1, exactly one match has the same limiting chance as none."""
-    yield fixed_points_limit()
-    for sizes, bound in (SMALL, error_bound().rhs.subs(n, n - k) / factorial(k)), (LARGE, None):
+    yield k_matches_tend_to_poisson
+    for sizes, bound in (
+        (SMALL, no_match_is_near_one_in_e.rhs.subs(n, n - k) / factorial(k)),
+        (LARGE, None),
+    ):
         yield mm.agrees(
-            fixed_points_formula().rhs,
+            k_matches_leave_a_derangement.rhs,
             {n: sizes, k: 1},
             lambda size, matches: mm.FixedPoints(n=size).pmf(matches),
-            limit=fixed_points_limit().rhs,
+            limit=k_matches_tend_to_poisson.rhs,
             gap_bound=bound,
         )
     yield mm.all_of(
@@ -271,7 +279,9 @@ def fixed_points_are_poisson():
 )
 def fixed_points_tend_to_poisson(rng):
     poisson, four = mm.Poisson(rate=1), mm.FixedPoints(n=4)
-    yield mm.agrees(fixed_points_limit().rhs, {k: range(4)}, poisson.pmf, what="the derived limit")
+    yield mm.agrees(
+        k_matches_tend_to_poisson.rhs, {k: range(4)}, poisson.pmf, what="the derived limit"
+    )
     checks = (
         mm.compare(mm.total_variation(mm.FixedPoints(n=m), poisson), "<", most, f"n = {m}")
         for m, most in ((4, "0.1"), (10, "1e-4"), (52, "1e-53"))
@@ -281,8 +291,8 @@ def fixed_points_tend_to_poisson(rng):
     yield mm.testing.departs_from(matches, poisson, truth=four, what="right coats among four")
 
 
-@cache
-def fixed_points_mean():
+@lemma
+def matches_have_mean_one():
     return (
         Chain(mean, n >= 1, title="The mean")
         .equals(
@@ -294,8 +304,8 @@ def fixed_points_mean():
     )
 
 
-@cache
-def fixed_points_variance():
+@lemma
+def matches_have_variance_one():
     ordered_pairs = (
         Chain(pairs, n >= 2, title="Ordered pairs of fixed points")
         .equals(
@@ -308,15 +318,16 @@ def fixed_points_variance():
     return (
         Chain(variance, n >= 2, title="The variance")
         .equals(pairs + mean - mean**2, "the definition of variance, and linearity", by=cited)
-        .equals(1, "both expectations are 1", using=[fixed_points_mean(), ordered_pairs])
+        .equals(1, "both expectations are 1", using=[matches_have_mean_one, ordered_pairs])
     )
 
 
 @mm.claim("The number of fixed points has mean 1 for n ≥ 1, and variance 1 for n ≥ 2")
 def fixed_points_moments():
-    yield fixed_points_variance()
+    yield matches_have_mean_one
+    yield matches_have_variance_one
     counts = mm.enumeration.fixed_points(n=6)
     spread = sum(ways * (matches - 1) ** 2 for matches, ways in counts.items()) / factorial(6)
     yield mm.compare(
-        spread, "==", fixed_points_variance().rhs, "the variance at n = 6", "enumeration"
+        spread, "==", matches_have_variance_one.rhs, "the variance at n = 6", "enumeration"
     )

@@ -5,12 +5,10 @@ This is the whole road from the convexity of exp to the bound for M hypotheses. 
 Markov's inequality, independence, linearity and monotonicity of expectation, and the union bound.
 """
 
-from functools import cache
-
 from sympy import Derivative, Pow, Rational, Symbol, ceiling, exp, log, sqrt
 
 import montmort as mm
-from montmort.derive import Chain, cited, convexity, over, quantity
+from montmort.derive import Chain, cited, convexity, lemma, over, quantity
 
 t, x, mu = (Symbol(name, real=True) for name in ("t", "x", "mu"))
 epsilon, delta = (Symbol(name, positive=True) for name in ("epsilon", "delta"))
@@ -27,8 +25,8 @@ too_far = quantity("too_far", r"\Pr(|\nu - \mu| > \epsilon)")(n, epsilon, mu)
 any_too_far = quantity("any_too_far", r"\Pr(\max_m |\nu_m - \mu_m| > \epsilon)")(n, epsilon, M)
 
 
-@cache
-def cumulant_bound():
+@lemma
+def cumulant_is_below_a_parabola():
     cumulant = log(1 - mu + mu * exp(t)) - mu * t
     tilted = mu * exp(t) / (1 - mu + mu * exp(t))
     curvature = (
@@ -46,8 +44,8 @@ def cumulant_bound():
     )
 
 
-@cache
-def lemma():
+@lemma
+def mgf_is_below_a_gaussian():
     chord = Chain(exp(t * x), [x >= 0, x <= 1], title="The chord").at_most(
         1 - x + x * exp(t), "a convex function lies below its chord"
     )
@@ -57,18 +55,19 @@ def lemma():
             chord_mean(t, mu), "monotonicity of expectation, on the chord", by=cited, using=chord
         )
         .equals(exp(-t * mu) * (1 - mu + mu * exp(t)), "linearity of expectation", by=cited)
-        .equals(exp(cumulant_bound().lhs, evaluate=False), "take logarithms")
-        .at_most(exp(t**2 / 8), "exp is increasing", using=cumulant_bound())
+        .equals(exp(cumulant_is_below_a_parabola.lhs, evaluate=False), "take logarithms")
+        .at_most(exp(t**2 / 8), "exp is increasing", using=cumulant_is_below_a_parabola)
     )
 
 
 @mm.claim("Hoeffding's lemma: if X lies in [0, 1] with mean μ, then E exp(t(X - μ)) ≤ exp(t²/8)")
 def hoeffdings_lemma():
-    yield lemma()
+    yield cumulant_is_below_a_parabola
+    yield mgf_is_below_a_gaussian
 
 
-@cache
-def best_exponent():
+@lemma
+def no_tilt_beats_four_epsilon():
     exponent = t**2 / 8 - t * epsilon
     return (
         Chain(-2 * epsilon**2, title="No choice of t beats t = 4ε")
@@ -77,7 +76,6 @@ def best_exponent():
     )
 
 
-@cache
 def one_tail(side):
     """Chernoff's step, for ν too high (side 1) or too low (side -1)."""
     tail, word = (too_high, "upper") if side > 0 else (too_low, "lower")
@@ -89,7 +87,7 @@ def one_tail(side):
         .at_most(
             exp(n * (t**2 / 8 - t * epsilon)),
             "Hoeffding's lemma",
-            using=lemma().recalled().at({t: tilt}),
+            using=mgf_is_below_a_gaussian.at({t: tilt}),
         )
     )
     return Chain(tail, RATE, title=f"The {word} tail").at_most(
@@ -97,8 +95,8 @@ def one_tail(side):
     )
 
 
-@cache
-def single_bound():
+@lemma
+def one_poll_rarely_misses():
     return (
         Chain(too_far, RATE, title="Both tails")
         .at_most(too_high + too_low, "the union bound", by=cited)
@@ -111,13 +109,13 @@ def single_bound():
     sources=["hoeffding.single-bound"],
 )
 def one_hypothesis():
-    yield single_bound()
-    yield best_exponent()
-    yield mm.agrees(single_bound().rhs, {n: SIZES, epsilon: "0.02"}, mm.hoeffding)
+    yield one_poll_rarely_misses
+    yield no_tilt_beats_four_epsilon
+    yield mm.agrees(one_poll_rarely_misses.rhs, {n: SIZES, epsilon: "0.02"}, mm.hoeffding)
 
 
-@cache
-def union_bound():
+@lemma
+def m_polls_rarely_miss():
     return (
         Chain(any_too_far, RATE, title="M hypotheses")
         .at_most(
@@ -125,9 +123,7 @@ def union_bound():
             "the union bound, where μ belongs to the hypothesis most likely to miss",
             by=cited,
         )
-        .at_most(
-            2 * M * exp(-2 * epsilon**2 * n), "the single bound", using=single_bound().recalled()
-        )
+        .at_most(2 * M * exp(-2 * epsilon**2 * n), "the single bound", using=one_poll_rarely_misses)
     )
 
 
@@ -136,8 +132,8 @@ def union_bound():
     sources=["hoeffding.union-bound"],
 )
 def many_hypotheses():
-    yield union_bound()
-    yield mm.agrees(union_bound().rhs, {n: SIZES, epsilon: "0.03", M: 10}, mm.hoeffding)
+    yield m_polls_rarely_miss
+    yield mm.agrees(m_polls_rarely_miss.rhs, {n: SIZES, epsilon: "0.03", M: 10}, mm.hoeffding)
 
 
 def bound(size=n, epsilon=epsilon):
@@ -152,7 +148,6 @@ def tolerance():
     return sqrt(log(2 * M / delta) / (2 * n))
 
 
-@cache
 def solved(unknown):
     """The bound is δ at this value of `unknown`, n or epsilon, and below δ for any larger one."""
     value = sample_size() if unknown == n else tolerance()

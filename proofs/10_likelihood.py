@@ -5,12 +5,10 @@ h/n does, even with no heads or no tails. As an estimate, h/n is unbiased, and i
 as 1/n.
 """
 
-from functools import cache
-
 from sympy import Derivative, Eq, Ne, Product, Rational, Sum, Symbol, binomial, log
 
 import montmort as mm
-from montmort.derive import Chain, cases, cited, quantity
+from montmort.derive import Chain, cases, cited, lemma, quantity
 
 n = Symbol("n", integer=True, positive=True)
 h = Symbol("h", integer=True, nonnegative=True)
@@ -28,8 +26,8 @@ def likelihood(at=theta):
     return at**h * (1 - at) ** (n - h)
 
 
-@cache
-def product_formula():
+@lemma
+def likelihood_is_two_powers():
     heads = Sum(toss(i), (i, 1, n))
     factors = Product(theta ** toss(i) * (1 - theta) ** (1 - toss(i)), (i, 1, n))
     return (
@@ -46,11 +44,11 @@ def product_formula():
     sources=["counting.likelihood-product"],
 )
 def likelihood_is_a_product():
-    yield product_formula()
+    yield likelihood_is_two_powers
 
 
-@cache
-def score():
+@lemma
+def slope_has_the_sign_of_the_gap():
     return (
         Chain(Derivative(log(likelihood()), theta), [*OPEN, h <= n], title="The slope")
         .equals(h / theta - (n - h) / (1 - theta), "the logarithm of a product")
@@ -58,16 +56,16 @@ def score():
     )
 
 
-@cache
-def slope_without_heads():
+@lemma
+def slope_without_heads_is_minus_n():
     slope = Derivative((1 - theta) ** n, theta)
     return Chain(slope, Eq(theta, 0), title="The slope at the peak, with no heads").equals(
         -n, "the power rule"
     )
 
 
-@cache
-def maximum():
+@lemma
+def likelihood_is_greatest_at_the_share():
     share = h / n
     domain = [*OPEN, h > 0, h < n, Ne(theta, share)]
     inside = (
@@ -102,7 +100,7 @@ def maximum():
 )
 def maximum_likelihood():
     """Here 0⁰ is 1. The figure is for the article's run, of 6031 heads in 20,000 tosses."""
-    yield maximum()
+    yield likelihood_is_greatest_at_the_share
     chances = [Rational(29_000 + 25 * step, 100_000) for step in range(93)]
     heights = [mm.Binomial(n=20_000, p=p).pmf(6031) for p in chances]
     best = max(zip(map(float, heights), chances, strict=True))[1]
@@ -119,7 +117,7 @@ def maximum_likelihood():
 )
 def peak_is_always_flat():
     """With no heads the peak is at θ = 0, where the slope is -n. Still, h/n is right."""
-    slope = slope_without_heads()
+    slope = slope_without_heads_is_minus_n
     yield mm.premise(slope)
     yield mm.derive.equal(slope.rhs, 0, reason="the slope at the peak is zero")
 
@@ -130,17 +128,19 @@ def peak_is_always_flat():
     qualifies=peak_is_always_flat,
 )
 def peak_is_flat_inside():
-    yield score()
+    yield slope_has_the_sign_of_the_gap
     at_the_share = [*OPEN, h > 0, h < n, Eq(theta, h / n)]
-    yield Chain(score().rhs, at_the_share, title="At θ = h/n").equals(0, "the factor vanishes")
+    yield Chain(slope_has_the_sign_of_the_gap.rhs, at_the_share, title="At θ = h/n").equals(
+        0, "the factor vanishes"
+    )
 
 
 def expectation(value):
     return Sum(value * binomial(n, h) * likelihood(), (h, 0, n))
 
 
-@cache
-def estimator_mean():
+@lemma
+def share_is_unbiased():
     return (
         Chain(mean, CLOSED, title="The mean")
         .equals(expectation(h / n), "independent tosses make h binomial", by=cited)
@@ -148,8 +148,8 @@ def estimator_mean():
     )
 
 
-@cache
-def estimator_variance():
+@lemma
+def variance_falls_as_one_over_n():
     return (
         Chain(variance, CLOSED, title="The variance")
         .equals(expectation((h / n - theta) ** 2), "independent tosses make h binomial", by=cited)
@@ -162,10 +162,10 @@ def estimator_variance():
     sources=["counting.count-and-divide", "counting.accuracy-vs-size"],
 )
 def count_and_divide():
-    yield estimator_mean()
-    yield estimator_variance()
+    yield share_is_unbiased
+    yield variance_falls_as_one_over_n
     yield mm.agrees(
-        estimator_variance().rhs,
+        variance_falls_as_one_over_n.rhs,
         {n: [2, 100, 20_000, 10**18], theta: "0.3"},
         lambda tosses, p: mm.Binomial(n=tosses, p=p).variance() / tosses**2,
     )

@@ -5,12 +5,10 @@ circle that passes through it. A random heading is the baseline that a vote has 
 many voters removes only the part of their error that they do not share.
 """
 
-from functools import cache
-
 from sympy import Add, Eq, Integral, Rational, Symbol, cos, pi, sin, sqrt
 
 import montmort as mm
-from montmort.derive import Chain, antiderivative, cited, over, quantity
+from montmort.derive import Chain, antiderivative, cited, lemma, over, quantity
 
 theta, rho = Symbol("theta", real=True), Symbol("rho", real=True)
 sigma = Symbol("sigma", positive=True)
@@ -22,8 +20,8 @@ within = quantity("within", r"\Pr(\text{distance} \le #1)")
 variance = quantity("variance", r"\mathrm{Var}(\text{average})")(B, rho, sigma)
 
 
-@cache
-def distance():
+@lemma
+def distance_is_a_chord():
     """From the end of the walk, (cos θ, sin θ), to the oasis at (1, 0)."""
     return (
         Chain(sqrt((1 - cos(theta)) ** 2 + sin(theta) ** 2), CIRCLE, title="The distance")
@@ -37,16 +35,18 @@ def distance():
     sources=["nomads.worst-case"],
 )
 def worst_heading():
-    yield distance().at_most(2, "a sine is at most 1")
-    yield Chain(distance().lhs, Eq(theta, pi), title="The opposite heading").equals(2, "cos π = -1")
+    yield distance_is_a_chord.at_most(2, "a sine is at most 1")
+    yield Chain(distance_is_a_chord.lhs, Eq(theta, pi), title="The opposite heading").equals(
+        2, "cos π = -1"
+    )
 
 
-@cache
-def mean_distance():
-    average = Integral(distance().rhs, (theta, 0, 2 * pi)) / (2 * pi)
+@lemma
+def mean_distance_is_four_over_pi():
+    average = Integral(distance_is_a_chord.rhs, (theta, 0, 2 * pi)) / (2 * pi)
     return (
         Chain(mean, title="The mean")
-        .equals(average, "the heading is uniform", by=cited, using=distance().recalled())
+        .equals(average, "the heading is uniform", by=cited, using=distance_is_a_chord)
         .equals(4 / pi, "integrate", by=antiderivative(-4 * cos(theta / 2)))
     )
 
@@ -55,11 +55,11 @@ def mean_distance():
     "A random heading ends 4/π weeks from the oasis on average", sources=["nomads.baseline-mean"]
 )
 def random_heading_mean():
-    yield mean_distance()
+    yield mean_distance_is_four_over_pi
 
 
-@cache
-def median_distance():
+@lemma
+def median_distance_is_root_two():
     """The median is the argument of the left side."""
     ahead = [*CIRCLE, (theta <= pi / 2) | (theta >= 3 * pi / 2)]
     behind = [theta > pi / 2, theta < 3 * pi / 2]
@@ -81,11 +81,11 @@ def median_distance():
     sources=["nomads.baseline-median"],
 )
 def random_heading_median():
-    yield median_distance()
+    yield median_distance_is_root_two
 
 
-@cache
-def average_variance():
+@lemma
+def averaging_leaves_the_shared_variance():
     return (
         Chain(variance, [rho >= 0, rho <= 1], title="The average of B voters")
         .equals(
@@ -104,7 +104,7 @@ def average_variance():
 )
 def voting_cancels_everything():
     """Let their errors have a correlation of 0.3. The article does warn of this effect."""
-    left = average_variance().rhs.subs({rho: Rational(3, 10), sigma: 1})
+    left = averaging_leaves_the_shared_variance.rhs.subs({rho: Rational(3, 10), sigma: 1})
     yield Chain(left, title="The variance that is left").tends_to(B, 0, "if it all cancelled")
 
 
@@ -119,8 +119,10 @@ def correlated_voters(rng):
     For the simulation, each of 100 voters copies a coin-tossing leader with chance 1/2, or else
     tosses a coin. Two voters are then correlated only if both copy, so ρ = 1/4.
     """
-    yield average_variance().tends_to(B, rho * sigma**2, "only the shared part is left")
-    share_left = average_variance().rhs.subs({B: 100, sigma: 1})
+    yield averaging_leaves_the_shared_variance.tends_to(
+        B, rho * sigma**2, "only the shared part is left"
+    )
+    share_left = averaging_leaves_the_shared_variance.rhs.subs({B: 100, sigma: 1})
     yield mm.compare(share_left.subs(rho, Rational(3, 10)), ">", "0.3", "100 voters at ρ = 0.3")
     votes = mm.simulate.votes(voters=100, p="1/2", copying="1/2", trials=200_000, rng=rng)
     squares = (votes / 50 - 1) ** 2

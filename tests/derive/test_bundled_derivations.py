@@ -14,10 +14,9 @@ from sympy import Derivative, Rational
 
 import montmort as mm
 from montmort.claims.discovery.find import find
-from montmort.derive import Chain, Step
 from montmort.derive.language import work
 from montmort.derive.refute import counterexamples
-from montmort.derive.steps import _inhabited
+from montmort.derive.steps import Argument, _inhabited
 
 PROOFS = Path(__file__).parents[2] / "proofs"
 USES = re.compile(r"(mm|montmort)\.derive|import derive")
@@ -53,7 +52,7 @@ def derivations(path):
     ):
         for argument in filter(derives, arguments):
             rng = dict.fromkeys(inspect.signature(argument).parameters, np.random.default_rng(0))
-            found += [item for item in argument(**rng) if isinstance(item, Chain | Step)]
+            found += [item for item in argument(**rng) if isinstance(item, Argument)]
     return found
 
 
