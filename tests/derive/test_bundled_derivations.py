@@ -91,8 +91,8 @@ def test_spoiling_a_step_fails_the_derivation_at_that_step(path, monkeypatch):
     for step in (each for each in every if each.status == "checked"):
         users = [each for each in every if any(step in e.argument.steps for e in each.given)]
         for wrong in spoiled(step):
+            assert wrong.status != "checked", step
             with mock.patch.dict(vars(step), vars(wrong)):
-                assert not step.stands, step
                 for derivation in (each for each in steps if step in steps[each]):
                     assert derivation.outcome in ("failed", "undecided")
                     assert derivation.failure is step or derivation.failure.status == "refuted"
