@@ -17,7 +17,11 @@ _MAX_WRITTEN = 16
 
 
 class Binomial(FactorialLaw):
-    """The number of successes in n independent trials, each with probability p."""
+    """The number of successes in `n` independent trials, each with probability `p`.
+
+    >>> mm.Binomial(n=10**18, p="0.3").ccdf(3 * 10**17).digits(20)
+    '0.49999999950668012386'
+    """
 
     n: int
     p: Fraction
@@ -36,7 +40,8 @@ class Binomial(FactorialLaw):
         return sympy.binomial(self.n, k) * p**k * (1 - p) ** (self.n - k)
 
     def _support(self) -> tuple[int, int]:
-        return self.n if self.p == 1 else 0, self.n if self.p else 0
+        top, bottom = self.p.as_integer_ratio()
+        return self.n if top == bottom else 0, self.n if top else 0
 
     @cached
     def _centre(self) -> int:
@@ -51,7 +56,8 @@ class Binomial(FactorialLaw):
     @cached
     def _failures(self) -> "Binomial | None":
         """The law of n - X if p > 1/2. It answers for both, so that their ties are settled."""
-        return Binomial(self.n, 1 - self.p) if 2 * self.p.numerator > self.p.denominator else None
+        top, bottom = self.p.as_integer_ratio()
+        return Binomial(self.n, Fraction(bottom - top, bottom)) if 2 * top > bottom else None
 
     def _mass(self, k: int) -> Real:
         return self._failures._mass(self.n - k) if self._failures else super()._mass(k)
@@ -62,14 +68,13 @@ class Binomial(FactorialLaw):
         return super()._tail(k, upper)
 
     def _terms(self, k: int) -> MassRatios:
-        return MassRatios(
-            self.p.numerator, self.p.denominator - self.p.numerator, (k,), (self.n - k,)
-        )
+        top, bottom = self.p.as_integer_ratio()
+        return MassRatios(top, bottom - top, (k,), (self.n - k,))
 
     def _log_mass(self, k: int) -> arb:
-        n, p = self.n, to_fmpq(self.p)
+        n, (top, bottom) = self.n, self.p.as_integer_ratio()
         ways = log_factorial(n) - log_factorial(k) - log_factorial(n - k)
-        return ways + k * arb(p).log() + (n - k) * arb(1 - p).log()
+        return ways + k * (arb(top) / bottom).log() + (n - k) * (arb(bottom - top) / bottom).log()
 
     def _written_mass(self, k: int) -> Real | None:
         if k > _MAX_WRITTEN:

@@ -15,8 +15,8 @@ from montmort.numerics.ratio_sums import exact_sum, falling_sum
 from montmort.real import Real, extra_precision, require_exact_size, to_fmpq, working_precision
 
 # Costs in microseconds, roughly. They choose the method, and refuse what would take over a minute.
-_SHORT_WALK = 150
-_MAX_COST = 3e7
+_SHORT_WALK = 90
+_MAX_COST = 1.5e7
 _QUANTILE_BITS, _MAX_STEPS = 30, 8
 
 
@@ -127,12 +127,13 @@ def _sum(terms: MassRatios) -> arb:
         return arb(1)
     bits = ctx.prec
     steps = min(wide_tail.reach(terms.decay(), terms.curvature(), bits * 0.7), terms.steps())
-    walk = steps * (0.25 + bits / 2000) * (1 + terms.bottom.bit_length() / 200)
+    factors = len(terms.rising + terms.falling)
+    walk = steps * (0.05 + factors / 40 + bits / 5000) * (1 + terms.bottom.bit_length() / 200)
     plan = wide_tail.plan(terms) if walk > _SHORT_WALK else None
     integral = math.inf
     if plan is not None:
-        size = max(plan.degree, plan.order) * (1 + (bits + plan.lost_bits) / 400)
-        integral = 100 + len(terms.rising + terms.falling) * size**1.3
+        size = max(plan.degree, plan.order) * (1 + (bits + plan.lost_bits) / 150) ** 1.5
+        integral = 20 + (2 + factors) * size / 3
     if min(walk, integral) > _MAX_COST:
         raise LimitExceeded("so many digits of so wide a tail are past the limit on work")
     if plan is None or walk < integral:

@@ -14,7 +14,13 @@ from montmort.real import Real, is_symbolic, lift, or_symbol
 
 
 class Hypergeometric(FactorialLaw):
-    """The number of successes among `draws` taken without replacement from a population."""
+    """The number of successes among `draws` taken without replacement from a `population`.
+
+    `successes` is how many the population holds.
+
+    >>> mm.Hypergeometric(population=52, successes=4, draws=5).pmf(4).fraction()
+    Fraction(1, 54145)
+    """
 
     population: int
     successes: int
@@ -71,8 +77,10 @@ class Hypergeometric(FactorialLaw):
             marked, offset, sign = size - marked, drawn, -1
         if 2 * drawn > size:
             drawn, offset, sign = size - drawn, offset + sign * marked, -sign
-        cell = Hypergeometric(size, max(marked, drawn), min(marked, drawn))
-        return None if cell == self else (cell, offset, sign)
+        margins = max(marked, drawn), min(marked, drawn)
+        if margins == (self.successes, self.draws):
+            return None
+        return Hypergeometric(size, *margins), offset, sign
 
     def _mass(self, k: int) -> Real:
         if self._smallest_cell is None:

@@ -19,13 +19,17 @@ _MAX_WRITTEN_BITS = 2**15
 
 
 class Poisson(FactorialLaw):
-    """The number of independent rare events, when `rate` are expected."""
+    """The number of independent rare events, when `rate` are expected.
+
+    >>> mm.Poisson(rate=10**8).ccdf(100_050_000).digits(25)
+    '2.871722645017613201227518e-7'
+    """
 
     rate: Fraction
 
     def __init__(self, rate: Number) -> None:
         super().__init__(rate=or_symbol(positive, "rate", rate, or_zero=True))
-        if isinstance(self.rate, Fraction) and self.rate > MAX_COUNT:
+        if isinstance(self.rate, Fraction) and math.ceil(self.rate) > MAX_COUNT:
             raise LimitExceeded(f"rate is {shown(self.rate)}; the limit is {MAX_COUNT:.0e}")
 
     def mean(self) -> Any:

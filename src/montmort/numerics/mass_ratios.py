@@ -1,10 +1,9 @@
 """The run of masses that leads away from a point, relative to the mass at that point."""
 
 import math
-import operator
-from collections.abc import Iterator
-from functools import partial, reduce
+from collections.abc import Iterable, Iterator
 from itertools import count, repeat
+from operator import mul
 from typing import Any, NamedTuple
 
 
@@ -29,14 +28,15 @@ class MassRatios(NamedTuple):
 
     def ratios(self) -> Iterator[tuple[int, int]]:
         """f(t + 1)/f(t) for t = 0, 1, ..., as numerators and denominators."""
-        tops = [range(b, 0, -1) for b in self.falling]
-        bottoms = [count(a + 1) for a in self.rising]
-        times = partial(map, operator.mul)
-        return zip(
-            reduce(times, tops, repeat(self.top)),  # type: ignore[arg-type]
-            reduce(times, bottoms, repeat(self.bottom)),  # type: ignore[arg-type]
-            strict=False,
-        )
+        tops: Iterable[int] = repeat(self.top)
+        bottoms: Iterable[int] = repeat(self.bottom)
+        # The constants go into the steps of the first counts, which saves a product for each term.
+        for place, b in enumerate(self.falling):
+            tops = map(mul, tops, range(b, 0, -1)) if place else range(self.top * b, 0, -self.top)
+        for place, a in enumerate(self.rising):
+            step = self.bottom
+            bottoms = map(mul, bottoms, count(a + 1)) if place else count(step * (a + 1), step)
+        return zip(tops, bottoms, strict=False)
 
     def decay(self) -> float:
         """-log f(1), roughly."""
@@ -47,7 +47,7 @@ class MassRatios(NamedTuple):
 
     def curvature(self) -> float:
         """-(log f)″(0), roughly: the reciprocal of the local variance."""
-        return sum(1 / (c + 1) for c in self.rising + self.falling)
+        return sum([1 / (c + 1) for c in self.rising + self.falling])
 
     def offset_at(self, score: Any) -> Any:
         """Roughly, the t at which the cdf is that of a normal `score`, if f starts at the mode.

@@ -12,7 +12,7 @@ Ratios = Iterable[tuple[int, int]]
 
 _BLOCK = 24
 _GUARD_BITS = 56
-_NEGLIGIBLE = 1 << 40
+_NEGLIGIBLE = 1 << 54
 
 
 def falling_sum(ratios: Ratios) -> arb:

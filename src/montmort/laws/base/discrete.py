@@ -65,9 +65,7 @@ class DiscreteLaw(Law, Operators):
         if is_array(k):
             return self._mass_array(k, logarithm=False)
         point = self._possible_point(k)
-        if point is None:
-            return Real(0)
-        return Real(1 if self._ends[0] == self._ends[1] else self._mass(point))
+        return Real(0) if point is None else self._sure_mass(point)
 
     @gives_log
     def logpmf(self, k: Any) -> Any:
@@ -78,9 +76,11 @@ class DiscreteLaw(Law, Operators):
         """
         if is_array(k):
             return self._mass_array(k, logarithm=True)
-        mass = self.pmf(k)
-        has_symbols = self._has_symbols or is_symbolic(k)
-        return log(mass) if (mass != 0 if has_symbols else self.is_possible(k)) else -math.inf
+        if self._has_symbols or is_symbolic(k):
+            mass = self._symbolic_mass(k)
+            return log(mass) if mass != 0 else -math.inf
+        point = self._possible_point(k)
+        return -math.inf if point is None else log(self._sure_mass(point))
 
     @gives_truth
     def is_possible(self, k: Any) -> Any:
@@ -146,10 +146,6 @@ class DiscreteLaw(Law, Operators):
         """Balls at the working precision for a run of consecutive points, 0 in the holes."""
         return [Real(self._mass(k)).ball() if self._is_possible(k) else arb(0) for k in ks]
 
-    def _quotients(self, ks: Any, upper: bool | None) -> Any:
-        """Doubles for an array of masses (`upper` is None) or tails, if each is one division."""
-        return None
-
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
         """The closed form of the mass, for symbols in k or in the parameters."""
         raise InvalidArgument(f"the mass of {self!r} has no closed form; give numbers, not symbols")
@@ -206,6 +202,10 @@ class DiscreteLaw(Law, Operators):
     def _possible_point(self, k: Any) -> Any:
         (low, high), (point, is_whole) = self._ends, self._locate(k)
         return point if is_whole and (low == high or self._is_possible(point)) else None
+
+    def _sure_mass(self, point: Any) -> Real:
+        mass = 1 if self._ends[0] == self._ends[1] else self._mass(point)
+        return mass if type(mass) is Real else Real(mass)
 
     def _place(self, x: Any) -> Any:
         point = self._locate(x)[0]

@@ -23,7 +23,6 @@ from montmort.parameters import (
     TYPED_DIGITS,
     Computed,
     Number,
-    computed_among,
     datum,
     out_of_range,
     probability,
@@ -82,11 +81,15 @@ class Finite(DiscreteLaw):
             raise out_of_range("table", table, "a mapping from values to probabilities")
         values, weights, unit, source = _whole_weights(table.items())
         total = sum(weights)
-        # Each float is off by its own rounding, and by that of the sum that it was divided by.
-        slack = 0 if source is None else (len(weights) + 4) * source.rounding / source
-        if total != unit and not abs(gap := Fraction(total - unit, unit)) <= min(slack, 2**-10):
-            missed = f"{shown(abs(gap))} {'over' if total > unit else 'short'}"
-            raise InvalidArgument(f"the probabilities must add up to exactly 1, but are {missed}")
+        if total != unit:
+            # Each float is off by its own rounding, and by that of the sum that it was divided by.
+            slack = 0 if source is None else (len(weights) + 4) * _relative_rounding(source)
+            if abs(total - unit) << 64 > unit * int(min(slack, 2**-10) * 2**64):
+                gap = shown(Fraction(abs(total - unit), unit))
+                raise InvalidArgument(
+                    "the probabilities must add up to exactly 1, but are "
+                    f"{gap} {'over' if total > unit else 'short'}"
+                )
         self._hold(values, weights, source)
 
     @classmethod
@@ -240,8 +243,12 @@ def _whole_weights(rows: Any) -> tuple[list[Any], list[int], int, Computed | Non
         )
         ratio = chance.as_integer_ratio() if is_plain else None
         if ratio is None or not 0 <= ratio[0] <= ratio[1]:
-            exact = probability(f"the probability of {shown(_value(value))}", chance)
-            source, ratio = source or computed_among([exact]), exact.as_integer_ratio()
+            is_short = type(value) is int and abs(value) <= MAX_COUNT
+            name = f"the probability of {value if is_short else shown(_value(value))}"
+            exact = probability(name, chance)
+            ratio = exact.as_integer_ratio()
+            if source is None and type(exact) is Computed:
+                source = exact
         values.append(value)
         ratios.append(ratio)
     bottoms = {bottom for _, bottom in ratios}
@@ -250,6 +257,10 @@ def _whole_weights(rows: Any) -> tuple[list[Any], list[int], int, Computed | Non
         raise LimitExceeded("over one denominator, this table is past the limit of a gigabyte")
     scales = {bottom: unit // bottom for bottom in bottoms}
     return values, [top * scales[bottom] for top, bottom in ratios], unit, source
+
+
+def _relative_rounding(x: Computed) -> float:
+    return x.rounding.numerator * x.denominator / (x.rounding.denominator * x.numerator)
 
 
 def _value(value: Any) -> int | Fraction:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from montmort.laws.base.discrete import DiscreteLaw
 
 BITS = 120
-_WORTH_VECTORS = 64
+_WORTH_VECTORS = 56
 _SPARE_NATS = 62
 
 
@@ -115,8 +115,8 @@ def scattered_masses(law: "DiscreteLaw", ks: NDArray[Any], logarithm: bool) -> F
         if logarithm:
             found[is_near] = rounding.nearest(logs, error)
         else:
-            mass, exponent, slip = pairs.exp(logs)
-            found[is_near] = rounding.nearest_chances(mass, exponent, 1.01 * error + slip)
+            error = np.where(logs.value > -(2.0**21), 1.01 * error + pairs.EXP_ERROR, np.inf)
+            found[is_near] = rounding.nearest_chances(*pairs.exp(logs), error)
     is_far = ~is_near & (np.abs(offsets) < 2**62)
     if logarithm and is_far.any() and (largest := max(terms.rising + terms.falling)) < 2**104:
         with extra_precision(largest.bit_length()):

@@ -69,13 +69,13 @@ def small_tails(terms: MassRatios, start: arb, t: Any) -> tuple[Pair, Any, Any, 
     z = z.times(side)
     ratio = Pair.of_ball(scale) * mills.mills_ratio(z) + small.times(side)
     square = (z * z).times(-0.5)
-    height, exponent, error = pairs.exp(square + Pair.of_ball(start + peak))
+    height, exponent = pairs.exp(square + Pair.of_ball(start + peak))
     # An error d in z moves z²/2 by under d(z + 1), and log M by under d. M is over 1/(z + 1.26).
-    error += sum(z_errors) * (z.value + 2) - 2.0**-98 * square.value
+    error = sum(z_errors) * (z.value + 2) - 2.0**-98 * square.value
     error += (sum(q_errors) + np.exp(float((beyond - peak).upper()) - square.value)) / ratio.value
-    fixed = slip + (start + peak).rad() + scale.rad() / scale + 2.0**-96 * abs(start)
+    fixed = slip + (start + peak).rad() + scale.rad() / scale + 2.0**-96 * (1 + abs(start))
     # q is far smaller than A·M, and the last line checks that.
-    error = 1.1 * (error + (float(fixed.upper()) + mills.ERROR))
+    error = 1.1 * (error + (float(fixed.upper()) + mills.ERROR + pairs.EXP_ERROR))
     error[~(np.abs(small.value) < ratio.value / 16)] = np.inf
     return height * ratio, exponent, error, is_upper
 

@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 
 from montmort.real import working_precision
 
+EXP_ERROR = 2.0**-70
 _GRID = 512
+_EXP = (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2)
+_ROUNDER = 1.5 * 2**26
 _ATANH = (2 / 7, 2 / 5, 2 / 3)
 
 
@@ -116,8 +119,8 @@ def horner(top: Any, coefficients: list[Pair], x: Any) -> Pair:
 
 def plain_horner(coefficients: Any, x: Any) -> Any:
     """A polynomial in doubles, from the highest power down."""
-    total = 0.0
-    for c in coefficients:
+    total = coefficients[0] if len(coefficients) else 0.0
+    for c in coefficients[1:]:
         total = total * x + c
     return total
 
@@ -169,13 +172,33 @@ def _log(value: Any, second: Any, third: Any, exponent: Any) -> tuple[Pair, Any]
     return total, 2.0**-49 * np.abs(series) + 2.0**-97 * np.abs(total.value)
 
 
-def exp(x: Pair) -> tuple[Pair, Any, Any]:
-    """(m, e, error) such that m·2^e is exp(x), to that relative error; for |x| < 2^40.
+@cache
+def _grid_powers() -> tuple[NDArray[np.float64], NDArray[np.float64], list[float]]:
+    """2^(i/512) as h·exp(τ), with h of 26 bits; and (log 2)/512 in parts of 21, 21 and 53 bits."""
+    with working_precision(160):
+        step, parts = arb.const_log2() / _GRID, []
+        heads = [round(2 ** (25 + i / _GRID)) / 2**25 for i in range(_GRID)]
+        rests = [float(i * step - arb(head).log()) for i, head in enumerate(heads)]
+        for unit in (2**30, 2**52):
+            parts.append(round(float(step) * unit) / unit)
+            step -= parts[-1]
+        return np.array(heads), np.array(rests), [*parts, float(step)]
 
-    A double guesses m. If its log falls short by d, then exp(x) is 1 + d times as much, to d².
+
+def exp(x: Pair) -> tuple[Pair, Any]:
+    """(m, e) such that m·2^e is exp(x) to a relative `EXP_ERROR`, for |x| < 2^22.
+
+    x is n·(log 2)/512 + r, with |n| < 2^32 and |r| < 2^-10.5. The first two parts of that multiple
+    are taken off exactly. With r₁ the multiple of 2^-26 nearest to r, h·(1 + r₁) is exact too. The
+    rest of the series is under 2^-20 and loses under 8u of that.
     """
-    exponent = np.rint(x.value / math.log(2))
-    guess = np.exp(x.value - exponent * math.log(2))
-    back, error = log(Pair(guess), exponent)
-    short = (x.value - back.value) + (x.correction - back.correction)
-    return _tidied(guess, guess * short), exponent, 2 * (error + short * short) + 2.0**-98
+    heads, rests, (first, second, third) = _grid_powers()
+    n = np.rint(x.value * (_GRID / math.log(2)))
+    whole = n.astype(np.int64)
+    rows = whole & (_GRID - 1)
+    r = (x.value - n * first) - n * second
+    coarse = (r + _ROUNDER) - _ROUNDER
+    fine = (r - coarse) + ((x.correction - n * third) + rests.take(rows))
+    r, head = coarse + fine, heads.take(rows)
+    rest = fine + r * r * plain_horner(_EXP, r)
+    return _tidied(head * (1 + coarse), head * rest), whole // _GRID

@@ -42,7 +42,12 @@ def nearest(x: Pair, error: Any) -> Floats:
 
 
 def nearest_chances(x: Pair, exponent: Any, error: Any, complement: Any = False) -> Floats:
-    """For x·2^exponent, which has this relative error; or 1 less it, wherever `complement`."""
+    """For x·2^exponent, which has this relative error; or 1 less it, wherever `complement`.
+
+    With an array of exponents, x is within 2^100 of 1.
+    """
+    if complement is False and np.ndim(exponent) and exponent.min() > -900:
+        return np.ldexp(nearest(x, error * x.value), exponent.astype(np.intc))  # type: ignore[no-any-return]
     x = x.shifted(exponent + SHIFT)
     # Adding the least normal number makes a value below it round on the subnormals' grid.
     is_subnormal = (x.value < _LEAST_NORMAL) & ~np.asarray(complement)
