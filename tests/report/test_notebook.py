@@ -23,14 +23,15 @@ def test_text_stays_text():
     table = mm.Table(caption="<b>", columns=["$1 or $2"], rows=[[mm.Math("a|b")]])
     shown = table._repr_markdown_()
     assert "&lt;b&gt;" in shown
-    assert "<span>$</span>1 or <span>$</span>2" in shown
-    assert r"$a\vert b$" in shown
+    assert "<span>&#36;</span>1 or <span>&#36;</span>2" in shown
+    assert r"a\vert b" in shown
 
 
 @pytest.mark.parametrize(
     ("thing", "words"),
     [
         (mm.Binomial(n=10, p=1 / 3), "| 3.33333 | 1.49071 |"),
+        (mm.NomadDistance(nomads=500, informed=25), "NomadDistance"),
         (mm.Poisson(rate=10**18), "Poisson"),
         (mm.Figure(title="A", x_label="", y_label="", series=[]), "![A]"),
     ],
@@ -39,6 +40,10 @@ def test_a_picture_is_embedded(thing, words):
     shown = thing._repr_markdown_()
     assert words in shown
     assert base64.b64decode(re.search(r"\(data:image/png;base64,(.*)\)", shown)[1])[1:4] == b"PNG"
+
+
+def test_a_law_on_labels_is_a_table():
+    assert "| 'b' | 0.75 |" in mm.Categorical({"a": 1, "b": 3})._repr_markdown_()
 
 
 def test_a_claim_is_checked_in_a_cell():

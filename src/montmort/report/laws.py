@@ -44,6 +44,9 @@ def _picture(law: Any) -> Figure:
             bars = Series(label="", x=list(map(float, x)), y=list(masses), style="bars")
             return Figure(title="", x_label="outcome", y_label="probability", series=[bars])
     x = np.linspace(float(low), float(high), _POINTS)
-    name, heights = ("density", law.pdf) if hasattr(law, "pdf") else ("P(X ≤ x)", law.cdf)
-    curve = Series(label="", x=list(x), y=list(heights(x)))
+    try:
+        name, heights = "density", law.pdf(x)
+    except (AttributeError, MontmortError):
+        name, heights = "P(X ≤ x)", law.cdf(x)
+    curve = Series(label="", x=list(x), y=list(heights))
     return Figure(title="", x_label="x", y_label=name, series=[curve])

@@ -64,9 +64,11 @@ def _paragraph(source: str) -> str:
 def for_jupyter(page: str) -> str:
     """Jupyter takes a formula between bare dollars, and any two other dollars for one as well."""
     page = re.sub(r"<!--/?simulated-->", "", page)
+    # In an exported notebook, a formula is broken to fit the width of its column's heading.
+    page = re.sub(r"(?m)^\| Step \|", f"| Step{'&emsp;' * 30} |", page)
     return re.sub(
         rf"{_FORMULA.pattern}|\\.",
-        lambda found: f"${found[1]}$" if found[1] else found[0].replace(r"\$", "<span>$</span>"),
+        lambda found: f"${found[1]}$" if found[1] else found[0].replace(r"\$", "<span>&#36;</span>"),
         page,
     )
 
