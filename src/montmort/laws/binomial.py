@@ -20,7 +20,7 @@ class Binomial(FactorialLaw):
     """The number of successes in `n` independent trials, each with probability `p`.
 
     >>> mm.Binomial(n=10**18, p="0.3").ccdf(3 * 10**17).digits(20)
-    '0.49999999950668012386'
+    '0.49999999950668072439'
     """
 
     n: int

@@ -26,7 +26,7 @@ def least(
     failing: Any = low - 1
     passing: Any = high
     origin, n, step = 0 if low == -math.inf else failing, None, 0
-    while passing - failing > 1:
+    while failing + 1 < passing:
         step += 1
         n = propose(n) if step <= _TRUSTED_PROPOSALS or step % 2 else None
         if n is None and failing == -math.inf:
