@@ -39,6 +39,9 @@ from .formulas.bounds import serfling_sample_size as serfling_sample_size
 from .formulas.derangements import subfactorial as subfactorial
 from .formulas.distance import total_variation as total_variation
 from .formulas.intervals import clopper_pearson as clopper_pearson
+from .formulas.p_values import binomial_test as binomial_test
+from .formulas.p_values import fisher_exact as fisher_exact
+from .formulas.p_values import mcnemar as mcnemar
 from .formulas.polls import deviation_probability as deviation_probability
 from .formulas.polls import exact_sample_size as exact_sample_size
 from .formulas.trees import every_row_oob as every_row_oob
@@ -50,8 +53,12 @@ from .laws.base.finite import Finite as Finite
 from .laws.base.law import Law as Law
 from .laws.binomial import Binomial as Binomial
 from .laws.categorical import Categorical as Categorical
+from .laws.continuous.beta import Beta as Beta
+from .laws.continuous.chi_squared import ChiSquared as ChiSquared
 from .laws.continuous.exponential import Exponential as Exponential
+from .laws.continuous.gamma import Gamma as Gamma
 from .laws.continuous.normal import Normal as Normal
+from .laws.continuous.student_t import StudentT as StudentT
 from .laws.continuous.uniform import Uniform as Uniform
 from .laws.discrete_uniform import DiscreteUniform as DiscreteUniform
 from .laws.fixed_points import FixedPoints as FixedPoints

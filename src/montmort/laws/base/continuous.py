@@ -41,7 +41,7 @@ class ContinuousLaw(Law):
         '0.3989422804'
         """
         if is_array(x):
-            return self._one_by_one(self.pdf, x)
+            return self._densities(x, logarithm=False)
         if self._has_symbols or is_symbolic(x):
             return self._density(lift(x))
         (low, high), point = self._ends, to_point(x, "x")
@@ -57,7 +57,7 @@ class ContinuousLaw(Law):
         array([  -inf, -2000.])
         """
         if is_array(x):
-            return self._one_by_one(self.logpdf, x)
+            return self._densities(x, logarithm=True)
         density = self.pdf(x)
         if isinstance(density, float):
             return density
@@ -119,6 +119,9 @@ class ContinuousLaw(Law):
         if not level:
             return end if type(end) is float else Real(end)
         return self._inverse(plain(level), upper)
+
+    def _densities(self, x: Any, logarithm: bool) -> Any:
+        return self._one_by_one(self.logpdf if logarithm else self.pdf, x)
 
     def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
         return self._one_by_one(partial(self._either_tail, upper=upper, logarithm=logarithm), x)

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from montmort.parameters import TYPED_DIGITS, Computed, computed_among, is_float, rational, shown
-from montmort.real import marked, require_steady
+from montmort.real import Real, marked, require_steady
 
 # SciPy's older names for the methods.
 RENAMED = {
@@ -76,9 +76,9 @@ class Record:
 
     @cached
     def _exact_twin(self) -> Any:
-        plain = {name: Fraction(x) for name, x in self._parameters.items() if type(x) is Computed}
+        plain = {name: _exactly(x) for name, x in self._parameters.items()}
         attributes = {name: x for name, x in plain.items() if name in vars(self)}
-        return self._copy(**attributes, _parameters=self._parameters | plain, rests_on=None)
+        return self._copy(**attributes, _parameters=plain, rests_on=None)
 
     def _copy(self, **changes: Any) -> Self:
         law = object.__new__(type(self))
@@ -136,6 +136,15 @@ def _minding_floats(method: Callable[..., Any], is_quantile: bool) -> Callable[.
 
     vars(answer)["minds_floats"] = True
     return answer
+
+
+def _exactly(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_exactly, value))
+    if type(value) is Real:
+        value = Real(value)
+        value.rests_on = None
+    return Fraction(value) if type(value) is Computed else value
 
 
 def _is_exact(level: Any) -> bool:

@@ -1,6 +1,7 @@
 """The exponential law."""
 
 import math
+from types import ModuleType
 from typing import Any
 
 from montmort.laws.continuous.smooth import SmoothLaw, scale
@@ -39,6 +40,12 @@ class Exponential(SmoothLaw):
 
     def _inverse(self, level: Any, upper: bool) -> Real:
         return Real(-(log(level) if upper else log1p(-level)) / self.rate)
+
+    def _log_slope(self) -> tuple[list[Any], list[Any]]:
+        return [-self.rate], [1]
+
+    def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
+        return -(special.xlogy(1, q) if upper else special.log1p(-q)) / self._doubles[0]
 
     def _draw(self, rng: Any, size: int) -> Any:
         return rng.exponential(float(self.mean()), size)

@@ -1,6 +1,7 @@
 """The normal law."""
 
 import math
+from types import ModuleType
 from typing import Any
 
 from montmort.laws.continuous.smooth import SmoothLaw, location, scale
@@ -50,5 +51,12 @@ class Normal(SmoothLaw):
         distance = normal_score(Real(level)) * self.standard_deviation()
         return Real(self.mean() + distance if upper else self.mean() - distance)
 
+    def _log_slope(self) -> tuple[list[Any], list[Any]]:
+        return [self.mean(), -1], [self.variance()]
+
+    def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
+        mean, spread = self._doubles
+        return mean + special.ndtri(q) * (-spread if upper else spread)
+
     def _draw(self, rng: Any, size: int) -> Any:
-        return rng.normal(float(self.mean()), float(self.standard_deviation()), size)
+        return rng.normal(*self._doubles, size)

@@ -4,11 +4,14 @@ import math
 import numbers
 from abc import abstractmethod
 from decimal import Decimal
+from functools import partial
+from types import ModuleType
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base.continuous import ContinuousLaw
 from montmort.laws.base.law import Sampler
+from montmort.laws.base.record import cached
 from montmort.parameters import Number, is_float, out_of_range, positive, rational, shown
 from montmort.real import Real, constant, is_symbolic
 
@@ -22,6 +25,31 @@ class SmoothLaw(ContinuousLaw):
     def _draw(self, rng: Any, size: int) -> Any:
         """So many draws from a NumPy Generator."""
 
+    @abstractmethod
+    def _log_slope(self) -> tuple[list[Any], list[Any]]:
+        """The coefficients of P and Q, from the constant up, where f′/f = P/Q.
+
+        P is at most linear, and Q at most quadratic.
+        """
+
+    @abstractmethod
+    def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
+        """Guesses for an array of levels of at most 1/2, from `scipy.special`. Any are safe."""
+
+    @cached
+    def _doubles(self) -> list[float]:
+        return [float(Real(value)) for value in self._parameters.values()]
+
+    def _densities(self, x: Any, logarithm: bool) -> Any:
+        return _arrays().values(self, x, self.logpdf if logarithm else self.pdf, None, logarithm)
+
+    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
+        scalar = partial(self._either_tail, upper=upper, logarithm=logarithm)
+        return _arrays().values(self, x, scalar, upper, logarithm)
+
+    def _quantiles(self, q: Any, upper: bool) -> Any:
+        return _arrays().quantiles(self, q, partial(self._either_quantile, upper=upper), upper)
+
     def _new_sampler(self) -> Sampler:
         for name, value in self._parameters.items():
             if is_symbolic(value):
@@ -29,6 +57,13 @@ class SmoothLaw(ContinuousLaw):
             if value and not 1e-300 < abs(float(Real(value))) < 1e300:
                 raise LimitExceeded(f"{name} is {shown(value)}, past the range of a sample")
         return lambda size, rng: self._draw(rng, size)
+
+
+def _arrays() -> ModuleType:
+    """Imported on demand, so that a scalar does not wait for NumPy."""
+    from montmort.laws.continuous import arrays
+
+    return arrays
 
 
 def location(name: str, value: Number) -> Any:
@@ -63,6 +98,6 @@ def shape(name: str, value: Number) -> Any:
     return size
 
 
-def power_at_zero(exponent: Any) -> Any:
-    """x^exponent as x falls to 0."""
-    return math.inf if exponent < 0 else int(exponent == 0)
+def at_zero(exponent: Any, factor: Real) -> Any:
+    """The limit of factor·x^exponent as x falls to 0."""
+    return math.inf if exponent < 0 else Real(0) if exponent else factor

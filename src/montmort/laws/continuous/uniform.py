@@ -1,6 +1,7 @@
 """The uniform law on an interval."""
 
 from fractions import Fraction
+from types import ModuleType
 from typing import Any
 
 from montmort.laws.continuous.smooth import SmoothLaw, location
@@ -43,8 +44,15 @@ class Uniform(SmoothLaw):
         gap = level * (self.high - self.low)
         return Real(self.high - gap if upper else self.low + gap)
 
+    def _log_slope(self) -> tuple[list[Any], list[Any]]:
+        return [0], [1]
+
+    def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
+        low, high = self._doubles
+        return high - q * (high - low) if upper else low + q * (high - low)
+
     def _draw(self, rng: Any, size: int) -> Any:
-        return rng.uniform(float(self.low), float(self.high), size)
+        return rng.uniform(*self._doubles, size)
 
 
 def _end(x: Any) -> Any:

@@ -1,0 +1,150 @@
+"""The classical continuous laws over arrays: correctly rounded doubles, from `panels`.
+
+A point with few neighbours, or whose value is too near the boundary between two doubles, is handed
+to the scalar method.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from montmort.laws.base.arrays import as_array, one_by_one
+from montmort.laws.continuous.panels import Panels
+from montmort.laws.continuous.smooth import SmoothLaw
+from montmort.numerics.doubles import typed
+from montmort.numerics.doubles.pairs import Pair
+from montmort.numerics.doubles.rounding import Floats, nearest_chances, nearest_logs
+from montmort.parameters import datum
+from montmort.real import Real
+
+Scalar = Callable[[Any], Any]
+
+_FEW = 16
+_CHUNK = 4096
+_NEWTON_STEPS = 3
+
+
+def values(law: SmoothLaw, x: Any, scalar: Scalar, upper: bool | None, logarithm: bool) -> Floats:
+    """Tails, or densities if `upper` is None. `scalar` is the method to agree with."""
+    return _filled(x, scalar, partial(_values, law, scalar, upper, logarithm))
+
+
+def quantiles(law: SmoothLaw, q: Any, scalar: Scalar, upper: bool) -> Floats:
+    return _filled(q, scalar, partial(_quantiles, law, upper))
+
+
+def _filled(given: Any, scalar: Scalar, quick: Callable[[Floats], Floats]) -> Floats:
+    """`quick` takes distinct sorted doubles, and leaves a NaN for each that it is unsure of."""
+    array = as_array(given)
+    is_exact = array.dtype.kind == "f" or (array.dtype.kind in "iu" and (abs(array) < 2**53).all())
+    if array.size < _FEW or not is_exact or np.isnan(array).any():
+        return one_by_one(scalar, array)
+    points, places = np.unique(array.astype(float).ravel(), return_inverse=True)
+    with np.errstate(all="ignore"):
+        found = quick(points)
+    unsure = np.isnan(found)
+    found[unsure] = one_by_one(scalar, points[unsure])
+    return found[places].reshape(array.shape)
+
+
+def _values(
+    law: SmoothLaw, scalar: Scalar, upper: bool | None, logarithm: bool, points: Floats
+) -> Floats:
+    found = np.full(points.size, np.nan)
+    low, high = _ends(law)
+    found[points < low], found[points > high] = float(scalar(-math.inf)), float(scalar(math.inf))
+    start, stop = points.searchsorted(low, "right"), points.searchsorted(high, "left")
+    inner, results = points[start:stop], found[start:stop]
+    if upper is not None and inner.size:
+        _fill_saturated(scalar, inner, results)
+        _fill_saturated(scalar, inner[::-1], results[::-1])
+    elif inner.size and not any(law._log_slope()[0]):
+        results[:] = float(scalar(inner[0]))
+    open_places = np.flatnonzero(np.isnan(results))
+    panels = Panels(law, inner[open_places], is_density=upper is None)
+    for chunk, index in _chunks(panels):
+        places = open_places[chunk]
+        value, _, error = panels.evaluate(_meant(inner[places]), index)
+        error = np.where(value.value > 2 * error, error / value.value, np.nan)
+        complement = upper is not None and panels.upper.take(index) != upper
+        rounded = nearest_logs if logarithm else nearest_chances
+        nearest = rounded(value, panels.exponent.take(index), 1.01 * error, complement)
+        results[places] = np.where(np.isnan(error), np.nan, nearest)
+    return found
+
+
+def _fill_saturated(tail: Scalar, outside_in: Floats, results: Floats) -> None:
+    """A tail is monotone, so once its double has come to 0 or 1, it stays there."""
+    if (last := float(tail(outside_in[0]))) in (0, 1):
+        results[: bisect_left(outside_in, True, key=lambda x: float(tail(x)) != last)] = last
+
+
+def _quantiles(law: SmoothLaw, upper: bool, levels: Floats) -> Floats:
+    """SciPy guesses. A double is kept if the tail crosses the level between its two boundaries."""
+    import scipy.special
+
+    found = np.full(levels.size, np.nan)
+    guesses = np.full(levels.size, np.nan)
+    for flipped in (False, True):
+        part = (levels > 0) & (levels < 1) & ((levels > 0.5) == flipped)
+        small = 1 - levels[part] if flipped else levels[part]
+        guesses[part] = law._rough_quantiles(scipy.special, small, upper != flipped)
+    low, high = _ends(law)
+    order = np.flatnonzero((guesses > low) & (guesses < high))
+    order = order[np.argsort(guesses[order])]
+    panels = Panels(law, guesses[order], is_density=False)
+    for chunk, index in _chunks(panels):
+        places, x = order[chunk], guesses[order[chunk]]
+        for _ in range(_NEWTON_STEPS):
+            x, is_sure = _newton(panels, index, x, _meant(levels[places]), upper)
+            is_sure &= (x > low) & (x < high) & (np.abs(x) > 1e-290)
+            found[places[is_sure]] = x[is_sure]
+            if is_sure.all():
+                break
+            places, x, index = places[~is_sure], x[~is_sure], index[~is_sure]
+    return found
+
+
+def _newton(panels: Panels, index: Any, x: Floats, level: Pair, upper: bool) -> tuple[Floats, Any]:
+    """One step, and where it ends on the double that is nearest to the root."""
+    side, shift = panels.upper.take(index), -panels.exponent.take(index)
+    flipped = side != upper
+    goal = (Pair(flipped * 1.0) + level.times(1 - 2.0 * flipped)).shifted(shift)
+    slack = 2.0**-98 * Pair(np.maximum(level.value, flipped)).shifted(shift).value
+    value, slope, _ = panels.evaluate(Pair(x), index)
+    x = x - (value - goal).value / slope
+    is_sure = level.value > 1e-290
+    for way in (-1, 1):
+        boundary = Pair(x, (np.nextafter(x, way * np.inf) - x) / 2)
+        value, _, error = panels.evaluate(boundary, index)
+        is_sure &= (value - goal).value * np.where(side, -way, way) > 1.01 * (error + slack)
+    return x, is_sure
+
+
+def _ends(law: SmoothLaw) -> list[float]:
+    """Rounding keeps order, so any other double lies on the side of each that it seems to."""
+    return [end if type(end) is float else float(Real(end)) for end in law.support()]
+
+
+def _chunks(panels: Panels) -> Iterator[tuple[Any, Any]]:
+    """The places of the points that have a panel, and those panels, a cache's worth at a time."""
+    covered = np.flatnonzero(panels.index >= 0)
+    for start in range(0, covered.size, _CHUNK):
+        chunk = covered[start : start + _CHUNK]
+        yield chunk, panels.index[chunk]
+
+
+def _meant(x: Floats) -> Pair:
+    """What each double means by the rule for floats; a NaN where a pair cannot hold that."""
+    size, is_known = typed.meant(np.abs(x))
+    correction = size.correction * np.sign(x)
+    for place in np.flatnonzero(~is_known).tolist():
+        double = float(x[place])
+        is_held = double == 0 or 1e-290 < abs(double) < 1e290
+        correction[place] = datum("x", double) - Fraction(double) if is_held else np.nan
+    return Pair(x, correction)
