@@ -10,7 +10,7 @@ import sys
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Container, Generator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Job = tuple[Any, ...]
+Setting = Callable[[], contextlib.AbstractContextManager[object]]
 
 # Windows can wait on no more pipes than about this at once.
 _MOST_WORKERS = 60
@@ -32,26 +33,33 @@ def usable_cores() -> int:
 
 
 def spread(
-    function: Callable[..., T], groups: Sequence[Sequence[Job]]
+    function: Callable[..., T],
+    groups: Sequence[Sequence[Job]],
+    setting: Setting = contextlib.nullcontext,
+    slow: Container[int] = (),
 ) -> Generator[Callable[[], T], None, None]:
     """For each job in order, a call that gives `function(*job)`. Closing this ends the workers.
 
     Each group runs in order in a new process of its own, so what a job can see of the others does
     not depend on timing or on the number of cores. If a job ends the process, its call raises
-    ProcessEnded, and the rest of its group goes on in another.
+    ProcessEnded, and the rest of its group goes on in another. A process works within `setting()`.
+    The groups whose positions are in `slow` start first, lest they be left running alone.
     """
     from multiprocessing.connection import wait
 
     method = "fork" if _can_fork() else "spawn"
     places = itertools.count()
-    waiting = deque(deque((next(places), job) for job in group) for group in groups if group)
+    numbered = [deque((next(places), job) for job in group) for group in groups]
+    order = sorted(range(len(groups)), key=lambda position: position not in slow)
+    waiting = deque(numbered[position] for position in order if groups[position])
+    work = functools.partial(_work, function, setting)
     replies: dict[int, bytes] = {}
     workers: list[_Worker] = []
     try:
         for place in range(next(places)):
             while place not in replies:
                 while waiting and len(workers) < min(usable_cores(), _MOST_WORKERS):
-                    workers.append(_Worker(method, function, waiting.popleft()))
+                    workers.append(_Worker(method, work, waiting.popleft()))
                 # A dead worker's own children may hold its pipe open, hence the timeout.
                 wait([worker.pipe for worker in workers], timeout=1)
                 for worker in [each for each in workers if not each.collect(replies)]:
@@ -65,13 +73,13 @@ def spread(
 
 
 class _Worker:
-    def __init__(self, method: str, function: Callable[..., object], jobs: deque[tuple[int, Job]]):
+    def __init__(self, method: str, work: Callable[..., None], jobs: deque[tuple[int, Job]]):
         import multiprocessing
 
         context: Any = multiprocessing.get_context(method)
         self.jobs = jobs
         self.pipe, theirs = context.Pipe(duplex=False)
-        self.process = context.Process(target=_work, args=(function, [j for _, j in jobs], theirs))
+        self.process = context.Process(target=work, args=([job for _, job in jobs], theirs))
         with theirs:
             self.process.start()
 
@@ -108,7 +116,9 @@ def _opened(reply: bytes) -> Any:
     return value
 
 
-def _work(function: Callable[..., object], jobs: Sequence[Job], pipe: "Connection") -> None:
+def _work(
+    function: Callable[..., object], setting: Setting, jobs: Sequence[Job], pipe: "Connection"
+) -> None:
     """Ctrl-C is the parent's to handle, and if the parent is killed the worker must not linger."""
     import multiprocessing
 
@@ -120,12 +130,13 @@ def _work(function: Callable[..., object], jobs: Sequence[Job], pipe: "Connectio
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=follow_parent, daemon=True).start()
-    for job in jobs:
-        try:
-            reply = pickle.dumps((function(*job), None))
-        except Exception as error:
-            reply = pickle.dumps((None, error))
-        pipe.send_bytes(reply)
+    with setting():
+        for job in jobs:
+            try:
+                reply = pickle.dumps((function(*job), None))
+            except Exception as error:
+                reply = pickle.dumps((None, error))
+            pipe.send_bytes(reply)
 
 
 def _can_fork() -> bool:

@@ -39,12 +39,12 @@ def drain() -> float:
 
 
 @contextlib.contextmanager
-def counting_children() -> Iterator[None]:
+def counting_children(folder: str | None = None) -> Iterator[None]:
     """Meanwhile, `drain` includes what is spent in the processes that this one starts."""
     import tempfile
 
     pid, above = os.getpid(), os.environ.pop(_VARIABLE, "")
-    descriptor, name = tempfile.mkstemp(prefix="montmort-")
+    descriptor, name = tempfile.mkstemp(prefix="montmort-", dir=folder)
     os.close(descriptor)
     outer = _inboxes.get(pid)
     os.environ[_VARIABLE] = os.pathsep.join(filter(None, [above, name]))

@@ -1,10 +1,13 @@
 """Check many claims, on every core."""
 
 import contextlib
+import functools
+import importlib
 import itertools
 import math
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +18,7 @@ from montmort.claims.define import Claim
 from montmort.claims.discovery.find import Topic, load
 from montmort.claims.discovery.importing import beside
 from montmort.claims.seeds import fresh_seed
-from montmort.cores import spread
+from montmort.cores import spread, usable_cores
 from montmort.display import Displayed
 from montmort.errors import InvalidArgument
 from montmort.parameters import count
@@ -88,12 +91,18 @@ def run(
     """
     with executor_at(scheduler):
         pass  # A cluster that cannot be used is refused once, and not by every claim.
-    files = [
-        [(path, name, seed, scale, scheduler) for _, name in entries]
-        for path, entries in itertools.groupby(found, lambda entry: entry[0].path)
-    ]
+    files = [list(each) for _, each in itertools.groupby(found, lambda entry: entry[0].path)]
+    jobs = [[(topic.path, name, seed) for topic, name in file] for file in files]
+    slow = {i for i, file in enumerate(files) if any(t.claims[name].requires for t, name in file)}
+    if len(files) > usable_cores():
+        importlib.import_module("montmort.testing")  # Once, for all the workers that are forked.
     claims = []
-    with contextlib.closing(spread(_check, files)) as outcomes:
+    with (
+        tempfile.TemporaryDirectory(prefix="montmort-", ignore_cleanup_errors=True) as scratch,
+        contextlib.closing(
+            spread(_check, jobs, functools.partial(_setting, scale, scheduler, scratch), slow)
+        ) as outcomes,
+    ):
         for (topic, name), outcome in zip(found, outcomes, strict=True):
             try:
                 result = outcome()
@@ -112,18 +121,23 @@ def alone(claim: Claim, seed: int | None) -> Checked:
     return Checked(topic, name, check(claim, name, seed), seed)
 
 
-def _check(path: Path, name: str, seed: int, scale: int, scheduler: str | None) -> Result:
+@contextlib.contextmanager
+def _setting(scale: int, scheduler: str | None, scratch: str) -> Iterator[None]:
     from montmort.simulate import settings
 
+    with (
+        ledger.counting_children(scratch),
+        executor_at(scheduler) as executor,
+        settings(scale=scale, executor=executor, progress=False),
+    ):
+        yield
+
+
+def _check(path: Path, name: str, seed: int) -> Result:
     topic = load(path)
     if topic.loaded and name not in topic.claims:
         raise InvalidArgument(f"{path.name} makes other claims when it is imported again")
     ledger.drain()
-    with (
-        beside(path),
-        ledger.counting_children(),
-        executor_at(scheduler) as executor,
-        settings(scale=scale, executor=executor, progress=False),
-    ):
+    with beside(path):
         result = check(topic.claims[name if topic.loaded else "import"], name, seed)
-        return replace(result, spent=ledger.drain())
+    return replace(result, spent=ledger.drain())
