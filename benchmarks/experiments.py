@@ -18,7 +18,7 @@ import icepool
 import montmort as mm
 
 SECONDS_A_SIDE = 1.0
-MOST_RUNS = 25
+MOST_RUNS = 40
 
 
 def shuffle(n):
@@ -80,20 +80,23 @@ JOBS = [
 ]
 
 
-def timed(function):
-    times = []
-    while sum(times) < SECONDS_A_SIDE and len(times) < MOST_RUNS:
-        start = time.process_time()
-        result = function()
-        times.append(time.process_time() - start)
-    return min(times), result
+def timed(*sides):
+    """The least time and the result of each side. They take turns, so as to meet the same load."""
+    times, results = [[] for _ in sides], [None] * len(sides)
+    for _ in range(MOST_RUNS):
+        for i, side in enumerate(sides):
+            if sum(times[i]) < SECONDS_A_SIDE:
+                start = time.process_time()
+                results[i] = side()
+                times[i].append(time.process_time() - start)
+    return zip(map(min, times), results, strict=True)
 
 
 def main(words):
     print("| Job | Peer | montmort | Peer's time | Ratio | Target |\n|---|---|--:|--:|--:|--:|")
     for name, peer, target, job, sizes in JOBS:
         for n in sizes if not words or any(word in name for word in words) else ():
-            (ours, law), (theirs, weights) = map(timed, job(n))
+            (ours, law), (theirs, weights) = timed(*job(n))
             total = sum(ways for _, ways in weights.items())
             assert law.table() == {k: Fraction(ways, total) for k, ways in weights.items() if ways}
             cells = (

@@ -3,9 +3,10 @@
 import math
 import numbers
 import sys
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from montmort.errors import InvalidArgument
@@ -48,6 +49,14 @@ def as_outcome(value: Any) -> Hashable:
             "give a tuple of the parts that matter"
         ) from None
     return value  # type: ignore[no-any-return]
+
+
+def as_outcomes(values: list[Any]) -> Iterable[Hashable]:
+    """`as_outcome` for each, and quicker if they are all plain, or all rows of plain items."""
+    if (kinds := set(map(type, values))) <= _PLAIN:
+        return values
+    are_rows = kinds <= {tuple, list} and set(map(type, chain.from_iterable(values))) <= _PLAIN
+    return map(tuple if are_rows else as_outcome, values)
 
 
 def in_order(table: Mapping[Any, Any]) -> dict[Any, Any]:

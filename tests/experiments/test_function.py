@@ -102,6 +102,17 @@ def test_the_limit_on_paths_is_exact():
         mm.law_of(lambda rng: rng.permutation(4), max_paths=23)
 
 
+def test_paths_of_many_shapes_are_all_counted():
+    def function(rng):
+        n = int(rng.integers(1, 5))
+        rolls = [int(rng.integers(n + i % 2)) for i in range(n)]
+        coin = sum(rolls) == 5 and rng.random() < 0.5
+        return sum(rolls) + coin + (sum(rolls) == 2 and int(rng.integers(3)))
+
+    # A function that can reach a module is run path by path, with no guesses.
+    assert mm.law_of(function) == mm.law_of(lambda rng: sys and function(rng))
+
+
 def test_a_long_thin_tree_is_not_taken_for_a_large_one():
     law = mm.law_of(lambda rng: next((i for i in range(200) if rng.integers(3)), 200))
     assert law.pmf(200) == F(1, 3) ** 200

@@ -5,10 +5,9 @@ from typing import Any
 
 from montmort.definitions import checked_function
 from montmort.experiments.replay import loops
-from montmort.experiments.replay.explorer import MAX_PATHS, Call, Explorer
+from montmort.experiments.replay.explorer import MAX_PATHS, Call, Explorer, Labelled
 from montmort.laws.base.finite import Finite
 from montmort.laws.categorical import Categorical, law_from
-from montmort.outcomes import as_outcome
 from montmort.parameters import Number
 
 
@@ -36,4 +35,4 @@ def law_of(
 
 def outcome_of(function: Callable[[Any], Any]) -> Call:
     checked_function("function", function, "rng")
-    return lambda rng: as_outcome(function(rng))
+    return Labelled(function)

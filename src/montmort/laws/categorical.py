@@ -41,7 +41,7 @@ class Categorical(Law, Operators):
     Real(1)
     """
 
-    weights: Mapping[Any, int]
+    _ways: Mapping[Any, int]
 
     def __init__(self, weights: Mapping[Any, Number] | Iterable[Number]) -> None:
         if not (hasattr(weights, "items") or is_array(weights)) or not getattr(weights, "ndim", 1):
@@ -61,7 +61,17 @@ class Categorical(Law, Operators):
     def _set(self, weights: dict[Any, int]) -> None:
         if (common := math.gcd(*weights.values())) > 1:
             weights = {label: weight // common for label, weight in weights.items()}
-        super().__init__(weights=MappingProxyType(in_order(weights)))
+        held = MappingProxyType(weights)
+        vars(self).update(_ways=held, _parameters={"weights": held})
+
+    @cached
+    def weights(self) -> Mapping[Any, int]:
+        """The least whole weights of the possible labels, in sorted order if they have one.
+
+        >>> dict(mm.Categorical({"b": 0.5, "a": 0.25}).weights)
+        {'a': 1, 'b': 2}
+        """
+        return MappingProxyType(in_order(self._ways))
 
     def table(self) -> dict[Any, Fraction]:
         """Each possible label with its probability, in sorted order if the labels have one.
@@ -161,7 +171,7 @@ class Categorical(Law, Operators):
         return f"Categorical({{{', '.join(rows + ['...'] * (len(self.weights) > _SHOWN_ROWS))}}})"
 
     def _weight(self, label: Any) -> int:
-        return self.weights.get(as_outcome(label), 0)
+        return self._ways.get(as_outcome(label), 0)
 
     def _is_many(self, k: Any) -> bool:
         return (
@@ -184,7 +194,7 @@ class Categorical(Law, Operators):
 
     @cached
     def _total(self) -> int:
-        return sum(self.weights.values())
+        return sum(self._ways.values())
 
     @cached
     def _numbers(self) -> "Finite | Categorical":

@@ -197,6 +197,18 @@ def remembering(memory):
     return function
 
 
+def switching(make):
+    """A late path changes what an early one gives, and nothing else shows it."""
+    switch = make([0])
+
+    def function(rng):
+        if (k := rng.integers(3000)) == 2999:
+            switch[0] = 1
+        return k == 5 and switch[0]
+
+    return function
+
+
 class Token:
     pass
 
@@ -211,6 +223,7 @@ class Token:
         counting(lambda rng, calls: rng.integers(2, size=calls).sum() * 0),
         counting(lambda rng, calls: calls < 2 and rng.integers(2) * 0),
         remembering({}),
+        *(switching(make) for make in (list, np.array)),
         functools.partial(lambda turn, rng: next(turn) + rng.integers(2), itertools.cycle([0, 1])),
         lambda rng: rng.integers(2) and Token(),
     ],

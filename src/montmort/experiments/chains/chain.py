@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Hashable
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
@@ -46,7 +47,7 @@ class Chain:
         rows: list[Row | None] = []
         self._explorer.progress = lambda: (f"{len(rows):,} states", len(rows) / len(self.states))
         for number, state in enumerate(self.states):
-            (is_end,) = self._explorer.tally(lambda _, state=state: _truth(stop(deepcopy(state))))  # type: ignore[misc]
+            (is_end,) = loops.weights(self._explorer, partial(_is_end, stop, state))
             rows.append(None if is_end else self.row(number))
         return rows
 
@@ -81,7 +82,7 @@ class _Number(int):
         return shown(self.state)
 
 
-def _truth(answer: Any) -> bool:
-    if answer is None:
+def _is_end(stop: Callable[[Any], Any], state: Any, _: object) -> bool:
+    if (answer := stop(state if type(state) is int else deepcopy(state))) is None:
         raise InvalidArgument("stop must return True or False, but it returned None")
     return bool(answer)

@@ -5,14 +5,17 @@
     anything else that Python defines     each path is run again, later and in another order
     a library, or a source of randomness  that too, under a `Watch`
 
+If it has changed anything that it holds, the whole search is made again at the end.
+
 A path that used a uniform is also run on true floats, and must end in the same way.
 """
 
 import math
 import sys
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from types import CellType, TracebackType
+from types import TracebackType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from montmort import definitions
@@ -20,6 +23,7 @@ from montmort.errors import InvalidArgument
 from montmort.experiments.places import among, pointing
 from montmort.experiments.replay.foresight import paths_at_least
 from montmort.experiments.replay.reach import Lists, Reach
+from montmort.experiments.replay.sweeps import sweep
 from montmort.experiments.replay.watch import Tracer, Watch, refusal
 from montmort.experiments.stand_ins import stand_in
 from montmort.experiments.stand_ins.trail import recorded
@@ -32,6 +36,7 @@ from montmort.experiments.walker import (
     endless,
     unrepeatable,
 )
+from montmort.outcomes import as_outcome, as_outcomes
 from montmort.parameters import Number, count, shown
 from montmort.progress import Bar
 
@@ -50,6 +55,15 @@ class CutShort(NamedTuple):
     depth: int
 
 
+class Labelled(NamedTuple):
+    """The call that gives a function's result as an outcome."""
+
+    function: Callable[[Any], Any]
+
+    def __call__(self, rng: Any) -> Hashable:
+        return as_outcome(self.function(rng))
+
+
 class _Run(NamedTuple):
     call: Call
     path: Path
@@ -64,15 +78,17 @@ class Explorer:
         self.rng = stand_in(like, self.walker)
         self.reach = Reach(roots)
         definitions.enumerated(self.reach.codes)
-        self.runs, self._next_check = 0, 1
+        self.runs = self._next_check = self._next_guess = self._next_sweep = self._wait = 0
         self.folds_loops = self._is_explaining = False
         # For the bar: what is being done, and the share that is done.
         self.progress: Callable[[], tuple[str, float]] = self._odometer
         self._spare = self.rng._spare_state()
         self._first: _Run | None = None
         self._block: list[_Run] = []
+        self._roots = roots
+        self._counts: list[tuple[Callable[[], Any], Any]] = []
         changeable = self.reach.changeable
-        is_plain = all(type(each) in (list, CellType) for each in changeable)
+        is_plain = all(type(each) is list for each in changeable)
         self._replays = not (self.reach.is_closed and is_plain and not self.reach.assigns)
         self._lists = Lists(changeable) if changeable and not self._replays else None
 
@@ -86,25 +102,66 @@ class Explorer:
         try:
             if kind is None:
                 self.check()
+                self._count_again()
         finally:
             if self._watch:
                 self._watch.close()
             self._bar.close()
 
+    def start_folding(self) -> None:
+        self.folds_loops, self._next_guess = True, 0
+
+    def counted(self, count: Callable[[], dict[Any, Any]]) -> dict[Any, Any]:
+        """The result of a search, which is kept in case the search must be made again."""
+        found = count()
+        if self._lists or self._replays:
+            self._counts.append((count, found))
+        return found
+
+    def _count_again(self) -> None:
+        """If the function has changed what it holds, one path may have altered an earlier one."""
+        if not self._replays or Reach(self._roots).holds_the_same(self.reach):
+            return
+        self._replays, self._lists, self._next_sweep = False, None, sys.maxsize
+        self.runs = self._next_check = 0
+        if any(count() != found for count, found in self._counts):
+            self._refuse(Unrepeatable(unrepeatable("it came to have another law")))
+        self._look_around()
+
     def tally(self, call: Call) -> dict[Any, int]:
         """The whole weight of each outcome."""
-        by_bottom: dict[int, dict[Any, int]] = {}
-        chance = self.walker.chance
+        by_bottom: dict[int, Counter[Any]] = defaultdict(Counter)
+        walker = self.walker
         for outcome in self.paths(call):
-            top, bottom = chance()
-            ways = by_bottom.get(bottom) or by_bottom.setdefault(bottom, {})
+            top, bottom = walker.chance()
+            ways = by_bottom[bottom]
             ways[outcome] = ways.get(outcome, 0) + top
+            if self.runs >= self._next_sweep and not (self._replays or walker.is_weighted):
+                ways.update(self._sweep(call))
         total = math.lcm(*by_bottom)
-        weights = by_bottom.pop(total, {})
+        weights = by_bottom.pop(total, Counter())
         for bottom, ways in by_bottom.items():
             for outcome, top in ways.items():
                 weights[outcome] = weights.get(outcome, 0) + top * (total // bottom)
-        return weights
+        return dict(weights)
+
+    def _sweep(self, call: Call) -> Iterable[Any]:
+        if self.walker.uniforms or not self.walker.choices:
+            return []
+        most = min(32 * self.runs, _BLOCK, self.walker.max_paths + 1 - self.runs)
+        watched = self._has_changed if self._lists else None
+        bare = call.function if isinstance(call, Labelled) else call
+        outcomes, has_held = sweep(self.walker, bare, self.rng, most, watched)
+        self.runs += len(outcomes)
+        # A guess that fails costs a few runs, so each early failure doubles the wait for the next.
+        self._wait = 0 if has_held or len(outcomes) > 8 else min(2 * self._wait + 1, _BLOCK)
+        self._next_sweep = self.runs + self._wait
+        return outcomes if bare is call else as_outcomes(outcomes)
+
+    def _has_changed(self) -> bool:
+        if self._lists is not None and self._lists.have_changed():
+            self._replays, self._lists = True, None
+        return self._replays
 
     def paths(self, call: Call, start: Path | None = None) -> Iterator[Any]:
         """The outcome of each path that begins with `start`, while the walker is on that path."""
@@ -114,13 +171,11 @@ class Explorer:
             outcome = self.run(call)
             if walker.uniforms and type(outcome) is not CutShort:
                 self._confirm(call, outcome)
-            if self._lists is not None and self._lists.have_changed():
-                self._replays, self._lists = True, None
-            if self._replays:
+            if self._has_changed():
                 self._block.append(_Run(call, walker.path(), outcome))
                 self.show()
             self.runs += 1
-            if self.runs == self._next_check:
+            if self.runs >= self._next_check:
                 self._first = self._first or _Run(call, walker.path(), outcome)
                 self._pause(call, may_foresee=start is None)
             yield outcome
@@ -205,8 +260,9 @@ class Explorer:
         self._next_check = min(self.runs + min(self.runs, _BLOCK), walker.max_paths + 1)
         if self._replays:
             self.check()
-        is_round = self.runs.bit_count() == 1
-        if may_foresee and is_round and math.prod(walker.sizes()) > walker.max_paths:
+        is_due = may_foresee and self.runs >= self._next_guess
+        if is_due and math.prod(walker.sizes()) > walker.max_paths:
+            self._next_guess = 2 * self.runs
             self._foresee(call)
         self.show()
 

@@ -33,6 +33,10 @@ class Row(NamedTuple):
 
 def weights(explorer: Explorer, call: Call) -> dict[Any, int]:
     """The whole weight of each outcome. Loops are looked into only if the paths are too many."""
+    return explorer.counted(lambda: _weights(explorer, call))
+
+
+def _weights(explorer: Explorer, call: Call) -> dict[Any, int]:
     if not explorer.folds_loops:
         try:
             return explorer.tally(call)
@@ -40,7 +44,7 @@ def weights(explorer: Explorer, call: Call) -> dict[Any, int]:
             has_loops = explorer.reach.is_closed and any(map(_tops, explorer.reach.codes))
             if not has_loops or explorer.runs > explorer.walker.max_paths:
                 raise
-            explorer.folds_loops = True
+            explorer.start_folding()
     chances: dict[Any, Fraction] = {}
     for _, outcome, chance in _folded(explorer, call):
         chances[outcome] = chances.get(outcome, 0) + chance

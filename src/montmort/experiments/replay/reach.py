@@ -30,9 +30,9 @@ from montmort.experiments.stand_ins.uniform import Draw, Uniform
 
 _MAX_PARTS = 5000
 _IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
-_ASSIGNMENTS = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR")
+_ASSIGNMENTS = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR", "nonlocal")
 _VALUES = frozenset({int, float, complex, bool, str, bytes, range, Fraction, fmpq, NoneType})
-_FIXED = frozenset({tuple, frozenset, FunctionType, MethodType, BuiltinFunctionType, CodeType})
+_FIXED = frozenset({tuple, frozenset, FunctionType, MethodType, BuiltinFunctionType, CellType})
 _KNOWN = frozenset(
     """abc bisect builtins cmath collections copy dataclasses enum fractions functools heapq
     itertools math numpy operator string typing""".split()  # noqa: SIM905
@@ -48,7 +48,8 @@ class Reach:
     """What can be reached from `roots`, and from `code` run with the global variables `names`.
 
     `is_closed` says that the search saw all of it. Then `changeable` lists the objects that a call
-    could change, and `assigns` is true if any code assigns to a global or an attribute.
+    could change, and `assigns` is true if any code assigns to a global, a nonlocal or an
+    attribute.
     """
 
     def __init__(
@@ -62,9 +63,13 @@ class Reach:
         self._search([*roots, *(self._named(code, names) if code else ())])
 
     def is_same_as(self, other: "Reach") -> bool:
-        """Whether two searches certainly saw the same objects, holding the same values."""
+        """Whether two searches saw all that there is, and saw the same."""
+        return self.is_closed and other.is_closed and self.holds_the_same(other)
+
+    def holds_the_same(self, other: "Reach") -> bool:
+        """Whether they certainly saw the same objects and values, as far as they went."""
         return (
-            all(each.is_closed and not each._has_hidden_state for each in (self, other))
+            not (self._has_hidden_state or other._has_hidden_state)
             and len(self._contents) == len(other._contents)
             and all(
                 a is b or (type(a) is type(b) and _is_value(a) and repr(a) == repr(b))
@@ -88,6 +93,7 @@ class Reach:
             parts = self._parts(item, kind)
             if parts is None or len(self._contents) + len(waiting) + len(parts) > _MAX_PARTS:
                 self.is_closed = False
+                self._has_hidden_state |= parts is not None
                 continue
             self._contents.append(len(parts))
             waiting += parts
@@ -116,6 +122,7 @@ class Reach:
         if kind is BuiltinFunctionType and isinstance(item.__self__, ModuleType | NoneType):
             return None
         if kind in (list, tuple, set, frozenset, dict) and len(item) > _MAX_PARTS:
+            self._has_hidden_state = True
             return None
         parts = [kind, *gc.get_referents(item)]
         if issubclass(kind, dict):
@@ -143,13 +150,10 @@ class Reach:
 
 
 class Lists:
-    """Tells at a glance whether lists and closed-over variables still hold what they held."""
+    """Tells at a glance whether some lists still hold what they held."""
 
-    def __init__(self, objects: list[Any]) -> None:
-        self._objects = objects
-        self._copies = [
-            each[:] if type(each) is list else CellType(*gc.get_referents(each)) for each in objects
-        ]
+    def __init__(self, lists: list[list[Any]]) -> None:
+        self._objects, self._copies = lists, list(map(list, lists))
 
     def have_changed(self) -> bool:
         try:
@@ -164,7 +168,8 @@ def _read(code: CodeType) -> tuple[list[list[str]], set[str], set[CodeType]]:
     dotted: list[list[str]] = []
     opcodes, codes, is_dotted = set(), {code}, False
     for step in dis.get_instructions(code):
-        opcodes.add(step.opname)
+        is_nonlocal = step.opname in ("STORE_DEREF", "DELETE_DEREF")
+        opcodes.add("nonlocal" if is_nonlocal and step.argval in code.co_freevars else step.opname)
         if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")):
             dotted.append([step.argval])
             is_dotted = True

@@ -145,7 +145,7 @@ def _generators(rng: Any) -> list[tuple[str, Callable[[], Any]]]:
     found = {id(each): each for each in everything if type(each) in kinds}
     shared = [random.random.__self__, *([numpy.get_bit_generator()] if numpy else [])]  # type: ignore[attr-defined]
     found.update({id(each): each for each in shared})
-    found.pop(id(getattr(vars(rng).get("_real"), "_bit_generator", None)), None)
+    found.pop(id(getattr(getattr(rng, "_real", None), "_bit_generator", None)), None)
     readers: list[tuple[str, Callable[[], Any]]] = []
     for each in found.values():
         which = "the global" if any(each is other for other in shared) else "another"

@@ -17,7 +17,8 @@ from montmort.experiments.stand_ins.refusals import StandIn, refusing_the_rest
 from montmort.experiments.stand_ins.uniform import between
 from montmort.experiments.walker import Walker
 
-_SMALL = list(np.arange(1024, dtype=np.int64))  # Looking one up is quicker than making it.
+_INT64, _MOST = np.int64, 1024
+_SMALL = list(np.arange(_MOST, dtype=np.int64))  # Looking one up is quicker than making it.
 _INTEGERS = frozenset({int, np.int64})
 _ROUNDING = Fraction(1, 2**50)
 
@@ -34,6 +35,7 @@ def _filled(blank: Any, draw: Callable[..., Any], *arguments: Any) -> Any:
 class _Shared(StandIn):
     """The methods that mean the same in both classes."""
 
+    __slots__ = ()
     _real: Any
 
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
@@ -122,7 +124,9 @@ class _Shared(StandIn):
         return order
 
     def _shuffle(self, x: Any, *axis: int) -> None:
-        if isinstance(x, np.ndarray):
+        if type(x) is list and not any(axis):
+            draws.shuffle(self._walker, x)
+        elif isinstance(x, np.ndarray):
             self._real.permutation(x, *axis) if x.ndim else len(x)
             rows = x.swapaxes(0, *axis) if axis else x
             rows[...] = rows[self._order(len(rows))]
@@ -135,6 +139,8 @@ class _Shared(StandIn):
             self._walker.refuse(f"shuffle needs an array or a list, not a {type(x).__name__}")
 
     def _permutation(self, x: Any, *axis: int) -> Any:
+        if type(x) is int and 0 <= x <= _MOST and axis == (0,):
+            return np.array(self._order(x), np.int64)
         blank = self._real.permutation(x, *axis)
         if isinstance(x, int | np.integer):
             blank[...] = self._order(len(blank))
@@ -145,8 +151,10 @@ class _Shared(StandIn):
 
 @refusing_the_rest()
 class Generator(_Shared, np.random.Generator):
+    __slots__ = ("__dict__", "_real", "_spare", "_walker")  # Methods are found sooner so.
+
     def __init__(self, walker: Walker) -> None:
-        self._walker, self._below = walker, walker.below
+        self._walker = walker
         self._spare, self._real = np.random.SFC64(0), np.random.Generator(np.random.SFC64(0))
         np.random.Generator.__init__(self, self._spare)
 
@@ -156,12 +164,15 @@ class Generator(_Shared, np.random.Generator):
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: Any = 0
     ) -> Any:
-        if size is None and dtype is np.int64 and not endpoint and type(low) in _INTEGERS:
-            if high is None:
-                if 0 < low <= 1024:
-                    return _SMALL[self._below(int(low))]
-            elif type(high) in _INTEGERS and 0 <= low < high <= 1024:
-                return _SMALL[low + self._below(int(high - low))]
+        if size is None and dtype is _INT64 and not endpoint:
+            walker = self._walker
+            if high is None and (depth := walker.depth) < walker.known:
+                if walker.options[depth] is low and low <= _MOST:  # `Walker.below`, less its call.
+                    walker.depth = depth + 1
+                    return _SMALL[walker.choices[depth]]
+            first, stop = (0, low) if high is None else (low, high)
+            if type(first) in _INTEGERS and type(stop) in _INTEGERS and 0 <= first < stop <= _MOST:
+                return _SMALL[first + walker.below(int(stop - first if first else stop))]
         blank = self._real.integers(low, high, size, dtype, bool(endpoint))
         return self._integers(blank, low, high, bool(endpoint))
 
@@ -211,6 +222,8 @@ class Generator(_Shared, np.random.Generator):
 
 @refusing_the_rest("random_integers")
 class RandomState(_Shared, np.random.RandomState):
+    __slots__ = Generator.__slots__
+
     def __init__(self, walker: Walker) -> None:
         self._walker = walker
         self._spare, self._real = np.random.SFC64(0), np.random.RandomState(np.random.SFC64(0))

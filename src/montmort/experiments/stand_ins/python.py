@@ -12,7 +12,7 @@ from montmort.experiments.stand_ins.uniform import between
 from montmort.experiments.walker import Walker
 
 
-@refusing_the_rest("VERSION", "choice", "randbytes", "randint", "randrange", "shuffle")
+@refusing_the_rest("VERSION", "choice", "randbytes", "randrange", "shuffle")
 class Random(StandIn, random.Random):
     """The methods that it inherits draw through `_randbelow` and `getrandbits` alone."""
 
@@ -29,6 +29,11 @@ class Random(StandIn, random.Random):
 
     def uniform(self, a: Any, b: Any) -> Any:
         return between(self._walker, a, b)
+
+    def randint(self, a: Any, b: Any) -> int:
+        if type(a) is int and type(b) is int and a <= b:
+            return a + self._walker.below(b - a + 1)
+        return super().randint(a, b)
 
     def getrandbits(self, k: int, /) -> int:
         if operator.index(k) < 0:

@@ -19,6 +19,7 @@ _INFINITE = "cannot be enumerated, since it has no finite list of results; use s
 class StandIn:
     """The base of each stand-in. `_real` is a true generator, which checks arguments."""
 
+    __slots__ = ()
     _walker: Walker
 
     def _spare_state(self) -> object:
