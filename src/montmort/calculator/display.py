@@ -10,6 +10,7 @@ from flint import fmpz
 from montmort.calculator.expression import zero_divisors_refused
 from montmort.calculator.vocabulary import is_law
 from montmort.errors import InvalidArgument, LimitExceeded, MontmortError, Undecided
+from montmort.laws.categorical import Categorical
 from montmort.parameters import shown
 from montmort.real import Real, to_fmpq
 
@@ -37,7 +38,9 @@ class Display:
             items = ", ".join(map(self._inline, value))
             return f"[{items}]" if isinstance(value, list) else f"({items})"
         if isinstance(value, dict):
-            raise InvalidArgument(f"a table is for Finite, as in Finite({shown(value)})")
+            raise InvalidArgument(
+                f"a table is for Finite or Categorical, as in Finite({shown(value)})"
+            )
         if value is None or isinstance(value, bool | str | float) or is_law(value):
             return str(value)
         if isinstance(value, int) and (self.digits is None or abs(value) < Real(10) ** self.digits):
@@ -57,6 +60,11 @@ class Display:
         return _unpadded(value, fewest)
 
     def _law(self, law: Any) -> str:
+        if isinstance(law, Categorical):
+            rows = (
+                f"  {self._inline(label):<19} {self._inline(x)}" for label, x in law.table().items()
+            )
+            return "\n".join([repr(law), *rows])
         low, high = law.support()
         lines = [repr(law), f"  {'support':<20}{self._inline(low)} to {self._inline(high)}"]
         brief = replace(self, usual_digits=_FEWER[0])

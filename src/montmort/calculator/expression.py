@@ -7,10 +7,12 @@ import operator
 import warnings
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from montmort.calculator import vocabulary
 from montmort.errors import InvalidArgument, LimitExceeded, MontmortError
+from montmort.laws.algebra.pieces import Probe
 from montmort.parameters import count, rational, shown
 from montmort.real import Real
 
@@ -80,6 +82,36 @@ def _lengthened(items: list[Any], operation: ast.operator, other: Any) -> list[A
     return None
 
 
+def _of_laws(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    try:
+        return operation(
+            *(x if vocabulary.is_law(x) else rational("a number", x) for x in (left, right))
+        )
+    except TypeError:
+        raise InvalidArgument(
+            "discrete laws can be added, subtracted, and multiplied or divided by a number"
+        ) from None
+
+
+def _alike(left: Any, right: Any) -> tuple[Any, Any]:
+    """A `Probe` stands for many values of a law at once, and works with fractions."""
+    return (_plain(left), _plain(right)) if Probe in (type(left), type(right)) else (left, right)
+
+
+def _plain(value: Any) -> Any:
+    """A `Real` as an int or a fraction, if it is known to be one."""
+    with contextlib.suppress(MontmortError):
+        return _label(value) if type(value) in (Real, Decimal) else value
+    return value
+
+
+def _label(key: Any) -> Any:
+    if isinstance(key, tuple):
+        return tuple(map(_label, key))
+    exact = key if key is None or isinstance(key, str | bool) else rational("a value", key)
+    return int(exact) if isinstance(exact, Fraction) and exact.denominator == 1 else exact
+
+
 def _parse(source: str) -> ast.expr:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -97,6 +129,7 @@ class _Walk(ast.NodeVisitor):
     def __init__(self, source: str) -> None:
         self.source = source
         self.lines = source.encode().splitlines()
+        self.variables: dict[str, Any] = {}
 
     def generic_visit(self, node: ast.AST) -> Any:
         raise InvalidArgument(
@@ -117,6 +150,8 @@ class _Walk(ast.NodeVisitor):
         return self.generic_visit(node)
 
     def visit_Name(self, node: ast.Name) -> Any:
+        if node.id in self.variables:
+            return self.variables[node.id]
         return self._called_for(node, vocabulary.look_up(node.id))
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
@@ -128,10 +163,37 @@ class _Walk(ast.NodeVisitor):
             raise InvalidArgument(f"{self._quoted(node.func)} is not a function")
         if any(keyword.arg is None for keyword in node.keywords):
             return self.generic_visit(node)
-        keywords = {str(keyword.arg): self.visit(keyword.value) for keyword in node.keywords}
+        read = self._function if function.__name__ in vocabulary.TAKE_A_FUNCTION else self.visit
+        keywords = {str(keyword.arg): read(keyword.value) for keyword in node.keywords}
         if len(keywords) < len(node.keywords):
             raise InvalidArgument(f"{self._quoted(node)} repeats a keyword")
-        return vocabulary.call(function, [self.visit(item) for item in node.args], keywords)
+        return vocabulary.call(function, list(map(read, node.args)), keywords)
+
+    def _function(self, node: ast.expr) -> Callable[[Any], Any]:
+        """The argument of a law's `map`, `given` or `expect`."""
+        match node:
+            case ast.Lambda(ast.arguments([], [ast.arg(name)], None, [], _, None, []), body):
+                inner, outer = _Walk(self.source), self.variables
+
+                def function(value: Any) -> Any:
+                    inner.variables = {**outer, name: value}
+                    return _plain(inner.visit(body))
+
+                return function
+            case ast.Name() if callable(named := self._resolve(node)):
+                return lambda value: _plain(vocabulary.call(named, [value], {}))
+        raise InvalidArgument(f"{self._quoted(node)} must be a function, such as lambda k: k > 0")
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> bool:
+        return (all if isinstance(node.op, ast.And) else any)(map(self._truth, node.values))
+
+    def visit_IfExp(self, node: ast.IfExp) -> Any:
+        return self.visit(node.body if self._truth(node.test) else node.orelse)
+
+    def _truth(self, node: ast.expr) -> bool:
+        if type(value := self.visit(node)) is not bool:
+            raise InvalidArgument(f"{self._quoted(node)} is not a comparison")
+        return value
 
     def visit_List(self, node: ast.List) -> list[Any]:
         return [self.visit(item) for item in node.elts]
@@ -141,8 +203,7 @@ class _Walk(ast.NodeVisitor):
 
     def visit_Dict(self, node: ast.Dict) -> dict[Any, Any]:
         keys = [self.visit(key) if key else self.generic_visit(node) for key in node.keys]
-        values = [rational("a value", key) for key in keys]
-        table = dict(zip(values, map(self.visit, node.values), strict=True))
+        table = dict(zip(map(_label, keys), map(self.visit, node.values), strict=True))
         if len(table) < len(keys):
             raise InvalidArgument(f"{self._quoted(node)} repeats a value")
         return table
@@ -156,7 +217,9 @@ class _Walk(ast.NodeVisitor):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
         if type(node.op) not in _SIGNS:
             return self.generic_visit(node)
-        return _SIGNS[type(node.op)](self._number(node.operand))
+        if vocabulary.is_law(value := self.visit(node.operand)):
+            return _of_laws(operator.mul, value, _SIGNS[type(node.op)](1))
+        return _SIGNS[type(node.op)](self._as_number(node.operand, value))
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
         if isinstance(node.op, ast.BitXor):
@@ -164,19 +227,26 @@ class _Walk(ast.NodeVisitor):
         if type(node.op) not in _ARITHMETIC:
             return self.generic_visit(node)
         left, right = self.visit(node.left), self.visit(node.right)
+        if vocabulary.is_law(left) or vocabulary.is_law(right):
+            return _of_laws(_ARITHMETIC[type(node.op)], left, right)
         items, other = (left, right) if isinstance(left, list) else (right, left)
         if isinstance(items, list) and (longer := _lengthened(items, node.op, other)) is not None:
             return longer
         operands = self._as_number(node.left, left), self._as_number(node.right, right)
         if any(isinstance(operand, float) for operand in operands):
             raise InvalidArgument(f"{self._quoted(node)} does arithmetic on an infinity")
-        return _ARITHMETIC[type(node.op)](*operands)
+        return _ARITHMETIC[type(node.op)](*_alike(*operands))
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         if any(type(relation) not in _RELATIONS for relation in node.ops):
             return self.generic_visit(node)
-        sides = itertools.pairwise([self._number(side) for side in (node.left, *node.comparators)])
-        return all(_RELATIONS[type(op)](*pair) for op, pair in zip(node.ops, sides, strict=True))
+        values = [(side, self.visit(side)) for side in (node.left, *node.comparators)]
+        if self.variables and all(isinstance(value, str | tuple) for _, value in values):
+            sides = [_label(value) for _, value in values]
+        else:
+            sides = [self._as_number(*each) for each in values]
+        pairs = zip(node.ops, itertools.pairwise(sides), strict=True)
+        return all(_RELATIONS[type(op)](*_alike(*pair)) for op, pair in pairs)
 
     def _resolve(self, node: ast.expr) -> Any:
         """What a name stands for, with or without the `mm.` of a Python session."""
@@ -193,13 +263,12 @@ class _Walk(ast.NodeVisitor):
             raise InvalidArgument(f"{self._quoted(node)} must be called, as in {usage}")
         return value
 
-    def _number(self, node: ast.expr) -> Real | float:
-        return self._as_number(node, self.visit(node))
-
     def _as_number(self, node: ast.expr, value: Any) -> Real | float:
         """An operand. A `Real` is lazy, so that no power, however large, is multiplied out."""
         if isinstance(value, float):  # An infinite end of a support, or the log of 0.
             return value
+        if type(value) is Probe:
+            return value  # type: ignore[return-value]
         with contextlib.suppress(MontmortError):
             if not isinstance(value, bool):
                 return Real(value)

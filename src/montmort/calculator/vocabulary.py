@@ -12,16 +12,28 @@ from typing import Any
 
 from montmort import real
 from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.laws.algebra.pieces import Probe
 from montmort.laws.base.law import Law
 from montmort.laws.base.record import RENAMED
-from montmort.parameters import MAX_COUNT, Number, count, shown
+from montmort.laws.categorical import Categorical
+from montmort.parameters import MAX_COUNT, Number, count, rational, shown
 from montmort.real import Real
 
 MAX_ITEMS = 1_000_000
 
 _IN_LOGS = ("pmf", "pdf", "cdf", "ccdf")
 _AT_A_POINT = (*_IN_LOGS, *(f"log{name}" for name in _IN_LOGS), "icdf", "iccdf", "is_possible")
-_OF_A_LAW = (*_AT_A_POINT, "mean", "median", "variance", "standard_deviation", "support")
+TAKE_A_FUNCTION = ("map", "given", "expect")
+_COMBINING = ("sum_of", "max_of", "min_of", "table", *TAKE_A_FUNCTION)
+_OF_A_LAW = (
+    *_AT_A_POINT,
+    *_COMBINING,
+    "mean",
+    "median",
+    "variance",
+    "standard_deviation",
+    "support",
+)
 _OF_A_RESULT = ("digits", "fraction", "lower", "upper")
 
 # What SciPy and the textbooks call our laws and their parameters.
@@ -63,8 +75,21 @@ def span(start: Number, stop: Number | None = None, step: Number = 1) -> list[in
     return list(range(low, high, stride))
 
 
-def absolute(x: Number) -> Real:
-    return abs(Real(x))
+def absolute(x: Any) -> Any:
+    return abs(x if type(x) is Probe else Real(x))
+
+
+def least(a: Any, b: Any) -> Any:
+    return min(*_comparable(a, b))
+
+
+def greatest(a: Any, b: Any) -> Any:
+    return max(*_comparable(a, b))
+
+
+def _comparable(*values: Any) -> list[Any]:
+    read: Any = Real if Probe not in map(type, values) else functools.partial(rational, "a number")
+    return [x if type(x) is Probe else read(x) for x in values]
 
 
 def log10(x: Number) -> Any:
@@ -86,6 +111,8 @@ def factorial(n: Number) -> Any:
 _FUNCTIONS = "ceil erf erfc exp expm1 floor gamma log log1p loggamma sqrt"
 _ELEMENTARY = {
     "abs": absolute,
+    "min": least,
+    "max": greatest,
     "Fraction": ratio,
     "range": span,
     "inf": math.inf,
@@ -133,7 +160,11 @@ def member(owner: object, name: str) -> Any:
     if name not in known:
         what = type(owner).__name__ if known else shown(owner)
         raise _unknown(f"{what} has no {shown(name)}", name, known)
-    return getattr(owner, name)
+
+    def table() -> list[tuple[Any, Any]]:
+        return list(getattr(owner, name)().items())
+
+    return table if name == "table" else getattr(owner, name)
 
 
 def call(function: Callable[..., Any], values: list[Any], keywords: Mapping[str, Any]) -> Any:
@@ -148,7 +179,8 @@ def call(function: Callable[..., Any], values: list[Any], keywords: Mapping[str,
         raise InvalidArgument(f"{usage(function)}: {error}") from None
     if function.__name__ in _AT_A_POINT:
         (points,) = bound.arguments.values()
-        if isinstance(points, list | tuple):
+        is_label = isinstance(points, tuple) and isinstance(function.__self__, Categorical)  # type: ignore[attr-defined]
+        if isinstance(points, list | tuple) and not is_label:
             return [call(function, [point], {}) for point in points]
     return function(*bound.args, **bound.kwargs)
 
