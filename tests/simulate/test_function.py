@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import montmort as mm
+from montmort.claims.check import check
 from montmort.simulate import run
 
 
@@ -87,3 +88,19 @@ mm.simulate.run(lambda rng: rng.integers(2), trials=10), mm.enumeration.heads(2,
 print([name for name in sys.modules if name.startswith(("montmort.laws", "montmort.experiments"))])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_a_claim_says_when_two_witnesses_share_a_definition():
+    def remarks(simulated):
+        @mm.claim("A shuffle leaves one item in place on average.")
+        def claim(rng):
+            yield mm.testing.has_law(lambda rng: matches(rng, 3), mm.FixedPoints(n=3))
+            yield mm.testing.follows(run(simulated, trials=500, rng=rng), mm.FixedPoints(n=9))
+
+        result = check(claim, "claim", seed=1)
+        assert result.verdict == "holds"
+        return result.remarks
+
+    (remark,) = remarks(lambda rng: matches(rng, 9))
+    assert "share the definition of matches" in remark
+    assert remarks(lambda rng: (rng.random(9).argsort() == range(9)).sum()) == []

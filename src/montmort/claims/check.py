@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from montmort import cores, unread
+from montmort import cores, definitions, unread
 from montmort.claims.define import EXTRAS, Claim, Presupposed, Remark
 from montmort.claims.exits import exit_raises
 from montmort.claims.places import Place
@@ -86,11 +86,18 @@ def check(claim: Claim, name: str, seed: int) -> Result:
     items: list[Item] = []
     wrong: list[Place | None] = []
     try:
-        with unread.watching() as dropped, exit_raises(), seeded_globals(seed, name):
+        with (
+            unread.watching() as dropped,
+            exit_raises(),
+            seeded_globals(seed, name),
+            definitions.noted() as uses,
+        ):
             for item, place in _items(claim, name, seed):
                 items.append(item)
                 if isinstance(item, Finding) and item.outcome in ("failed", "undecided"):
                     wrong.append(place)
+        if any(isinstance(item, Finding) for item in items):
+            items += _on_shared_definitions(uses)
         fault = "\n".join(dropped) or _fault_in_argument(items)
         return Result(
             verdict="error" if fault else _verdict(items),
@@ -103,6 +110,14 @@ def check(claim: Claim, name: str, seed: int) -> Result:
         raise
     except BaseException as error:  # Even sys.exit() in one claim must not hide the others.
         return failure(claim, error, items)
+
+
+def _on_shared_definitions(uses: definitions.Uses) -> list[Remark]:
+    if not (uses.enumerated and uses.simulated):
+        return []
+    from montmort.experiments.sharing import shared_definition
+
+    return [Remark(sentence)] if (sentence := shared_definition(uses)) else []
 
 
 def failure(claim: Claim, error: BaseException, items: Sequence[Item] = ()) -> Result:

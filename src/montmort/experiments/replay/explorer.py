@@ -15,6 +15,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
@@ -55,7 +56,8 @@ class CutShort(NamedTuple):
     depth: int
 
 
-class Labelled(NamedTuple):
+@dataclass(frozen=True)
+class Labelled:
     """The call that gives a function's result as an outcome."""
 
     function: Callable[[Any], Any]

@@ -166,10 +166,13 @@ class Generator(_Shared, np.random.Generator):
     ) -> Any:
         if size is None and dtype is _INT64 and not endpoint:
             walker = self._walker
-            if high is None and (depth := walker.depth) < walker.known:
-                if walker.options[depth] is low and low <= _MOST:  # `Walker.below`, less its call.
-                    walker.depth = depth + 1
-                    return _SMALL[walker.choices[depth]]
+            depth = walker.depth
+            # `Walker.below`, without the cost of a call.
+            if high is None and depth < walker.known and walker.options[depth] is low:
+                walker.depth = depth + 1
+                return (
+                    _SMALL[choice] if (choice := walker.choices[depth]) < _MOST else _INT64(choice)
+                )
             first, stop = (0, low) if high is None else (low, high)
             if type(first) in _INTEGERS and type(stop) in _INTEGERS and 0 <= first < stop <= _MOST:
                 return _SMALL[first + walker.below(int(stop - first if first else stop))]
