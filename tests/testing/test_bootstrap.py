@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -7,11 +8,6 @@ import montmort as mm
 from montmort.testing import assert_bootstrap, is_bootstrap
 
 WEIGHTS = np.repeat([9, 1], [10, 90])
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 @pytest.mark.parametrize("form", [np.asarray, list, iter, np.ndarray.tolist, np.uint8, np.float64])
@@ -136,3 +132,63 @@ def test_counts_of_resamples_give_the_same_result(rows, rng):
 def test_a_few_single_draws_cannot_pass():
     with pytest.raises(mm.InvalidArgument, match="could not have failed"):
         is_bootstrap([[0], [1]], rows=2, draws=1)
+
+
+def half_kept(rng):
+    resamples = rng.integers(200, size=(100, 200))
+    resamples[1::2, :60] = resamples[::2, :60]
+    return resamples
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda r: r.integers(200, size=(50, 200))[[*range(49), 3]], "1 of 50 resamples repeat"),
+        (half_kept, "in the previous resample"),
+        (lambda r: r.permutation(np.arange(20_000) % 200).reshape(100, 200), "fit too well"),
+        (
+            lambda r: (r.integers(200, size=(100, 50, 1)) + np.arange(4)).reshape(100, 200) % 200,
+            "left out|runs of rows|first 100",
+        ),
+    ],
+)
+def test_dependence_is_caught_and_named(draw, message, rng):
+    with pytest.raises(AssertionError, match=message):
+        assert_bootstrap(draw(rng), rows=200)
+
+
+def test_groups(rng):
+    groups = rng.permutation(np.arange(300) % 2)
+    members = np.argsort(groups, kind="stable").reshape(2, 150)
+    stratified = np.hstack([rng.choice(each, (40, 150)) for each in members])
+    assert_bootstrap(rng.integers(300, size=(40, 300)), 300, groups=groups)
+    assert_bootstrap(stratified, 300)
+    with pytest.raises(AssertionError, match="groups are spread too evenly"):
+        assert_bootstrap(stratified, 300, groups=np.array(["cat", "dog"])[groups])
+
+
+def test_a_named_fault_is_caught_even_if_it_fills_whole_resamples(rng):
+    found = is_bootstrap(rng.integers(20, size=(200, 20)), rows=20).finding().found
+    rate = float(re.search(r"row 0 having probability ([\d.]+)", found)[1])
+    caught = 0
+    for _ in range(20):
+        resamples = rng.integers(20, size=(200, 20))
+        resamples[rng.random(200) < (rate - 0.05) / 0.95] = 0
+        caught += not is_bootstrap(resamples, rows=20)
+    assert caught >= 18
+
+
+def test_scikit_learn_class_weights(rng):
+    pytest.importorskip("sklearn", minversion="1.9")
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.utils.class_weight import compute_class_weight
+
+    features, labels = rng.normal(size=(100, 2)), np.arange(100) < 70
+    for class_weight in ["balanced", {False: 5, True: 1}]:
+        forest = RandomForestClassifier(60, max_depth=1, class_weight=class_weight, random_state=0)
+        resamples = forest.fit(features, labels, sample_weight=WEIGHTS).estimators_samples_
+        by_class = compute_class_weight(
+            class_weight, classes=forest.classes_, y=labels, sample_weight=WEIGHTS
+        )
+        assert_bootstrap(resamples, 100, weights=WEIGHTS * by_class[labels * 1])
+        assert not is_bootstrap(resamples, 100, weights=WEIGHTS)

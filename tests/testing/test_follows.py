@@ -15,11 +15,6 @@ BUGS = json.loads(Path(__file__).with_name("planted-bugs.json").read_text())
 COIN = mm.Binomial(n=1, p="1/2")
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def counts_of(rng, values, pmf, n):
     return dict(zip(values, rng.multinomial(n, np.divide(pmf, sum(pmf))).tolist(), strict=True))
 

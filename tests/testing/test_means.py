@@ -6,11 +6,6 @@ from montmort import ledger
 from montmort.testing import assert_mean, has_mean, mean_between
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def test_a_bootstrap_that_skips_a_row(rng):
     mean = mm.never_drawn(items=1000)
     assert_mean(mm.OutOfBag(rows=1000).sample(200_000, rng=rng) / 1000, mean, (0, 1))
@@ -87,3 +82,31 @@ def test_mean_between_needs_a_range():
 def test_a_sample_out_of_bounds_fails_the_assertion():
     with pytest.raises(AssertionError, match="outside the bounds"):
         assert_mean([0, 1, 2], 0.5, (0, 1))
+
+
+def test_loose_bounds_do_not_round_the_mean_away(rng):
+    with pytest.raises(AssertionError, match=r"the mean was (3\.9\d|4(\.0\d)?),"):
+        assert_mean(rng.poisson(4, 100_000), 3, (0, 10**6))
+
+
+def test_a_bound_on_the_variance(rng):
+    samples = rng.standard_t(3, 50_000)
+    low, high = assert_mean(samples, 0, variance=3).finding().details["mean"]["accepted"]
+    assert high - low < 0.11
+    assert not has_mean(samples, high + 1e-6, variance=3)
+    assert mean_between(samples, low=-0.2, high=0.2, variance=3)
+    assert has_mean([*samples, 1e9], 0, variance=3)
+
+
+@pytest.mark.parametrize("p", [0.5, 0.02, 0.0005])
+def test_the_exact_false_alarm_rate_with_a_variance_is_under_alpha(p):
+    tests = (has_mean({1: k, 0: 200 - k}, p, alpha=0.05, variance=p * (1 - p)) for k in range(201))
+    failing = [k for k, passed in enumerate(tests) if not passed]
+    ledger.drain()
+    assert 0 < mm.Binomial(n=200, p=p).pmf(failing).sum() <= 0.05
+
+
+@pytest.mark.parametrize("keywords", [{}, {"variance": 0}, {"variance": 1, "bounds": (0, 1)}])
+def test_one_kind_of_bound_is_needed(keywords):
+    with pytest.raises(mm.InvalidArgument, match="variance"):
+        has_mean([0, 1] * 50, 0.5, **keywords)

@@ -8,11 +8,6 @@ import montmort as mm
 from montmort.testing import assert_shuffled, is_shuffled
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def shuffled(rng, trials, n):
     return rng.random((trials, n)).argsort()
 
@@ -106,3 +101,97 @@ def test_rows_that_are_not_permutations():
 def test_refusals(table):
     with pytest.raises(mm.InvalidArgument):
         is_shuffled(table)
+
+
+def in_place(orders):
+    """Each row rearranges the one before."""
+    rows = [orders[0]]
+    for order in orders[1:]:
+        rows.append(rows[-1][order])
+    return rows
+
+
+def few_swaps(rng, trials, n, swaps):
+    orders = np.tile(np.arange(n), (trials, 1))
+    for order in orders:
+        at = rng.choice(n, swaps, replace=False)
+        order[at] = rng.permutation(at)
+    return in_place([rng.permutation(n), *orders])
+
+
+def batches_again(rng):
+    batches = rng.permutation(1024).reshape(32, 32)
+    return [rng.permuted(batches[rng.permutation(32)], axis=1).ravel() for _ in range(5)]
+
+
+DEPENDENT = {
+    "one order again": (
+        lambda r: shuffled(r, 50, 500)[[*range(49), 3]],
+        "1 of 50 permutations repeat",
+    ),
+    "seeded for each epoch": (
+        lambda r: in_place([r.permutation(500)] * 10),
+        "seeded again for each",
+    ),
+    "the same batches, stirred": (batches_again, "previous order stay together"),
+    "shuffled within chunks": (
+        lambda r: [
+            (shuffled(r, 20, 250) + 250 * r.permutation(20)[:, None]).ravel() for _ in range(4)
+        ],
+        "sorted order stay together",
+    ),
+    "a few swaps each time": (
+        lambda r: few_swaps(r, 300, 30, 20),
+        "previous order|the time before",
+    ),
+    "turned over": (
+        lambda r: np.repeat(shuffled(r, 20, 99), 2, 0)[
+            np.arange(40)[:, None], np.arange(99) * (1 - np.arange(40)[:, None] % 2 * 2)
+        ],
+        "seeded again|previous order",
+    ),
+    "a fixed number of swaps": (
+        lambda r: by_swaps(100, 1000, lambda i: (i + r.integers(1, 1000, 100)) % 1000),
+        "odd number of swaps",
+    ),
+    "workers, with three items": (
+        lambda r: np.repeat(shuffled(r, 400, 3).reshape(-1, 1, 8, 3), 2, 1).reshape(-1, 3),
+        "batch of 8 appears 2",
+    ),
+    "every order in turn": (
+        lambda r: r.permutation(list(permutations(range(4))) * 100),
+        "too evenly",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DEPENDENT)
+def test_dependence_is_caught_and_named(name, rng):
+    draw, message = DEPENDENT[name]
+    with pytest.raises(AssertionError, match=message):
+        assert_shuffled(draw(rng))
+
+
+def test_rows_that_the_user_sorted_pass(rng):
+    assert_shuffled(sorted(shuffled(rng, 2000, 5).tolist()))
+
+
+def test_groups(rng):
+    groups = rng.permutation(np.arange(600) % 3)
+    members = np.argsort(groups, kind="stable").reshape(3, 200)
+    assert "groups were spread" in str(assert_shuffled(shuffled(rng, 10, 600), groups=groups))
+
+    def dealt(size):
+        """Each batch takes `size` items from each group."""
+        batches = rng.permuted(members, axis=1).reshape(3, -1, size).swapaxes(0, 1)
+        return rng.permuted(batches.reshape(-1, 3 * size), axis=1).ravel()
+
+    with pytest.raises(AssertionError, match="too evenly; is the sampling stratified"):
+        assert_shuffled([dealt(10) for _ in range(10)], groups=dict(enumerate(groups)))
+    runs = [
+        rng.permutation(rng.permuted(members, axis=1).reshape(-1, 10)).ravel() for _ in range(10)
+    ]
+    with pytest.raises(AssertionError, match="too unevenly"):
+        assert_shuffled(runs, groups=groups)
+    with pytest.raises(mm.InvalidArgument, match="600 entries"):
+        is_shuffled(runs, groups=[0, 1])

@@ -24,7 +24,7 @@ PAIRS = {
 @pytest.mark.parametrize("name", PAIRS)
 def test_a_law_passes_against_itself_and_fails_against_another(name):
     rng, (right, wrong) = np.random.default_rng(0), PAIRS[name]
-    assert "would have been caught" in str(assert_same_law(right(rng, 20_000), right(rng, 7000)))
+    assert "would have caught" in str(assert_same_law(right(rng, 20_000), right(rng, 7000)))
     with pytest.raises(AssertionError, match="same law"):
         assert_same_law(right(rng, 20_000), wrong(rng, 15_000))
 
@@ -91,3 +91,9 @@ def test_the_order_in_which_labels_were_made_raises_no_alarm():
     assert_same_law(*([Unprinted(key) for key in row] for row in keys))
     with pytest.raises(mm.InvalidArgument, match="too seldom"):
         same_law(*([Unhashed(key) for key in row] for row in keys))
+
+
+def test_the_gap_that_a_pass_names_is_caught_nine_times_in_ten(rng):
+    gap = same_law({0: 500, 1: 500}, {0: 1000, 1: 1000}).finding().details["cdf"]["would_catch"]
+    ones = rng.binomial([1000, 2000], [0.5 - gap / 2, 0.5 + gap / 2], (50, 2)).tolist()
+    assert sum(not same_law({0: 1000 - a, 1: a}, {0: 2000 - b, 1: b}) for a, b in ones) >= 45

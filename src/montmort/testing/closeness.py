@@ -14,8 +14,11 @@ from montmort.real import Real
 def assert_close(actual: Any, expected: Any, rtol: Number = 1e-9) -> Finding:
     """Raise AssertionError unless |actual - expected| <= rtol·|expected|, entry by entry.
 
-    There is no absolute tolerance, so 0 is not close to a tail of 1e-400. Either side may be a
-    `Real`, any other number, or a sequence of them.
+    There is no absolute tolerance, so 0 is not close to a tail of 1e-400. `actual` and `expected`
+    may each be a `Real`, any other number, or a sequence of them.
+
+    >>> mm.testing.assert_close(0.3678794411714, mm.Poisson(rate=1).pmf(0), rtol=1e-12).passed
+    True
     """
     __tracebackhide__ = True
     allowed = "a number from 0 up to, but not including, 1"

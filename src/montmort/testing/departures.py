@@ -7,24 +7,40 @@ import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
-from montmort.testing.fit import law_parts, statement, target_for
+from montmort.testing.fit import statement
 from montmort.testing.parts.results import Account, Part, SampleEvidence, capitalised
+from montmort.testing.parts.whole_law import law_parts
 from montmort.testing.samples.tally import Samples, exact_array, tally
 from montmort.testing.statistics.bounds import ROUNDING, TINY
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.targets.choice import target_for
+from montmort.testing.targets.tables import Labelled
 
 
 def departs_from(
-    samples: Samples, law: Any, truth: Any, alpha: Number = ALPHA, *, what: str | None = None
+    samples: Samples,
+    law: Any,
+    truth: Any,
+    alpha: Number = ALPHA,
+    *,
+    what: str | None = None,
+    precision: Any = None,
 ) -> SampleEvidence:
     """Evidence that passes when the samples reject `law`.
 
     Samples of `law` pass with chance at most `alpha`, and samples of `truth` fail with chance at
     most `alpha`. A sample too small to prove the second is an error that gives the size needed.
+    `samples`, `what` and `precision` are as in `follows`, but the samples' order is not looked at.
+
+    >>> fair, bent = mm.Binomial(n=1, p=0.5), mm.Binomial(n=1, p=0.7)
+    >>> mm.testing.departs_from({0: 600, 1: 1400}, fair, truth=bent).passed
+    True
     """
     rate, found = chance("alpha", alpha), tally(samples)
     budget = Budget(rate)
-    wrong, right = target_for(law, found), target_for(truth, found)
+    wrong, right = target_for(law, found, precision), target_for(truth, found, precision)
+    if isinstance(wrong, Labelled) or isinstance(right, Labelled):
+        raise InvalidArgument("law and truth must be laws of numbers; map the labels to numbers")
     if wrong.discrete != right.discrete:
         raise InvalidArgument("law and truth must be both discrete or both continuous")
     edges = exact_array(sorted({*wrong.points.tolist(), *right.points.tolist()} - {math.inf}))
@@ -38,7 +54,9 @@ def departs_from(
     log_overlap = math.log(np.sum(np.sqrt(p) * np.sqrt(q))) + rounding
     if log_overlap >= 0:
         raise InvalidArgument(f"no sample can be shown to tell {right.name} from {wrong.name}")
-    if found.n < (needed := math.ceil(math.log(budget.spend(1 / 2)) / log_overlap)):
+    if found.n < (
+        needed := math.ceil(math.log(budget.spend(1 / 2) * wrong.share * right.share) / log_overlap)
+    ):
         raise InvalidArgument(
             f"telling {right.name} from {wrong.name} at alpha = {rate:g} needs {needed:,} samples, "
             f"not {found.n:,}"

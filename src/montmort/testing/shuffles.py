@@ -1,50 +1,61 @@
-"""Test permutations against a uniformly random order."""
+"""Test permutations against independent, uniformly random orders."""
 
 import math
-import numbers
-from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.laws.fixed_points import FixedPoints
-from montmort.parameters import Number, out_of_range, shown
-from montmort.testing.fit import law_parts, target_for
-from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
+from montmort.parameters import Number, shown
+from montmort.testing.parts import permutations as checks
+from montmort.testing.parts.counting import Wording
+from montmort.testing.parts.dependence import order_part
 from montmort.testing.parts.fine_structure import evenness
 from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
-from montmort.testing.samples.labels import label, numbered
-from montmort.testing.samples.tally import (
-    BadSample,
-    Tally,
-    Values,
-    as_array,
-    counted_rows,
-    tally_rows,
+from montmort.testing.parts.selections import in_dictionary_order
+from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
+from montmort.testing.parts.whole_law import law_parts, statistic_part
+from montmort.testing.samples.rows import (
+    copied_rows,
+    group_numbers,
+    not_permutations,
+    numbered_rows,
 )
-from montmort.testing.statistics import bounds
+from montmort.testing.samples.stream import Stream
+from montmort.testing.samples.tally import counted_rows, tally, tally_rows
 from montmort.testing.statistics.bounds import Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.targets.choice import target_for
 from montmort.text import counted
 
 _MAX_RANKED = 20  # 20! is the last factorial to fit 64 bits
+_HEAD = 2**21  # items, in the first rows, that the costlier checks look at
 _TOPIC = "items left in place"
 
 
-def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvidence:
+def is_shuffled(
+    permutations: Iterable[Any], alpha: Number = ALPHA, *, groups: Any = None
+) -> SampleEvidence:
     """Evidence that each row is an independent, uniformly random order of the same distinct items.
 
-    It checks where each item lands, which of two items comes first, the number of fixed points and,
-    for up to 20 items, the whole orders. A correct shuffle fails with chance at most `alpha`. An
-    item's own place is its place in sorted order. `permutations` may also be a mapping from tuple
-    to count.
+    A correct shuffle fails with chance at most `alpha`. `permutations` is a sequence of rows in
+    the order of making, or a mapping from tuple to count. An item's own place is its place in
+    sorted order. `groups` gives each item's class, in that order or as a mapping, and the test
+    then also looks for classes that are spread too evenly or kept together.
+
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(1)
+    >>> mm.testing.is_shuffled([rng.permutation(52) for _ in range(200)]).passed
+    True
     """
     budget, times = Budget(chance("alpha", alpha)), None
     if isinstance(permutations, Mapping):
+        if groups is not None:
+            raise InvalidArgument("groups needs a sequence of permutations, not their counts")
         permutations, times = counted_rows(permutations, "permutations")
-    rows = _rows(permutations)
+    rows = copied_rows(permutations)
     trials, n = len(rows) if times is None else int(times.sum()), len(rows[0])
     claimed = f"each permutation is a uniformly random order of {n:,} items"
     if isinstance(rows, list):
@@ -54,54 +65,27 @@ def is_shuffled(permutations: Iterable[Any], alpha: Number = ALPHA) -> SampleEvi
                 return SampleEvidence(claimed, [Part([fault])], trials, budget.alpha)
     if n < 2:
         raise InvalidArgument(f"permutations must be of two or more items, not {n}")
-    table, labels = _numbered(rows)
-    places = np.argsort(table, axis=1)
+    table, labels = numbered_rows(rows)
+    places = np.ascontiguousarray(np.argsort(table, axis=1), np.int64)
     ordered = np.take_along_axis(table, places, axis=1)
-    if objections := _malformed(ordered, labels):
+    if objections := not_permutations(ordered, labels):
         return SampleEvidence(claimed, [Part(objections)], trials, budget.alpha)
 
-    items = labels or ordered[0].tolist()
-    terms = Wording(counted(trials, "permutation"))
-    fixed = tally_rows(np.count_nonzero(places == np.arange(n), axis=1), times)
-    in_place = law_parts(
-        fixed,
-        target_for(FixedPoints(n=n), fixed),
-        budget.part(1 / 3),
-        _TOPIC,
-        Wording(
-            terms.within,
-            things=f"numbers of {_TOPIC}",
-            form="an order with {} of the items left in place",
-        ),
+    items, terms = labels or ordered[0].tolist(), Wording(counted(trials, "permutation"))
+    parts = list(_as_counted(places, times, items, budget.part(0.7), terms))
+    weights = np.ones(len(places), np.int64) if times is None else times
+    parts += _patterns(places, weights, budget.part(0.1), "sorted order")
+    if groups is not None:
+        parts += _by_group(places, group_numbers(groups, items, n), budget.part(0.08))
+    if times is None and trials > 1 and not in_dictionary_order(table):
+        parts += _in_turn(places[: max(_HEAD // n, 2)], places, budget.part(0.12))
+    text = (
+        "no orders were repeated, no items stayed together and no parity was favoured, beyond "
+        "chance"
     )
-    parts = [
-        _equally_often(
-            tally_rows(places + n * np.arange(n), times),
-            n * n,
-            n,
-            budget.part(1 / 4),
-            lambda key: f"item {shown(items[key // n])} at position {key % n}",
-            "item landed in each position",
-            terms,
-        ),
-        _pairs_part(places, times, budget.part(1 / 12), terms),
-        *in_place,
-    ]
-    if n <= _MAX_RANKED:
-        orders, size = tally_rows(_ranks(places), times), math.factorial(n)
-        parts += [
-            _equally_often(
-                orders,
-                size,
-                size,
-                budget.part(1 / 6),
-                lambda rank: _order(rank, items),
-                "whole order came up",
-                terms,
-            ),
-            evenness(orders, size, budget.part(1 / 6), "orders"),
-        ]
-    return SampleEvidence(claimed, parts, trials, budget.alpha)
+    return SampleEvidence(
+        claimed, [*parts, Part([], False, lambda: Account(text))], trials, budget.alpha
+    )
 
 
 assert_shuffled = assertion(
@@ -115,111 +99,97 @@ assert_shuffled = assertion(
 )
 
 
-def _rows(permutations: Any) -> Any:
-    """A table of numbers as it is, or else copies of the rows, since a shuffle may reuse a list."""
-    allowed = "a sequence of shuffled sequences"
-    if isinstance(permutations, str | bytes) or not np.iterable(permutations):
-        raise out_of_range("permutations", permutations, allowed)
-    if hasattr(permutations, "__array__"):
-        permutations = as_array(permutations, "permutations")
-        if permutations.ndim == 2 and permutations.size and permutations.dtype.kind in "biuf":
-            return permutations
-    rows: list[Any] = []
-    for row in permutations:
-        if not np.iterable(row):
-            raise out_of_range(f"permutation {len(rows)}", row, "a sequence of items")
-        rows.append(row.copy() if isinstance(row, np.ndarray) else list(row))
-    if not rows:
-        raise InvalidArgument("there are no permutations, so the test could not have failed")
-    return rows
-
-
-def _numbered(rows: Any) -> tuple[Values, list[Any]]:
-    """The rows as a table of numbers and, if those stand for other items, the items."""
-    if all(isinstance(item, numbers.Real) for item in rows[0]):
-        table = as_array(rows, "permutations")
-        if table.dtype.kind in "biuf":
-            return table, []
-    rows = [list(map(label, row)) for row in rows]
-    number = numbered(chain.from_iterable(rows))
-    return np.array([[number[item] for item in row] for row in rows]), list(number)
-
-
-def _malformed(ordered: Values, labels: list[Any]) -> list[str]:
-    """What is wrong with rows that, once sorted, should be the same distinct items."""
-    others = np.flatnonzero((ordered != ordered[0]).any(axis=1))
-    if len(repeats := np.argwhere(ordered[:, 1:] == ordered[:, :-1])):
-        row, place = repeats[0]
-        item = ordered[row, place].item()
-        fault = f"holds {shown(labels[item] if labels else item)} more than once"
-        if not len(others):
-            raise BadSample(f"every permutation {fault}; to test a shuffle, give it distinct items")
-        return [f"permutation {row} {fault}"]
-    return [
-        f"permutation {row} does not hold the same items as permutation 0" for row in others[:1]
-    ]
-
-
-def _equally_often(
-    found: Tally,
-    keys: int,
-    odds: int,
-    budget: Budget,
-    name: Callable[[int], str],
-    event: str,
-    terms: Wording,
-) -> Part:
-    """Each of `keys` events has chance 1/`odds` in a trial, so only the extreme counts matter."""
-    trials, level = found.n * odds // keys, budget.spend(ways=2 * keys)
-    ends = [found.counts.argmax(), found.counts.argmin()]
-    key, seen = found.values[ends], found.counts[ends]
-    if len(found.values) < keys:
-        key[1], seen[1] = np.count_nonzero(found.values == np.arange(len(found.values))), 0
-
-    def account() -> Account:
-        rate = np.array(1 / odds)
-        least, most = map(int, bounds.accepted_counts(trials, rate, rate, level))
-        return Account(
-            f"each {event} {seen[1]:,} to {seen[0]:,} times ({least:,} to {most:,} would pass)",
-            caught=caught_rise(name(0), 1 / odds, most, trials) if keys > odds else [],
-        )
-
-    objections = rate_objections(
-        seen, trials, 1 / odds, 0, level, lambda at: name(int(key[at])), terms
+def _as_counted(
+    places: Integers, times: Integers | None, items: list[Any], budget: Budget, terms: Wording
+) -> Iterator[Part]:
+    """Where each item lands, the fixed points and the whole orders."""
+    n, weights = len(items), np.ones(len(places), np.int64) if times is None else times
+    fault = (
+        "permutations repeat an earlier one; is the generator seeded again, or do the workers "
+        "share a seed?"
     )
-    return Part(objections, trials * math.log(odds) > -math.log(level), account)
-
-
-def _pairs_part(places: Integers, times: Integers | None, budget: Budget, terms: Wording) -> Part:
-    """Within disjoint pairs of items, which comes first is a fair and independent coin."""
-    half = places.shape[1] // 2
-    pairings = {
-        "a pair of neighbouring items in sorted order": (
-            places[:, : 2 * half : 2],
-            places[:, 1::2],
-        ),
-        "a pair of distant items in sorted order": (places[:, :half], places[:, -half:]),
-    }
-    times = np.ones(len(places), np.int64) if times is None else times
-    seen = np.array([times @ np.count_nonzero(a < b, axis=1) for a, b in pairings.values()])
-    name, pairs = list(pairings).__getitem__, int(times.sum()) * half
-    return Part(rate_objections(seen, pairs, 0.5, 0, budget.spend(ways=4), name, terms), False)
-
-
-def _ranks(places: Integers) -> Integers:
-    """Number each order by its Lehmer code: for each item, how many greater ones precede it."""
-    columns = np.ascontiguousarray(places.T, np.int8)
-    ranks = np.zeros(len(places), np.int64)
-    for item, column in enumerate(columns):
-        ranks = ranks * (len(columns) - item) + np.count_nonzero(
-            columns[item + 1 :] < column, axis=0
+    yield checks.repeats_part(places, weights, budget.part(0.04), fault)
+    yield checks.equally_often(
+        tally_rows(places + n * np.arange(n), times),
+        n * n,
+        n,
+        budget.part(0.3),
+        lambda key: f"item {shown(items[key // n])} at position {key % n}",
+        "item landed in each position",
+        terms,
+    )
+    yield checks.pairs_part(places, weights, budget.part(0.06), terms, "sorted order")
+    fixed = tally_rows(_fixed_points(places), times)
+    form = "an order with {} of the items left in place"
+    in_place = Wording(terms.within, things=f"numbers of {_TOPIC}", form=form)
+    yield from law_parts(
+        fixed, target_for(FixedPoints(n=n), fixed), budget.part(0.3), _TOPIC, in_place
+    )
+    first = f"places of item {shown(items[0])}"
+    yield evenness(tally_rows(places[:, 0], times), n, budget.part(0.04), first)
+    if n <= _MAX_RANKED:
+        orders, size = tally_rows(checks.ranks_of(places), times), math.factorial(n)
+        yield checks.equally_often(
+            orders,
+            size,
+            size,
+            budget.part(0.13),
+            lambda rank: checks.name_order(rank, items),
+            "whole order came up",
+            terms,
         )
-    return ranks
+        yield evenness(orders, size, budget.part(0.13), "orders")
 
 
-def _order(rank: int, items: list[Any]) -> str:
-    order: list[str] = []
-    for item in reversed(items):
-        rank, greater_before = divmod(rank, len(order) + 1)
-        order.insert(greater_before, shown(item))
-    return f"the order ({', '.join(order)})"
+def _fixed_points(places: Integers) -> Any:
+    return np.count_nonzero(places == np.arange(places.shape[1]), axis=1)
+
+
+def _patterns(places: Integers, times: Integers, budget: Budget, base: str) -> Iterator[Part]:
+    terms = Wording(counted(int(times.sum()), "permutation"))
+    yield checks.parity_part(places, times, budget.part(1 / 3), terms, base)
+    yield checks.together_part(places, times, budget.part(2 / 3), f"neighbours in {base}")
+
+
+def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]:
+    """The rearrangements from each row to the next are uniform and independent too."""
+    n, base = places.shape[1], "the previous order"
+    steps = np.empty_like(head[1:])
+    np.put_along_axis(steps, head[:-1], head[1:], axis=1)
+    once, terms = np.ones(len(steps), np.int64), Wording(counted(len(steps), "permutation"))
+    fault = (
+        "permutations rearrange the one before in a way that was already seen; is the generator "
+        "seeded again for each?"
+    )
+    yield checks.repeats_part(steps, once, budget.part(0.1), fault)
+    yield from _patterns(steps, once, budget.part(0.3), base)
+    yield checks.pairs_part(steps, once, budget.part(0.1), terms, base)
+    form = "an order with {} of the items where they were the time before"
+    unmoved = Wording(terms.within, things="numbers of items that kept their places", form=form)
+    yield statistic_part(_fixed_points(steps), FixedPoints(n=n), budget.part(0.25), unmoved)
+    summary = checks.ranks_of(head) if n <= _MAX_RANKED else places[:, 0].copy()
+    found = order_part(Stream(summary, tally(summary)), budget.part(0.25), "permutations")
+    yield Part(found.objections, False)
+
+
+def _by_group(places: Integers, groups: Integers, budget: Budget) -> Iterator[Part]:
+    trials, n = places.shape
+    alike = places[:, np.argsort(groups, kind="stable")]
+    yield checks.together_part(
+        alike, np.ones(trials, np.int64), budget.part(0.2), "items of one group"
+    )
+    places = places[: max(_HEAD // n, 1)]
+    placed, width = np.empty_like(places), min(int(groups.max()) + 1, MAX_GROUPS)
+    np.put_along_axis(placed, places, groups[None, :] % MAX_GROUPS, axis=1)
+    pieces = [
+        count for count in (2 * 4**power for power in range(12)) if count == 2 or count * width <= n
+    ]
+    for count in pieces:
+        keys = placed + width * (np.arange(n) * count // n)
+        table = group_counts(keys, width * count).reshape(-1, width)
+        where = f"over runs of about {n // count:,} items, the groups"
+        part = strata_part(table, budget.part(0.8 / len(pieces)), where, trials=len(places))
+        if part.objections:
+            yield part
+            return
+    yield GROUPS_NOTE

@@ -5,10 +5,8 @@ likely. So the first sample's count in any set chosen from the pooled values is 
 """
 
 import math
-import numbers
 from collections import Counter
 from collections.abc import Iterator, Mapping, Set
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -17,18 +15,18 @@ from scipy.special import gammaln
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
-from montmort.testing.parts.fine_structure import FEWEST_CELLS, name_pattern, patterns
+from montmort.testing.parts.remainders import FEWEST_CELLS, name_pattern, patterns
 from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
-from montmort.testing.samples.labels import label, numbered
+from montmort.testing.samples.labels import has_labels, label, numbered
 from montmort.testing.samples.tally import BadSample, Samples, Tally, Values, float_type, tally
 from montmort.testing.statistics import bounds
-from montmort.testing.statistics.bounds import ROUNDING, Integers, log_choose, rounded_up
+from montmort.testing.statistics.bounds import POWER, ROUNDING, Integers, log_choose, rounded_up
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.statistics.dispersion import strengths
 from montmort.testing.targets.target import LEVELS, MAX_LISTED, spelled
 from montmort.text import counted, upper_bound
 
 _GROUPS = 32
-_NOT_LABELS = (numbers.Number, np.bool_, list, np.ndarray)
 
 
 def same_law(
@@ -36,8 +34,12 @@ def same_law(
 ) -> SampleEvidence:
     """Evidence that two independent samples come from one law, discrete or continuous.
 
-    If they do, it fails with chance at most `alpha`. The samples are numbers, or else labels such
-    as strings and tuples.
+    If they do, it fails with chance at most `alpha`. `a` and `b` are sequences, or mappings from
+    value to count, of numbers or else of labels such as strings, tuples and sets. `what` says what
+    a sample measures.
+
+    >>> mm.testing.same_law({"cat": 510, "dog": 490}, {"cat": 980, "dog": 1020}).passed
+    True
     """
     budget, pool = Budget(chance("alpha", alpha)), _pooled(a, b)
     parts = [pool.compare_sets(budget.part(3 / 4))]
@@ -67,7 +69,7 @@ def _pooled(a: Samples, b: Samples) -> "_Pool":
     """Labels are replaced by their numbers."""
     both: list[Any] = [list(each) if isinstance(each, Iterator) else each for each in (a, b)]
     number: dict[Any, int] = {}
-    if all(map(_is_flat, both)) and any(map(_has_labels, both)):
+    if all(map(_is_flat, both)) and any(map(has_labels, both)):
         both = [each if isinstance(each, Mapping) else Counter(map(label, each)) for each in both]
         number = numbered(chain(*both))
         if any(isinstance(item, float) and math.isnan(item) for item in number):
@@ -79,12 +81,6 @@ def _pooled(a: Samples, b: Samples) -> "_Pool":
 def _is_flat(samples: Any) -> bool:
     sequence = np.iterable(samples) and not isinstance(samples, str | bytes | Set)
     return sequence and getattr(samples, "ndim", 1) == 1
-
-
-def _has_labels(samples: Any) -> bool:
-    if hasattr(samples, "__array__") and np.asarray(samples).dtype.kind not in "OUST":
-        return False
-    return not all(issubclass(kind, _NOT_LABELS) for kind in set(map(type, samples)))
 
 
 class _Pool:
@@ -115,8 +111,12 @@ class _Pool:
         if whole and not self.labels and len(self.values) >= FEWEST_CELLS:
             by_pattern = np.array([patterns(self.values, counts) for counts in self.counts])
             seen = np.hstack([seen, by_pattern.astype(np.int64)])
-        size, level = seen.sum(axis=0), budget.spend(ways=2 * seen.shape[1])
+        size, level = seen.sum(axis=0), budget.spend(0.9, ways=2 * seen.shape[1])
         n_a, n_b = self.n_a, self.n_b
+        # Serfling's bound for draws without replacement, at each of fewer than n_a + n_b values.
+        log_odds, more = -math.log(budget.spend(0.1, ways=2 * (n_a + n_b))), max(n_a, n_b)
+        band = math.sqrt(log_odds * (1 / n_a + 1 / n_b) * (1 + 1 / more) / 2) + ROUNDING
+        gaps = abs(self.running[0] / n_a - self.running[1] / n_b)
 
         def sighting(at: int) -> str:
             name = self._name(start[at], stop[at]) if at < len(start) else None
@@ -127,28 +127,24 @@ class _Pool:
             )
 
         def account() -> Account:
-            below = size[:thresholds]
             if not thresholds:
                 return Account(f"every one of {n_a:,} and {n_b:,} samples was the same value")
-            gap = float(np.abs(seen[0] / n_a - seen[1] / n_b)[:thresholds].max())
-            widest = 0.0
-            for n, other in [(n_a, n_b), (n_b, n_a)]:
-                tail = partial(_log_dealt, size=below, n=n, other=other)
-                most = bounds.greatest_accepted(tail, np.minimum(below, n), level)
-                widest = max(widest, float(np.max(most / n - (below - most) / other)))
-            where = "" if len(cuts) > len(self.values) else f" at any of {thresholds:,} points"
-            text = (
-                f"in {n_a:,} and {n_b:,} samples, the two cdfs differed by {gap:.2g}. A gap over "
-                f"{upper_bound(widest)} between them{where} would have been caught, and so would a "
-                "smaller one in the tails"
-            )
-            return Account(text, {"cdf": {"gap": gap, "accepted": widest}})
+            # By Hoeffding's bound, the gap that is seen falls this short of the true one so seldom.
+            resolution = band + math.sqrt(-math.log1p(-POWER) * (1 / n_a + 1 / n_b) / 2)
+            text = f"in {n_a:,} and {n_b:,} samples, the two cdfs differed by {gaps.max():.2g}"
+            caught = [f"a gap of {upper_bound(resolution)} between the two laws' cdfs"]
+            cdf = {"gap": float(gaps.max()), "accepted": band, "would_catch": min(resolution, 1)}
+            return Account(text, {"cdf": cdf}, caught=caught * (resolution < 1))
 
         surprise = np.minimum(
             _log_dealt(seen[0], size, n_a, n_b), _log_dealt(seen[1], size, n_b, n_a)
         )
         worst = int(surprise.argmin())
         objections = [sighting(worst)] if surprise[worst] <= math.log(level) else []
+        if not objections and gaps.max() >= band:
+            objections = [
+                f"the two cdfs differ by {gaps.max():.2g} at {self._name(0, gaps.argmax())}"
+            ]
         apart = rounded_up(*log_choose(n_a + n_b, n_a, -1))
         return Part(objections, bool(apart <= math.log(level)), account)
 
@@ -162,7 +158,7 @@ class _Pool:
         for boundaries in (self.cuts, self.groups):
             counts = np.diff(self.running[:, boundaries])
             pooled = counts.sum(axis=0)
-            for strength in bounds.strengths(len(pooled)):
+            for strength in strengths(len(pooled)):
                 prior = strength * pooled * sizes / sizes.sum()
                 total = prior.sum(axis=0)
                 logs = gammaln([*(prior + counts), total, *prior, total + pooled])

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import montmort as mm
 from montmort.real import working_precision
-from montmort.testing.bootstrap import left_out_moments
-from montmort.testing.means import Bets
+from montmort.testing.parts.betting import Bets
+from montmort.testing.parts.left_out import left_out_moments
 from montmort.testing.samples.tally import tally
-from montmort.testing.statistics import bounds, cells
+from montmort.testing.statistics import bounds, cells, dispersion
 from montmort.testing.two_samples import _log_dealt
 
 SIZES = [10, 10**3, 10**6, 10**9, 10**12, 10**15]
@@ -58,14 +58,14 @@ def test_scatter_is_never_above_its_value_in_ball_arithmetic(n):
     counts = np.random.default_rng(n).multinomial(n, mass)
     with working_precision(200):
         ratios = []
-        for strength in map(arb, n * bounds.strengths(64)):
+        for strength in map(arb, n * dispersion.strengths(64)):
             log_ratio = strength.lgamma() - (strength + n).lgamma()
             for p, count in zip(map(arb, mass), counts.tolist(), strict=True):
                 log_ratio += (strength * p + count).lgamma() - (strength * p).lgamma()
                 log_ratio -= count * p.log()
             ratios.append(log_ratio.exp())
         true = (sum(ratios) / len(ratios)).log()
-        computed = bounds.log_scatter(counts, mass, mass, 64)
+        computed = dispersion.log_scatter(counts, mass, mass, 64)
         assert computed <= true
         assert computed >= true - 1e-10 * n
 

@@ -4,13 +4,8 @@ from scipy import stats
 
 import montmort as mm
 from montmort.testing import assert_follows, follows
-from montmort.testing.fit import target_for
 from montmort.testing.samples.tally import tally
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
+from montmort.testing.targets.choice import prepared, target_for
 
 
 @pytest.mark.parametrize(
@@ -42,7 +37,6 @@ def test_the_old_interface(law, other, rng):
     assert not follows(other.rvs(size=10_000, random_state=rng), law)
 
 
-@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="discrete laws came with SciPy 1.16")
 @pytest.mark.parametrize(
     "make",
     [
@@ -50,9 +44,12 @@ def test_the_old_interface(law, other, rng):
         lambda: 3 * stats.Uniform(a=0, b=2) + 1,
         lambda: 1 - 2 * stats.make_distribution(stats.triang)(c=0.2),  # SciPy's icdf raises
         lambda: stats.Mixture([stats.Normal(), stats.Normal(mu=3)]),
-        lambda: stats.Binomial(n=10, p=0.3),
-        lambda: stats.make_distribution(stats.randint)(low=2, high=9),
-        lambda: stats.make_distribution(stats.zipf)(a=2.5),
+        *[
+            lambda: stats.Binomial(n=10, p=0.3),
+            lambda: stats.make_distribution(stats.randint)(low=2, high=9),
+            lambda: stats.make_distribution(stats.zipf)(a=2.5),
+        ]
+        * hasattr(stats, "Binomial"),  # discrete laws came with SciPy 1.16
     ],
 )
 def test_the_new_interface(make, rng):
@@ -60,6 +57,13 @@ def test_the_new_interface(make, rng):
     samples = law.sample(5000, rng=rng)
     assert_follows(samples, law)
     assert not follows(samples + 1, law)
+
+
+def test_a_continuous_law_needs_no_pmf(rng, monkeypatch):
+    """SciPy 1.15's have none."""
+    law = stats.Uniform(a=0, b=2)
+    monkeypatch.setattr(type(law), "pmf", property(lambda law: law.absent), raising=False)
+    assert_follows(2 * rng.random(1000), law)
 
 
 def test_our_tails_stand_in_where_scipy_is_wrong(rng):
@@ -87,7 +91,7 @@ def test_rounding_to_float32_is_no_fault(law, held, rng):
 def test_atoms_coarse_rounding_and_infinities_are_faults(rng):
     samples = rng.normal(size=10_000)
     assert "The one value 0 was seen 10 times" in str(follows([*samples, *[0] * 10], stats.norm()))
-    assert "1 decimal place, which is coarse" in str(follows(samples.round(1), stats.norm()))
+    assert "whole numbers, which is coarse" in str(follows(np.floor(samples), stats.norm()))
     assert not follows(np.round(samples * 2**7) / 2**7, stats.norm())
     assert not follows([1e9] * 100, stats.norm(1e9, 1))
     assert "value inf is impossible" in str(follows([*samples, np.inf], stats.norm()))
@@ -102,6 +106,7 @@ def test_atoms_coarse_rounding_and_infinities_are_faults(rng):
         stats.norm([0, 1]),
         stats.poisson(1, loc=0.5),
         stats.multivariate_normal([0, 0]),
+        stats.wishart(2, np.eye(2)),
         stats.Normal,
     ],
 )
@@ -123,7 +128,7 @@ def test_printing_to_a_few_digits_is_no_fault(law, form, rng):
     [stats.norm(1e6, 1e-3), stats.lognorm(50), stats.gamma(0.05), stats.beta(3, 0.5, loc=-1)],
 )
 def test_no_range_holds_much_of_a_continuous_law(law):
-    assert target_for(law, tally([np.pi])).cells.mass.max() < 0.03
+    assert prepared(law).cells.mass.max() < 0.03
 
 
 def test_a_fault_inside_the_ranges(rng):
@@ -148,5 +153,5 @@ def test_decimal_places_are_allowed_for_when_large_values_fill_the_type(law, pla
     samples = law.rvs(20_000, random_state=rng)
     verdict = assert_follows(samples.round(places).astype(kind), law)
     assert f"{places} decimal places, which was allowed for" in " ".join(str(verdict).split())
-    assert tally(samples).precision().decimals is None
+    assert "rounded" not in str(follows(samples, law))
     assert not follows((100 * samples).round(places).astype(kind), law)

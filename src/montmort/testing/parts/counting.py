@@ -30,6 +30,7 @@ class Wording:
     unit: str = ""
     things: str = "values"
     form: str = "a value of {}"
+    is_ordered: bool = True  # whether the cells' order means anything to a reader
 
     def times(self, subject: str, seen: int) -> str:
         if not seen:
@@ -67,10 +68,12 @@ def cells_part(
     name: Callable[[int, int], str],
     terms: Wording,
     listed: bool,
+    batches: int = 0,
 ) -> Part:
     """Test ordered cells, which hold one value each if `listed`.
 
-    `name` words the run of cells from a start up to a stop.
+    `name` words the run of cells from a start up to a stop. If the samples come in `batches` of
+    one size, a fault may tie those of a batch together, and what is caught allows for that.
     """
     n, ranges, seen = int(counts.sum()), cells.ranges, cells.range_counts(counts)
 
@@ -78,6 +81,14 @@ def cells_part(
         return terms.form.format(name(int(ranges.start[at]), int(ranges.stop[at])))
 
     def explain(alarm: Alarm) -> str:
+        if alarm.part == "evenness":
+            example = terms.against(subject(alarm.at), seen[alarm.at], n * ranges.mass[alarm.at])
+            return (
+                f"the counts of the {terms.things} fit too well to be random, as if they were "
+                f"balanced or dealt without replacement. For one, {example}"
+            )
+        if alarm.part == "shape" and not terms.is_ordered:
+            return f"the likelier {terms.things} and the rarer ones are out of proportion"
         if alarm.part == "shape":
             return f"the {terms.things} {_SHAPES[alarm.at][int(alarm.over)]}"
         return terms.against(subject(alarm.at), seen[alarm.at], n * ranges.mass[alarm.at])
@@ -94,7 +105,7 @@ def cells_part(
         )
         gap = float(np.abs(np.cumsum(counts) / n - cells.below[1:]).max())
         band = bounds.cdf_band(n, levels.cdf) + float(cells.slack.max())
-        resolution = cdf_resolution(n, levels, POWER) + 2 * float(cells.slack.max())
+        resolution = cdf_resolution(n, levels, POWER, batches) + 2 * float(cells.slack.max())
         examples = [
             {"of": subject(at), "seen": int(seen[at]), "accepted": [int(low), int(high)]}
             for at, low, high in zip(shown, least, most, strict=True)
@@ -111,7 +122,7 @@ def cells_part(
             caught.append(
                 f"an error of {upper_bound(resolution)} in the cdf of the {terms.things}{where}"
             )
-        caught += caught_rise(subject(shown[-1]), ranges.mass[shown[-1]], int(most[-1]), n)
+        caught += caught_rise(subject(shown[-1]), ranges.mass[shown[-1]], int(most[-1]), n, batches)
         cdf = {"gap": gap, "accepted": band, "would_catch": min(resolution, 1)}
         details = {terms.things: {"cells": cells.size, "cdf": cdf, "counts": examples}}
         return Account(text, details, caught=caught)
@@ -126,11 +137,11 @@ def cells_part(
     return Part(objections, cells.can_fail(n, levels), account)
 
 
-def caught_rise(subject: str, mass: float, most: int, n: int) -> list[str]:
+def caught_rise(subject: str, mass: float, most: int, n: int, batches: int = 0) -> list[str]:
     """A probability at which n samples would exceed `most`, if they can, rounded up."""
     if most >= n:
         return []
-    raised = bounds.rate_that_reaches(most + 1, n)
+    raised = bounds.rate_that_reaches(most + 1, n, batches)
     digits = 3 + max(0, math.floor(math.log10(raised / abs(raised - mass))))
     up = Context(prec=digits, rounding=ROUND_CEILING).create_decimal(raised)
     return [f"{subject} having probability {float(up):.{digits}g} instead of {mass:.{digits}g}"]

@@ -1,53 +1,49 @@
-"""Checks on what wide cells hide: the cdf inside them, remainders, bits and repeated values."""
+"""Checks on what wide cells hide: the cdf inside them, single values, and repeats."""
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from montmort.testing.parts.counting import Wording, rate_objections
-from montmort.testing.parts.results import Account, Part
-from montmort.testing.samples.tally import Tally, Values, exact_array, plain
+from montmort.testing.parts.counting import Wording, cells_part
+from montmort.testing.parts.remainders import FEWEST_CELLS, remainders_part
+from montmort.testing.parts.results import Part
+from montmort.testing.samples.tally import Tally, exact_array, plain
 from montmort.testing.statistics import bounds
-from montmort.testing.statistics.bounds import ROUNDING, Floats
+from montmort.testing.statistics.bounds import Integers
 from montmort.testing.statistics.budget import Budget
+from montmort.testing.statistics.cells import Levels
+from montmort.testing.statistics.dispersion import log_evenness, log_scatter
+from montmort.testing.statistics.orders import log_repeats
+from montmort.testing.targets.continuous import Continuous
+from montmort.testing.targets.tables import Labelled, Tabulated
 from montmort.testing.targets.target import Target, spelled
 from montmort.text import counted
 
-_MODULI = (2, 3, 4, 5, 8, 10, 16)
-_PERIOD = math.lcm(*_MODULI)
-_REMAINDERS = [(modulus, remainder) for modulus in _MODULI for remainder in range(modulus)]
-_HAS_REMAINDER = np.array([np.arange(_PERIOD) % m == r for m, r in _REMAINDERS], float)
-_HAS_BIT = (np.arange(256) >> np.arange(8)[:, None]) & 1
-FEWEST_CELLS = 32  # below this, the cells themselves show any pattern
 _PROBES = 4096
 _SUSPECTS = 16
+_WINDOW = 2**13  # samples among which repeats are counted
 
 
-def fine_parts(found: Tally, target: Target, budget: Budget, terms: Wording) -> Iterator[Part]:
-    """Whichever of the three checks apply."""
-    if not target.listed:
-        yield _commonest(found, target, budget.part(1 / 3), terms)
-    if not target.discrete:
+def fine_parts(
+    found: Tally, counts: Integers, target: Target, budget: Budget, terms: Wording
+) -> Iterator[Part]:
+    """Whichever checks apply to this kind of law. `counts` are those of its cells."""
+    if target.discrete and not isinstance(target, Labelled):
+        yield remainders_part(found, target, budget.part(0.3), terms)
+    if isinstance(target, Tabulated):
+        yield _by_chance(counts, target, budget.part(0.7), terms)
         return
-    if target.rounded:
-        note = "low bits were not tested: these samples are floats, which drop them past 2^53"
-        yield Part([], False, lambda: Account(note))
+    yield _wild(found, counts, target, budget.part(0.3), terms)
+    if target.listed:
         return
-    if target.listed and len(target.points) >= FEWEST_CELLS and target.points.dtype.kind == "i":
-        cells = target.cells
-        # The two end cells may hold any pattern.
-        pooled = [
-            end != point for end, point in zip(target.support, target.points[[0, -1]], strict=True)
-        ]
-        error = cells.mass[[0, -1]] @ pooled + 2 * cells.slack.sum() + cells.size * 2.0**-52
-        yield _pattern_part(
-            found, patterns(target.points, cells.mass), error, budget.part(1 / 3), terms
-        )
-    elif target.peak is not None and not target.listed:
-        yield _pattern_part(found, *_even_patterns(target.peak), budget.part(1 / 3), terms)
-    if target.uniform_size is not None and not target.listed:
-        yield evenness(found, target.uniform_size, budget.part(1 / 3), terms.things)
+    pile = _pile(found, counts, target, budget.part(0.2), terms)
+    yield pile
+    if target.uniform_size is not None and not target.rounded:
+        yield evenness(found, target.uniform_size, budget.part(0.2), terms.things)
+    elif not pile.objections:
+        yield _repeats(found, counts, target, budget.part(0.2), terms)
 
 
 def within_cells(found: Tally, target: Target, level: float, terms: Wording) -> Part:
@@ -59,96 +55,171 @@ def within_cells(found: Tally, target: Target, level: float, terms: Wording) -> 
     n, band = found.n, bounds.cdf_band(found.n, level)
     if band > np.max(target.cells.mass):
         return Part([], False)
-    at = np.unique(np.searchsorted(found.running[1:], np.arange(1, _PROBES) / _PROBES * n))
+    wanted = np.arange(1, _PROBES) * (n / _PROBES)
+    at = np.unique(np.searchsorted(found.running[1:], wanted.astype(np.int64)))
     first, last = plain(target.edges[0]), plain(target.edges[-1])
     at = at[[first < value < last for value in found.values[at].tolist()]]
-    values, seen = found.values[at], found.running[at + 1]
-    origin = first if target.discrete else 0
+    values, origin = found.values[at], first if target.discrete else 0
     x, edges = ((each.astype(object) - origin).astype(float) for each in (values, target.edges))
-    guesses = abs(seen / n - np.interp(x, edges, target.cells.below[1:-1]))
+    guesses = abs(found.running[at + 1] / n - np.interp(x, edges, target.cells.below[1:-1]))
     suspects = np.sort(np.argsort(-guesses)[: min(np.count_nonzero(guesses > band / 2), _SUSPECTS)])
     if not len(suspects):
         return Part([], False)
-    values, seen = values[suspects].tolist(), seen[suspects]
-    cut = target.cut(exact_array(map(int if target.discrete else float, values)))
+    if isinstance(target, Continuous):
+        edges = target.edges_near(x[suspects])
+    else:
+        edges = exact_array(map(int, values[suspects].tolist()))
+    cut, seen = target.cut(edges), np.cumsum(found.between(edges))[:-1]
     gaps = abs(seen / n - cut.below[1:-1]) - cut.slack[1:-1]
     if gaps[worst := gaps.argmax()] < band:
         return Part([], False)
-    subject = terms.form.format(f"{spelled(values[worst])} or less")
+    subject = terms.form.format(f"{spelled(edges[worst])} or less")
     return Part([terms.against(subject, seen[worst], n * cut.below[worst + 1])])
 
 
-def _even_patterns(peak: float) -> tuple[Floats, Floats]:
-    """The chances of the patterns under any unimodal law with no mass above `peak`, and errors.
-
-    The masses of two remainders interleave as the law rises and then falls, so their totals differ
-    by at most `peak`. A bit of value b pairs off b remainders with b others.
-    """
-    bits = 2.0 ** np.arange(max(0, math.floor(-math.log2(peak))))
-    mass = np.append([1 / modulus for modulus, _ in _REMAINDERS], np.full(len(bits), 0.5))
-    return mass, peak * np.append(np.ones(len(_REMAINDERS)), bits / 2) + ROUNDING
-
-
-def patterns(values: Values, weights: Values, bits: int = 0) -> Floats:
-    """The weight of the values with each remainder, and with each of the low `bits` bits set."""
-
-    def totals(digits: Values, base: int) -> Floats:
-        return np.bincount(digits.astype(np.intp, copy=False), weights, base).astype(float)
-
-    weights = weights.astype(float)
-    if values.dtype.kind == "f":
-        values = np.array([int(value) for value in values.tolist()], object)
-    by_bit = [_HAS_BIT @ totals((values >> shift) & 255, 256) for shift in range(0, bits, 8)]
-    by_remainder = _HAS_REMAINDER @ totals(values % _PERIOD, _PERIOD)
-    return np.concatenate([by_remainder, *by_bit])[: len(_REMAINDERS) + bits]
-
-
-def name_pattern(at: int) -> str:
-    if at >= len(_REMAINDERS):
-        bit = at - len(_REMAINDERS)
-        return f"a value with bit {bit} set" if bit else "an odd value"
-    modulus, remainder = _REMAINDERS[at]
-    if modulus == 2:
-        return "an odd value" if remainder else "an even value"
-    return f"a value with remainder {remainder} on division by {modulus}"
-
-
-def _pattern_part(
-    found: Tally, mass: Floats, error: Floats | float, budget: Budget, terms: Wording
-) -> Part:
-    bits = len(mass) - len(_REMAINDERS)
-    seen = patterns(found.values, found.counts, bits).astype(np.int64)
-    objections = rate_objections(
-        seen, found.n, mass, error, budget.spend(ways=2 * len(mass)), name_pattern, terms
-    )
-    if objections and found.epsilon > 2.0**-52 and plain(found.values[-1]) > 2 / found.epsilon:
-        objections[0] += f" (the samples' float type drops low bits past {2 / found.epsilon:,.0f})"
-    text = f"each of the lowest {bits} bits was 1 about as often as it should be"
-    return Part(objections, False, lambda: Account(text if bits else ""))
-
-
-def _commonest(found: Tally, target: Target, budget: Budget, terms: Wording) -> Part:
-    """Given one sample, its repeats among the rest are binomial. The union is over the samples."""
-    at, n = found.counts.argmax(), found.n
-    value, seen = plain(found.values[at]), int(found.counts[at])
-    if seen > 1 and abs(value) < math.inf:
-        mass = target.mass_of(int(value) if target.discrete else float(value))
-        if bounds.log_at_least(seen - 1, n - 1, mass) <= math.log(budget.spend(ways=n)):
-            sighting = terms.times(f"the one value {spelled(value)}", seen)
-            return Part([f"{sighting} in {terms.within}; its chance is at most {mass:.2g}"])
-    return Part([], False)
-
-
 def evenness(found: Tally, size: int, budget: Budget, things: str) -> Part:
-    """The scatter statistic with one cell a value, which needs only the values that were seen."""
+    """Both dispersion statistics, with one cell for each of `size` equally likely values."""
     counts, times = np.unique(found.counts, return_counts=True)
-    if bounds.log_scatter(counts, 1 / size, 1 / size, size, times) < -math.log(budget.spend()):
-        return Part([], False)
     repeats = np.sum(times * (counts * (counts - 1.0))) / 2
     expected = math.comb(found.n, 2) / size
+    needed = -math.log(budget.spend(ways=2))
+    if repeats > expected:
+        fault = f"some {things} are likelier than others"
+        evidence = log_scatter(counts, 1 / size, 1 / size, size, times)
+    else:
+        fault = f"the {things} are spread too evenly, as if dealt without replacement"
+        unseen = float(size - len(found.values))
+        evidence = log_evenness(np.append(counts, 0), 1 / size, 1 / size, np.append(times, unseen))
+    sighting = (
+        f"{counted(int(repeats), 'pair')} of them were equal, and about "
+        f"{expected:,.{0 if expected > 10 else 2}f} were expected"
+    )
+    return Part([f"{fault}: {sighting}"] if evidence >= needed else [], False)
+
+
+def _by_chance(counts: Integers, target: Tabulated, budget: Budget, terms: Wording) -> Part:
+    """A cut tail or a wrong temperature is scattered through a table, but not in this order."""
+    steps = np.diff(target.cells.mass)
+    if target.cells.size < FEWEST_CELLS or steps.max() <= 0 or steps.min() >= 0:
+        return Part([], False)
+    order, cuts, runs = target.by_chance
+
+    def name(start: int, stop: int) -> str:
+        first, last = int(cuts[start]), int(cuts[stop])
+        if last - first == 1:
+            return terms.form.format(target.name_cells(order[first], order[first] + 1))
+        if first == 0 or last == len(order):
+            return f"one of the {last - first:,} {'least likely' if first else 'likeliest'} values"
+        return f"a value ranked from {first + 1:,} to {last:,} by probability"
+
+    ranked = Wording(terms.within, form="{}", is_ordered=False)
+    seen = np.add.reduceat(counts[order], cuts[:-1])
+    return Part(cells_part(runs, seen, Levels.drawn(budget), name, ranked, False).objections, False)
+
+
+def _wild(found: Tally, counts: Integers, target: Target, budget: Budget, terms: Wording) -> Part:
+    """One sample where the law's density f is far below a fixed, very heavy-tailed density g.
+
+    By Markov's inequality g/f reaches 1/a with chance at most a, and the union is over the samples.
+    The factor 4 allows for an f that is only half what it should be, and for a g that is summed
+    over whole numbers, which gives under 1.5. A rounded sample is credited with the greatest f at
+    either end of its step or the middle, and is judged only if the cdf finds no mass there either.
+    """
+    level, values = budget.spend(ways=found.n), _suspects(found, counts, target)
+    if not len(values):
+        return Part([], False)
+    sources = target.sources(values)
+    logs = [target.log_density(each) for each in sources]
+    if logs[0] is None:
+        return Part([], False)
+    below = target.cells.below[1:-1]
+    quartiles = target.edges[np.minimum(np.searchsorted(below, [0.25, 0.75]), len(below) - 1)]
+    left, right = map(plain, quartiles)
+    width = max(float(right - left), 1.0 if target.discrete else bounds.TINY)
+    far = np.max(
+        [[math.log(abs(x - left) + width) for x in each.tolist()] for each in sources], axis=0
+    )
+    log_g = -math.log(2) - far - 2 * np.log1p(far - math.log(width))
+    surprise = np.max(np.array(logs), axis=0) + math.log(4) - log_g
+    worst = int(surprise.argmin())
+    if not surprise[worst] <= math.log(level):
+        return Part([], False)
+    if isinstance(target, Continuous) and target.masses(values[worst:][:1])[0] > 1e-6:
+        return Part([], False)
+    return Part([f"the law all but rules out the value {spelled(values[worst])}, but it was seen"])
+
+
+def _suspects(found: Tally, counts: Integers, target: Target) -> Any:
+    """The two extremes, if they are in the end cells, and the loneliest values between them."""
+    values = found.values
+    if target.cells.size == 1:
+        return values[:0]
+    at = np.array([0, len(values) - 1])[counts[[0, -1]] > 0]
+    if not target.exact_support and values.dtype != object:
+        inner = np.arange(len(values))
+        if len(values) > _PROBES or not target.discrete:
+            trim = len(values) // 100
+            with np.errstate(all="ignore"):
+                gaps = np.diff(found.floats()[trim : len(values) - trim])
+            room = np.minimum(gaps[1:], gaps[:-1])
+            cut = np.array_split(room, max(min(_SUSPECTS // 2, len(room)), 1))
+            starts = np.cumsum([0, *map(len, cut)])
+            inner = np.array(
+                [trim + 1 + s + c.argmax() for s, c in zip(starts, cut, strict=False) if len(c)],
+                int,
+            )
+        at = np.union1d(at, inner)
+    values = values[np.unique(at)]
+    # A sampler in single precision may well give an end of the support, from a uniform of 0.
+    ends = target.support if target.epsilon > 2.0**-52 and not target.discrete else ()
+    return values[np.array([abs(x) < 1e307 and x not in ends for x in values.tolist()], bool)]
+
+
+def _pile(found: Tally, counts: Integers, target: Target, budget: Budget, terms: Wording) -> Part:
+    """Given one sample, its repeats among the rest are binomial. The union is over the samples."""
+    n, level = found.n, budget.spend(ways=found.n)
+    if len(found.values) == n:
+        return Part([], False)
+    cells = np.flatnonzero(counts)
+    stops = np.searchsorted(found.running, np.cumsum(counts[cells]))
+    starts = np.append(0, stops[:-1])
+    tops = np.array([a + found.counts[a:b].argmax() for a, b in zip(starts, stops, strict=True)])
+    excess = np.sqrt(found.counts[tops]) - np.sqrt(n * target.cells.mass[cells] / (stops - starts))
+    at = np.unique([*tops[np.argsort(-excess)[:6]], *tops[[0, -1]], found.counts.argmax()])
+    at = at[[found.counts[i] > 1 and abs(plain(found.values[i])) < math.inf for i in at]]
+    if not len(at):
+        return Part([], False)
+    masses = target.masses(found.values[at])
+    surprise = bounds.log_at_least(found.counts[at] - 1, n - 1, masses)
+    if surprise[worst := surprise.argmin()] > math.log(level):
+        return Part([], False)
+    value, seen = spelled(found.values[at[worst]]), int(found.counts[at[worst]])
+    sighting = terms.times(f"the one value {value}", seen)
+    return Part([f"{sighting} in {terms.within}; its chance is at most {masses[worst]:.2g}"])
+
+
+def _repeats(
+    found: Tally, counts: Integers, target: Target, budget: Budget, terms: Wording
+) -> Part:
+    """Too many values that come again, in any order, among the middle cells.
+
+    A sample repeats an earlier one with chance at most the total mass of all that were ever seen.
+    """
+    n, needed, below = found.n, -math.log(budget.spend()), target.cells.below
+    first, last = np.searchsorted(below, 0.5 + np.array([-0.5, 0.5]) * _WINDOW / n)
+    first, last = max(first - 1, 1), min(max(last, first), len(counts) - 1)
+    start, stop = np.searchsorted(found.running, np.cumsum(np.append(0, counts))[[first, last]])
+    values = found.values[start:stop]
+    repeats = int(found.counts[start:stop].sum()) - len(values)
+    if repeats < 2:
+        return Part([], False)
+    for tried in (values[len(values) // 16 :: len(values) // 8 + 1], values):
+        expected = n * len(values) * float(np.mean(target.masses(tried)))
+        if log_repeats(repeats, expected) < needed:
+            return Part([], False)
     return Part(
         [
-            f"some {things} are likelier than others: {counted(int(repeats), 'pair')} of them "
-            f"were equal, and about {expected:,.{0 if expected > 10 else 2}f} were expected"
+            f"{n - len(found.values):,} of {terms.within} repeat another, which is far too many "
+            "for this law; do the workers share a seed, or does the sampler have too few states?"
         ]
     )

@@ -7,6 +7,7 @@ import numpy as np
 from montmort.exhibits import Figure, Series
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import Integers
+from montmort.testing.targets.tables import Labelled
 from montmort.testing.targets.target import BINNED_TAIL, Target
 
 _MAX_BARS = 128
@@ -46,6 +47,8 @@ def picture(
     title = f"{n:,} samples over {target.name}"
     if (outside := 1 - seen[shown].sum() / n) >= 0.01:
         title += f" ({outside:.0%} lie beyond the plot)"
+    if isinstance(target, Labelled):
+        what += ", numbered from the likeliest"
     figure = Figure(
         title=title,
         x_label=f"{what} − {origin}" if origin else what,

@@ -13,6 +13,7 @@ from montmort.exhibits import Exhibit
 from montmort.testing.statistics.bounds import POWER
 from montmort.text import printable
 
+_MOST_OBJECTIONS = 4  # one fault often trips many checks, and the first say it best
 _Arguments = ParamSpec("_Arguments")
 
 
@@ -31,11 +32,12 @@ class Account:
 
 @dataclass(frozen=True)
 class Part:
-    """One check within a test. It passed if it has no objections."""
+    """One check within a test. It passed if it has no objections, nor a `refusal` to pass."""
 
     objections: Sequence[str]
     could_fail: bool = True
     account: Callable[[], Account] = lambda: Account("")
+    refusal: str = ""
 
 
 class SampleEvidence(Evidence):
@@ -52,7 +54,9 @@ class SampleEvidence(Evidence):
         alpha: float,
         otherwise: Outcome = "passed",
     ) -> None:
-        self.objections = [objection for part in parts for objection in part.objections]
+        self.objections = [each for part in parts for each in part.objections][:_MOST_OBJECTIONS]
+        if not self.objections and (refusals := [part.refusal for part in parts if part.refusal]):
+            raise InvalidArgument(refusals[0])
         if not self.objections and not any(part.could_fail for part in parts):
             raise InvalidArgument(
                 f"a sample of {n:,} is too small, or too coarsely rounded, to test at alpha = "
@@ -80,7 +84,7 @@ class SampleEvidence(Evidence):
             kind="simulation",
             outcome=self.outcome,
             claimed=self.claimed,
-            found=" ".join(f"{capitalised(text)}." for text in sentences),
+            found=" ".join(capitalised(text) + "." * (text[-1] != "?") for text in sentences),
             false_alarm=self.false_alarm,
             exhibits=[exhibit for account in accounts for exhibit in account.exhibits],
             details={"samples": self.n, "alpha": self.false_alarm, **details},

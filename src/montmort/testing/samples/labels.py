@@ -1,16 +1,21 @@
 """Outcomes that are not numbers: strings, tuples, or any other objects."""
 
 import hashlib
+import numbers
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from montmort.testing.samples.tally import plain
+from montmort.errors import InvalidArgument
+from montmort.outcomes import as_outcome
+from montmort.parameters import shown
+from montmort.testing.samples.tally import Values, one_dimensional
 
+_NOT_LABELS = (numbers.Number, np.bool_, list, np.ndarray)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
@@ -26,9 +31,36 @@ class _Printed:
 
 def label(item: Any) -> Hashable:
     """An item in a form that can be counted."""
-    if isinstance(item, list | tuple | np.ndarray):
-        return tuple(map(label, item))
-    return plain(item) if isinstance(item, Hashable) else _Printed(repr(item))
+    try:
+        return as_outcome(item)
+    except InvalidArgument:
+        is_row = isinstance(item, list | tuple)
+        return tuple(map(label, item)) if is_row else _Printed(repr(item))
+
+
+def listed(items: Any, name: str) -> Iterable[Any]:
+    """The labels of a sequence, or the keys of a mapping."""
+    if isinstance(items, str | bytes | Set) or not np.iterable(items):
+        raise InvalidArgument(f"{name} must be a sequence, not {shown(items)}")
+    return np.asarray(items).tolist() if hasattr(items, "__array__") else items
+
+
+def as_numbers(items: Any, name: str) -> Values:
+    """A sequence of numbers as an array; of labels, as their numbers in `numbered`."""
+    items = list(items) if isinstance(items, Iterator) else items
+    if not has_labels(items) or isinstance(items, Mapping):
+        return one_dimensional(items, name)
+    labels = [label(item) for item in listed(items, name)]
+    number = numbered(labels)
+    return np.array([number[each] for each in labels], np.int64)
+
+
+def has_labels(items: Any) -> bool:
+    if not np.iterable(items) or getattr(items, "ndim", 1) != 1:
+        return False
+    if hasattr(items, "__array__") and np.asarray(items).dtype.kind not in "OUST":
+        return False
+    return not all(issubclass(kind, _NOT_LABELS) for kind in set(map(type, items)))
 
 
 def numbered(labels: Iterable[Any]) -> dict[Any, int]:
@@ -43,5 +75,12 @@ def numbered(labels: Iterable[Any]) -> dict[Any, int]:
 
 
 def _arbitrary_place(item: Hashable) -> tuple[str, bytes]:
-    """Addresses follow the order of creation. So the text drops them, and the hash is scrambled."""
-    return _ADDRESS.sub("", repr(item)), hashlib.sha256(str(hash(item)).encode()).digest()
+    return _text(item), hashlib.sha256(str(hash(item)).encode()).digest()
+
+
+def _text(item: Any) -> str:
+    """The same for equal items. A set's order and an address both tell how the item was made."""
+    if isinstance(item, tuple | frozenset):
+        parts = list(map(_text, item))
+        return repr(sorted(parts) if isinstance(item, frozenset) else parts)
+    return str(hash(item)) if isinstance(item, numbers.Number) else _ADDRESS.sub("", repr(item))

@@ -1,16 +1,15 @@
 """Turn samples, in whatever form they come, into their distinct values and counts."""
 
-import math
 import numbers
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
-from decimal import Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from operator import length_hint
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,25 +25,11 @@ MAX_SAMPLES = 10**15  # so that every count is exact as a double
 EXACT_IN_DOUBLES = 2**53
 _BLOCK = 2**17  # values counted at a time, to stay in the cache
 _SHORT = 4096  # a table of this many counts costs nothing
-_PROBES = 64  # values whose digits are counted
-_FULL = Context(prec=17)
+_PROBES = 64
 
 
 class BadSample(InvalidArgument, AssertionError):
     """A sample that breaks a test's premises, such as NaN. The sampler or the call is at fault."""
-
-
-class Precision(NamedTuple):
-    """How samples were rounded.
-
-    `epsilon` is the relative precision of their type, or 0 if it is exact. `coarsest` also allows
-    for float32 values that were widened on the way, as in a list. `decimals` holds their decimal
-    places and significant digits, if they have fewer of either than their type could hold.
-    """
-
-    epsilon: float
-    coarsest: float
-    decimals: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -68,29 +53,6 @@ class Tally:
             return self.values.astype(np.float64, copy=False)
         except OverflowError:
             raise LimitExceeded("a sample is past the limit of a double, 1.8e308") from None
-
-    def precision(self) -> Precision:
-        if not self.epsilon:
-            return Precision(0.0, 2.0**-52)
-        values, coarsest = self.floats(), self.epsilon
-        zero = int(np.searchsorted(values, 0))
-        smallest = values[max(zero - 1, 0) : zero + 2]
-        probes = np.union1d(values[:: len(values) // _PROBES + 1], smallest)
-        with np.errstate(over="ignore"):
-            if len(values) > 1 and all((x.astype(np.float32) == x).all() for x in (probes, values)):
-                coarsest = max(coarsest, 2.0**-23)
-            probes = probes.astype(float_type(coarsest))
-        written = [Decimal(str(x)) for x in probes[np.isfinite(probes) & (probes != 0)]]
-        spellings = [_FULL.normalize(number).as_tuple() for number in written]
-        if not written:
-            return Precision(self.epsilon, coarsest)
-        digits = max(len(spelling.digits) for spelling in spellings)
-        places = -min(int(spelling.exponent) for spelling in spellings)
-        # Large values may fill their type, and then only the small ones have digits to spare.
-        held = 0.1 - math.log10(coarsest)
-        spare = sum(max(held - (number.adjusted() + 1 + places), 0) for number in written)
-        is_short = digits <= held or spare > held / 2
-        return Precision(self.epsilon, coarsest, (places, digits) if is_short else None)
 
     @cached_property
     def running(self) -> Integers:
@@ -122,7 +84,7 @@ def tally(samples: Samples, name: str = "samples") -> Tally:
     if isinstance(samples, Mapping):
         found = _from_counts(samples, name)
     else:
-        found = _from_array(_one_dimensional(samples, name), name)
+        found = _from_array(one_dimensional(samples, name), name)
     if not len(found.values):
         raise InvalidArgument(f"there are no {name}, so the test could not have failed")
     return found
@@ -176,7 +138,8 @@ def exact_array(values: Iterable[Any]) -> Values:
     return np.array(values, dtype=object)
 
 
-def _one_dimensional(samples: Any, name: str) -> Values:
+def one_dimensional(samples: Any, name: str) -> Values:
+    """A sequence of samples as an array, in their order."""
     if getattr(samples, "name", None) == "count" and not hasattr(samples.index, "step"):
         raise InvalidArgument(
             f"{name} looks like the result of value_counts(); pass its .to_dict() if it holds "
@@ -188,7 +151,8 @@ def _one_dimensional(samples: Any, name: str) -> Values:
             f"{name} must be one-dimensional, not of shape {array.shape}; test one column, or "
             "use numpy.ravel if every entry is an independent draw"
         )
-    return array.reshape(-1)
+    is_long = array.dtype.kind == "f" and array.itemsize > 8
+    return (array.astype(np.float64) if is_long else array).reshape(-1)
 
 
 def _from_array(array: Values, name: str) -> Tally:
@@ -196,7 +160,6 @@ def _from_array(array: Values, name: str) -> Tally:
         return _from_objects(array, name)
     epsilon = 0.0
     if array.dtype.kind == "f":
-        array = array if array.itemsize <= 8 else array.astype(np.float64)
         epsilon = float(np.finfo(array.dtype).eps)
     if dense := _count_dense(array):
         return Tally(*dense, epsilon)

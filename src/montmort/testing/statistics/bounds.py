@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
+from scipy.special import gammaln, xlogy
 
 from montmort.numerics.search import least, least_each
 
@@ -58,31 +58,6 @@ def log_surprise(count: Any, n: Any, low: Any, high: Any) -> Any:
     return log_at_least(np.where(over, count, n - count), n, np.where(over, high, 1 - low))
 
 
-def log_scatter(counts: Any, mass: Any, high: Any, cells: float, times: Any = 1) -> float:
-    """At most the log of a statistic with mean 1 that grows with many small departures.
-
-    It is the likelihood ratio of a mixture of Dirichlet-multinomial laws centred on `mass`, so by
-    Markov's inequality it reaches 1/a with chance at most a: a chi-square with no asymptotics.
-    Cells never seen may be left out, and one entry may stand for `times` cells. Dividing by
-    `high`, which is at least the true mass, only lowers it.
-    """
-    n = float(np.sum(times * counts))
-    log_null = np.sum(times * counts * np.log(np.clip(high, TINY, 1)))
-    ratios = []
-    for strength in n * strengths(cells):
-        prior = np.maximum(strength * mass, TINY)
-        grown, bare = times * gammaln(prior + counts), times * gammaln(prior)
-        margin = ROUNDING * np.sum(2 * times + abs(grown) + abs(bare))
-        rest = rounded_up(gammaln(strength + n), -gammaln(strength), log_null)
-        ratios.append(np.sum(grown - bare) - margin - rest)
-    return log_average(np.array(ratios))
-
-
-def strengths(cells: float) -> Floats:
-    """Prior strengths per sample. A departure that is just detectable calls for sqrt(cells)/9."""
-    return 2.0 ** np.arange(-3, min(max(5, math.log2(cells) / 2 + 1), 20))
-
-
 def log_average(logs: Floats) -> float:
     """At most the log of the average of exp(logs)."""
     top = logs.max()
@@ -109,10 +84,26 @@ def greatest_accepted(log_chance: Callable[[Integers], Any], top: Integers, leve
     return least_each(lambda k: log_chance(np.minimum(k + 1, top)) <= floor, 0 * top, top)
 
 
-def rate_that_reaches(count: int, n: int) -> float:
-    """A rate at which n samples give `count` hits or more with chance POWER."""
+def rate_that_reaches(count: int, n: int, batches: int = 0) -> float:
+    """A rate at which n samples give `count` hits or more with chance POWER.
+
+    If only `batches` of them are independent, each batch's share of hits is a variable in [0, 1].
+    """
     miss = math.log1p(-POWER)
+    if batches:
+        share = (count - 1) / n
+        return boundary(lambda rate: log_chernoff(share, batches, rate) <= miss, 1.0, share)
     return boundary(lambda rate: log_at_least(n - count + 1, n, 1 - rate) <= miss, 1.0, 0.0)
+
+
+def log_chernoff(share: Any, n: Any, rate: Any) -> Any:
+    """At least the log chance that n variables in [0, 1] average `share`, or further from `rate`.
+
+    They are independent with that mean, or drawn without replacement (Hoeffding 1963, 1 and 4).
+    """
+    rate = np.clip(rate, TINY, 1 - 2.0**-53)
+    entropy = -xlogy(share, share), -xlogy(1 - share, 1 - share)
+    return n * rounded_up(*entropy, share * np.log(rate), (1 - share) * np.log1p(-rate))
 
 
 def boundary(holds: Callable[[float], Any], inside: float, outside: float) -> float:

@@ -1,11 +1,12 @@
 """Test counts in ordered cells against the cells' masses.
 
-Four statistics share the false-alarm rate, by the union bound. Each is strongest somewhere:
+Five statistics share the false-alarm rate, by the union bound. Each is strongest somewhere:
 
 - cdf: the largest gap between the two cdfs, for mass moved across the middle;
 - rates: the count in each cell, tail and bin, for rare values;
 - shape: Chernoff's bound on four orthonormal polynomials, for the mean, spread, skew and tails;
-- scatter: a likelihood ratio, for small errors in many cells.
+- scatter: a likelihood ratio, for small errors in many cells;
+- evenness: another, for counts that fit too well.
 """
 
 import math
@@ -14,10 +15,12 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import chdtr
 
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, Integers
 from montmort.testing.statistics.budget import Budget
+from montmort.testing.statistics.dispersion import log_evenness, log_scatter
 
 RARE = 0.005
 
@@ -34,17 +37,23 @@ class Levels(NamedTuple):
     rates: float
     shape: float
     scatter: float
+    evenness: float
 
     @classmethod
-    def drawn(cls, budget: Budget) -> "Levels":
-        """These leave a twentieth of the budget for checks that look at more than the cells."""
-        return cls(*map(budget.spend, (0.25, 0.25, 0.25, 0.2)))
+    def drawn(cls, budget: Budget, share: float = 1.0) -> "Levels":
+        """These leave 0.17 of the budget for checks that look at more than the cells.
+
+        Cells that the samples chose get only a `share` of it. The cdf's bound needs no such care,
+        since it holds at all points at once.
+        """
+        rest = (budget.spend(part) * share for part in (0.25, 0.2, 0.1, 0.03))
+        return cls(budget.spend(0.25), *rest)
 
 
 class Alarm(NamedTuple):
     """`at` is a position in `Cells.ranges` or, for the shape, a degree less one."""
 
-    part: Literal["cdf", "rates", "shape", "scatter"]
+    part: Literal["cdf", "rates", "shape", "scatter", "evenness"]
     at: int
     over: bool = True
 
@@ -120,11 +129,26 @@ class Cells:
         yield from self._shape_alarms(counts, n, levels.shape)
 
         filled = np.flatnonzero(counts)
-        scatter = bounds.log_scatter(
-            counts[filled], self.mass[filled], ranges.high[filled], self.size
-        )
+        scatter = log_scatter(counts[filled], self.mass[filled], ranges.high[filled], self.size)
         if scatter >= -math.log(levels.scatter):
             yield Alarm("scatter", worst, over[worst])
+
+        if self._fits_too_well(counts, n, levels.evenness):
+            yield Alarm("evenness", int(self.mass.argmax()))
+
+    def _fits_too_well(self, counts: Integers, n: int, level: float) -> bool:
+        """In runs of about equal mass, at three widths. Pearson's statistic says where to look."""
+        for runs in (min(n // 8, 8 * self.size), min(n // 4, 48), 6):
+            cuts = np.searchsorted(self.below, (np.arange(runs) + 0.01)[1:] / max(runs, 1))
+            cuts = np.union1d(np.minimum(cuts, self.size), [0, self.size])
+            mass, seen = self._merged(cuts), np.add.reduceat(counts, cuts[:-1])
+            pearson = np.sum((seen - n * mass) ** 2 / (n * mass + 1e-9))
+            if len(mass) > 1 and chdtr(len(mass) - 1, pearson) < 0.01:
+                error = self.slack[cuts[:-1]] + self.slack[cuts[1:]]
+                high = mass * (1 + np.diff(cuts) * 2.0**-52) + error
+                if log_evenness(seen, mass, high) >= -math.log(level / 3):
+                    return True
+        return False
 
     def _shape_alarms(self, counts: Integers, n: int, level: float) -> Iterator[Alarm]:
         """Chernoff: P(total >= x) <= exp(n·cumulant(t) - t·x) for all t > 0, so take the best t.
@@ -154,9 +178,9 @@ class Cells:
         return np.add.reduceat(np.append(self.mass, 0), boundaries)[:-1]
 
 
-def cdf_resolution(n: int, levels: Levels, power: float) -> float:
+def cdf_resolution(n: int, levels: Levels, power: float, batches: int = 0) -> float:
     """A gap in the cdf that is caught with chance `power`, by Hoeffding's bound at that place."""
-    return bounds.cdf_band(n, levels.cdf) + math.sqrt(-math.log1p(-power) / (2 * n))
+    return bounds.cdf_band(n, levels.cdf) + math.sqrt(-math.log1p(-power) / (2 * (batches or n)))
 
 
 def _orthonormal(mass: Floats) -> list[Floats]:

@@ -1,159 +1,206 @@
-"""A continuous law as a target: where to cut it, and how far rounding may move a sample."""
+"""A continuous law as a target, rounded as its samples were.
+
+It is cut at the midpoints of the samples' grid. A sample then falls in the same cell as the real
+number that it came from, so the cells' masses are exact however coarse the grid. When the grid is
+read from the samples, every grid that could have been read takes its own share of the false-alarm
+rate: an alarm under one of them is an alarm of that one fixed test, applied to the real numbers.
+"""
 
 import math
 from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
-from montmort.testing.samples.tally import Precision, Values, float_type
+from montmort.testing.samples.grid import DOUBLE, SINGLE, Format, Grid, grid_of
+from montmort.testing.samples.tally import Tally, Values
 from montmort.testing.statistics.bounds import TINY, Floats
-from montmort.testing.targets.target import LEVELS, SCORE_STEP, Target
-from montmort.text import counted
+from montmort.testing.targets.edges import edges_and_quartiles
+from montmort.testing.targets.target import LEVELS, Target, spelled
 
-_FARTHEST = 4e307  # so that the sums and gaps of edges stay finite
-_COARSEST_STEP = 0.01  # of decimal rounding that is allowed for, in interquartile ranges
+_LARGEST = float(np.finfo(float).max)
+_UNIFORM_STEP = 1e-9  # many samplers start from a uniform of only 31 or 32 bits
+_FINE = 1e-5  # of a cell's width: a finer step is allowed for, and the edge stays where it is
+# Steps, in interquartile ranges. Past these, decimals must be stated; a grid is no longer read;
+# and even a stated grid shows nothing.
+_DOUBTFUL, _UNREAD, _BLIND = 1 / 8, 1.5, 4
+
+
+class Curve(NamedTuple):
+    """A law's name and support, its cdf with a bound on the error, and its log density or None."""
+
+    name: str
+    support: tuple[float, float]
+    cdf: Callable[[Floats], Any]
+    cdf_error: float
+    log_density: Callable[[Floats], Any]
 
 
 class Continuous(Target):
-    """A continuous law, whose samples have been rounded to floats, and perhaps to decimals.
-
-    `loc` and `scale` only say where to start looking for its mass.
-    """
+    """`loc`, `scale` and `rough_cdf` only say where to cut."""
 
     discrete = False
     rounded = True
     exact_support = False
+    density_is_exact = False
+    epsilon = DOUBLE
 
     def __init__(
         self,
-        name: str,
-        support: tuple[float, float],
-        cdf: Callable[[Floats], Floats],
-        cdf_error: float,
-        precision: Precision,
+        curve: Curve,
         loc: float = 0.0,
         scale: float = 1.0,
+        rough_cdf: Callable[[Floats], Any] | None = None,
     ) -> None:
-        self.name, self.support, self.epsilon = name, support, precision.coarsest
-        self._cdf, self._decimals = cdf, precision.decimals
-        self._floats = np.finfo(float_type(self.epsilon))
-        # Uniform floats lie on a grid of this step, however near to 0 they are.
-        self._error = cdf_error + self.epsilon
-        tail = max(LEVELS[0], cdf_error)
-        edges, below = _refined(cdf, _bracket(cdf, support, loc, scale, tail), tail)
-        self.points = np.append(_tidied(edges), math.inf)
-        self._quartiles = np.interp([0.25, 0.75], below, edges)
+        self.name, self.support, self._curve = curve.name, curve.support, curve
+        tail = max(LEVELS[0], curve.cdf_error)
+        self._natural, self.quartiles = edges_and_quartiles(
+            rough_cdf or curve.cdf, curve.support, loc, scale, tail
+        )
+        self.points, self.grid, self._noise = np.append(self._natural, math.inf), Grid(), 0.0
+        self._spread = max(float(np.ptp(self.quartiles)), TINY)
         # A sample made as `low + x` is as coarse as `low`, even where the sum is near 0.
-        span = self.edges[-1] - self.edges[0]
-        self._origin = min(abs(support[0]), span) if math.isfinite(support[0]) else 0.0
-        if self._decimals:
-            places, digits = self._decimals
-            rounding = f"the samples are rounded to {counted(digits, 'significant digit')}"
-            if 0 <= places <= digits:
-                rounding = f"the samples are rounded to {counted(places, 'decimal place')}"
-            if np.all(np.less_equal(*self._decimal_steps(abs(self._quartiles)))):
-                self.allowance = f"{rounding}, which was allowed for"
-            else:
-                self.suspicion = f"{rounding}, which is coarse for this continuous law"
+        low, span = curve.support[0], self._natural[-1] - self._natural[0]
+        self._origin = min(abs(low), span) if math.isfinite(low) else 0.0
+        self._on_grid = lru_cache(maxsize=16)(self._rounded_to)
+
+    def suited(self, found: Tally, precision: Any = None) -> "Continuous":
+        return self._on_grid(grid_of(found, precision), precision is not None)
+
+    def with_noise(self, noise: float) -> "Continuous":
+        """For values that are each within `noise` of a sample of the law."""
+        target = self._copy()
+        target._noise = noise
+        if noise > self._spread * _DOUBTFUL:
+            target.refusal = "the samples are rounded too coarsely to test how they go together"
+        return target
 
     def tails(self, edges: Values) -> tuple[Floats, Floats, float]:
         with np.errstate(all="ignore"):
-            below = np.clip(self._cdf(edges.astype(np.float64)), 0, 1)
-        return below, 1 - below, self._error
+            below = np.clip(self._curve.cdf(edges.astype(np.float64)), 0, 1)
+        return below, 1 - below, self._curve.cdf_error + _UNIFORM_STEP + 2 * self.epsilon
 
     def around(self, edges: Values) -> tuple[Values, Values]:
-        edges, largest = edges.astype(np.float64), float(self._floats.max)
-        size = np.minimum(abs(edges), largest)
-        reach = (
-            2 * self.epsilon * size
-            + 2 * self.epsilon * self._origin
-            + float(self._floats.smallest_normal)
-            + np.minimum(*self._decimal_steps(size)) / 2
+        edges = edges.astype(np.float64)
+        finite = np.clip(edges, -_LARGEST / 2, _LARGEST / 2)
+        reach = np.where(
+            self.grid.midpoints(finite) == finite, self.grid.blur(finite), self.grid.reach(finite)
         )
-        # All that is past the largest float overflows to infinity.
-        return np.minimum(edges - reach, largest), np.maximum(edges + reach, -largest)
+        return self._widened(edges, reach)
+
+    def spelled_point(self, at: int) -> str:
+        """No sample is within half a step of a midpoint, so its further digits say nothing."""
+        point = float(self.points[at])
+        step = float(self.grid.steps(point)) if math.isfinite(point) else 0
+        return spelled(
+            round(point, 1 - math.floor(math.log10(step))) if step > 1e-13 * abs(point) else point
+        )
+
+    def edges_near(self, values: Floats) -> Floats:
+        return np.unique(self.grid.midpoints(values))
+
+    def sources(self, values: Values) -> list[Values]:
+        values = values.astype(np.float64)
+        finite = np.clip(values, -_LARGEST / 2, _LARGEST / 2)
+        return [values, *self._widened(values, self.grid.reach(finite))]
+
+    def masses(self, values: Values) -> Floats:
+        (left, _, error), (right, _, _) = map(self.tails, self.sources(values)[1:])
+        return np.nan_to_num(abs(right - left), nan=1.0) + 2 * error
+
+    def log_density(self, values: Values) -> Floats | None:
+        logs = self._curve.log_density(values)
+        return None if logs is None else np.asarray(logs, float)
 
     def impossible(self, values: Values) -> Values:
-        (low, _), (_, high) = self.around(np.array(self.support))
+        _, (low, _), (_, high) = self.sources(np.array(self.support))
         values = values.astype(np.float64, copy=False)
         mask: Values = (values < low) | (values > high)
         if (infinite := np.isinf(values)).any():
             # Infinity is what a heavy tail overflows to, and a fault of any other.
-            edge = math.sqrt(self._floats.max)
-            mask |= infinite & (max(-self.edges[0], self.edges[-1]) < edge)
+            largest = (
+                self.grid.stated.largest if isinstance(self.grid.stated, Format) else self._largest
+            )
+            mask |= infinite & (
+                abs(self._natural).max() < max(math.sqrt(largest), min(largest, 3e4))
+            )
         return mask
 
-    def _decimal_steps(self, size: Floats) -> tuple[Floats | float, Floats | float]:
-        """The samples' decimal step at each size, and the greatest that is allowed for there.
+    @property
+    def _largest(self) -> float:
+        formats = self.grid.formats if self.grid.overflows else ()
+        return min((each.largest for each in formats), default=_LARGEST)
 
-        The step is read from the samples, so it is never finer than the true one. A greater step
-        only widens every limit, so reading it from them adds no false alarms.
+    def _copy(self) -> "Continuous":
+        twin = copy(self)
+        vars(twin).pop("cells", None)
+        return twin
+
+    def _widened(self, points: Floats, reach: Floats) -> tuple[Floats, Floats]:
+        """Arithmetic adds a few units in the last place, which matter beside a pole or an end."""
+        size = np.minimum(abs(points), _LARGEST / 2)
+        ends = [end for end in self.support if math.isfinite(end)]
+        is_near = np.any(
+            [0 * size > 0, *(abs(points - end) <= 64 * self.epsilon * size for end in ends)], axis=0
+        )
+        reach = (
+            reach
+            + self._noise
+            + 4 * DOUBLE * size
+            + 2 * self.epsilon * (self._origin + is_near * size)
+        )
+        reach = reach + (SINGLE.least_normal if self.grid.formats else 2.0**-1022)
+        # All that is past the largest float overflows to infinity.
+        return np.minimum(points - reach, self._largest), np.maximum(points + reach, -self._largest)
+
+    def _edges_on(self, grid: Grid) -> Floats:
+        edges = self._natural
+        widths = np.gradient(edges) if len(edges) > 1 else 0
+        return np.unique(np.where(grid.steps(edges) > _FINE * widths, grid.midpoints(edges), edges))
+
+    def _rounded_to(self, read: Grid, is_stated: bool) -> "Continuous":
+        target, quartiles = self._copy(), self.quartiles
+        target.grid = grid = read.no_coarser_than(_UNREAD * self._spread, quartiles)
+        target.epsilon = SINGLE.epsilon if grid.formats else DOUBLE
+        target.points = np.append(self._edges_on(grid), math.inf)
+        target.share = 1 / 4 if is_stated else self._share(grid, target.edges)
+        typical = float(abs(quartiles).max())
+        step, name = float(grid.steps(typical)), grid.name(typical)
+        shown = np.append(quartiles, self._natural[grid.steps(self._natural) > 1e-20][:1])
+        coarseness = grid.steps(shown) / (abs(shown) + self._spread * _FINE)
+        if coarseness.max() > 16 * DOUBLE:
+            at = typical if grid.binary_steps(typical) > _FINE * self._spread else min(abs(shown))
+            target.allowance = f"the samples are rounded to {grid.name(at)}, which was allowed for"
+        if float(read.steps(typical)) > self._spread * _DOUBTFUL:
+            target.suspicion = (
+                f"the samples all fit a rounding to {read.name(typical)}, which is coarse for this "
+                "continuous law"
+            )
+        if step > self._spread * _BLIND:
+            target.refusal = (
+                f"rounding to {name} is too coarse to show anything of {self.name}: the step is "
+                f"{step:.3g}, and the middle half of the law spans {self._spread:.3g}"
+            )
+        elif step > max(self._spread * _DOUBTFUL, grid.binary_steps(typical)) and not is_stated:
+            target.refusal = (
+                f"the samples fit {self.name} only if they were rounded to {name}, which is "
+                f"coarse for that law; if that is meant, say so with precision={step:g}"
+            )
+        return target
+
+    def _share(self, grid: Grid, edges: Floats) -> float:
+        """A half for the edges that the samples' own type gives, and the rest among all others.
+
+        There are 32 choices of formats and flags, and 16 of digits. The steps are the powers of
+        ten from the coarsest that is read, where the kth takes 1/((k + 1)(k + 2)) of their half.
         """
-        if not self._decimals:
-            return 0.0, 0.0
-        places, digits = self._decimals
-        step = 10 ** np.maximum(np.floor(np.log10(size + TINY)) + 1 - digits, -places)
-        typical = abs(self._quartiles).max() + TINY
-        spread = np.ptp(self._quartiles) / typical
-        return step, _COARSEST_STEP * spread * np.maximum(size, typical)
-
-
-def _bracket(
-    cdf: Callable[[Floats], Floats],
-    support: tuple[float, float],
-    loc: float,
-    scale: float,
-    tail: float,
-) -> Floats:
-    """Points that reach both tails. Steps start short: a cdf by quadrature goes wrong far out."""
-    low, high = np.clip(support, -_FARTHEST, _FARTHEST).tolist()
-    points = [start := min(max(loc, low), high)]
-    for side, end in [(-1, low), (1, high)]:
-        point, step, growth, beyond = start, scale, 2.0, 1.0
-        while point != end and beyond > tail:
-            point = min(max(start + side * step, low), high)
-            with np.errstate(all="ignore"):
-                below = cdf(np.array([point]))[0]
-            before, beyond = beyond, (below if side < 0 else 1 - below)
-            if not beyond <= before + tail:
-                break
-            points.append(point)
-            step, growth = step * growth, growth * 1.2
-    return np.unique(points)
-
-
-def _refined(cdf: Callable[[Floats], Floats], points: Floats, tail: float) -> tuple[Floats, Floats]:
-    """Edges at about even steps in a normal score, and their cdf. They need no accuracy.
-
-    Bisection asks only for the cdf, because SciPy's quantiles are often slow or raise.
-    """
-    new, points, below = points, np.empty(0), np.empty(0)
-    while len(new):
-        with np.errstate(all="ignore"):
-            points, below = np.append(points, new), np.append(below, cdf(new))
-        order = points.argsort()
-        points, below = points[order], np.fmax.accumulate(np.nan_to_num(below[order]))
-        scores = ndtri(np.clip(below, tail, 1 - tail)) / SCORE_STEP
-        wide = np.flatnonzero(np.diff(scores) > 1)
-        new = np.setdiff1d(_middles(points[wide], points[wide + 1]), points)
-    kept = np.unique(np.floor(scores), return_index=True)[1]
-    kept[0] = max(int(np.count_nonzero(below <= tail)) - 1, 0)
-    return points[kept], below[kept]
-
-
-def _middles(left: Floats, right: Floats) -> Floats:
-    """Halfway, but in orders of magnitude where there are many, as beside a pole at 0."""
-    near, far = np.sort([abs(left), abs(right)], axis=0)
-    near = np.where(near > 0, near, np.maximum(far * np.minimum(far, 1 / 16), TINY))
-    spans_orders = (far > 8 * near) & ((left >= 0) | (right <= 0))
-    geometric = np.sign(left + right) * np.sqrt(near) * np.sqrt(far)
-    return np.where(far < TINY, left, np.where(spans_orders, geometric, left / 2 + right / 2))
-
-
-def _tidied(edges: Floats) -> Floats:
-    """Distinct edges, each with no more digits than tell it from its neighbours."""
-    edges = np.unique(edges)
-    gaps = np.minimum(np.diff(edges, prepend=-2 * _FARTHEST), np.diff(edges, append=2 * _FARTHEST))
-    places = 1 - np.floor(np.log10(gaps)).astype(int)
-    return np.unique(list(map(round, edges.tolist(), places.tolist())))
+        own = Grid((grid.stated,) if isinstance(grid.stated, Format) else ())
+        if not grid.overflows and np.array_equal(edges, self._edges_on(own)):
+            return 1 / 2
+        if np.array_equal(edges, self._edges_on(Grid(grid.formats))):
+            return 1 / 4 / 32
+        step = grid.decimals.step
+        k = math.log10(_UNREAD * self._spread / step) if step else 0
+        return 1 / 4 / 32 / 16 / (2 * (k + 1) * (k + 2) if step else 2)

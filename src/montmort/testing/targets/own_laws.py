@@ -1,35 +1,54 @@
 """Our own laws as targets."""
 
 import math
+import numbers
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from montmort.errors import MontmortError
+from montmort.laws.base.continuous import ContinuousLaw
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
-from montmort.laws.base.law import Law
 from montmort.laws.discrete_uniform import DiscreteUniform
-from montmort.testing.samples.tally import Precision, Values, exact_array
+from montmort.testing.samples.tally import Values, exact_array
 from montmort.testing.statistics.bounds import ROUNDING, Floats
-from montmort.testing.targets.continuous import Continuous
-from montmort.testing.targets.target import MAX_LISTED, Tabulated, Target, whole_points
+from montmort.testing.targets.continuous import Continuous, Curve
+from montmort.testing.targets.tables import Labelled, Tabulated
+from montmort.testing.targets.target import MAX_LISTED, Target, whole_points
 
 _POOLED_TAIL = "1e-18"
 _WIDE_CELLS = 256
 
 
-def is_own(law: Any) -> bool:
-    return isinstance(law, Law)
+def own_target(law: Any, epsilon: float) -> Target:
+    law = law.taken_exactly()
+    if isinstance(law, ContinuousLaw):
+        low, high = map(float, law.support())
+        return Continuous(Curve(repr(law), (low, high), *curves(law)))
+    if isinstance(law, DiscreteLaw) and not isinstance(law, Finite):
+        return Exact(law, epsilon)
+    total = sum(law.weights.values())
+    values, mass = list(law.weights), np.array([ways / total for ways in law.weights.values()])
+    if not all(
+        isinstance(value, numbers.Real) and abs(value) != math.inf and value == value
+        for value in values
+    ):
+        return Labelled(repr(law), values, mass)
+    return Tabulated(repr(law), values, mass, epsilon)
 
 
-def own_target(law: Any, precision: Precision) -> Target:
-    if isinstance(law, Finite):
-        mass = np.array([float(chance) for chance in law.table.values()])
-        return Tabulated(repr(law), list(law.table), mass, precision)
-    if isinstance(law, DiscreteLaw):
-        return Exact(law, precision.epsilon)
-    low, high = map(float, law.support())
-    return Continuous(repr(law), (low, high), law.quick_cdf, law.cdf_error, precision)
+def curves(law: ContinuousLaw) -> tuple[Callable[[Floats], Any], float, Callable[[Floats], Any]]:
+    """The cdf, a bound on its error, and the log of the density where the law has one."""
+
+    def log_density(x: Floats) -> Any:
+        try:
+            return law.logpdf(x)
+        except MontmortError:
+            return None
+
+    return law.quick_cdf, law.cdf_error, log_density
 
 
 class Exact(Target):
@@ -61,6 +80,9 @@ class Exact(Target):
     def tails(self, edges: Values) -> tuple[Floats, Floats, float]:
         unshifted = self._unshifted(edges)
         return self._law.cdf(unshifted), self._law.ccdf(unshifted), 0.0
+
+    def log_density(self, values: Values) -> Floats:
+        return np.asarray(self._law.logpmf(self._unshifted(values)), float)
 
     def impossible(self, values: Values) -> Any:
         mask = super().impossible(values)

@@ -12,11 +12,9 @@ from montmort.errors import InvalidArgument
 from montmort.parameters import shown
 from montmort.testing.samples.tally import (
     EXACT_IN_DOUBLES,
-    Precision,
     Tally,
     Values,
     exact_array,
-    float_type,
     plain,
 )
 from montmort.testing.statistics.bounds import TINY, Floats, Integers
@@ -49,10 +47,23 @@ class Target(ABC):
     exact_support = True  # whether `impossible` knows of holes, as well as of the two ends
     allowance = ""  # what a pass should say of the samples' rounding
     suspicion = ""  # what a failure should say of it
+    refusal = ""  # why these samples cannot pass, although they may fail
+    share = 1.0  # of the false-alarm rate, where the samples had a say in the cells
+    density_is_exact = True
 
     @abstractmethod
     def tails(self, edges: Values) -> tuple[Floats, Floats, Floats | float]:
         """The cdf, the ccdf, and a bound on the error of the smaller, beyond its rounding."""
+
+    def log_density(self, values: Values) -> Floats | None:
+        """The log of the mass or the density at each value, if that is known."""
+        return None
+
+    def suited(self, found: Tally, precision: Any = None) -> "Target":
+        """This law as these samples, rounded as `precision` says, would show it."""
+        if precision is not None:
+            raise InvalidArgument(f"precision is for a continuous law, and {self.name} is not one")
+        return self
 
     def settled(self, found: Tally) -> Tally:
         """The samples, with each rounding of a possible value replaced by that value."""
@@ -111,14 +122,26 @@ class Target(ABC):
         # A computed cdf may dip, and raising a mass to 0 moves the cdf by no more than the dip.
         return Cells(np.maximum(mass, 0), slack - mass[mass < 0].sum())
 
-    def mass_of(self, value: Any) -> float:
-        """At least the chance that a sample is this value."""
-        before = value - 1 if self.discrete else math.nextafter(value, -math.inf)
-        return float(self.cut(exact_array([before, value])).ranges.high[1])
+    def masses(self, values: Values) -> Floats:
+        """At least the chance that a sample is each of these finite, increasing values."""
+        whole = exact_array(map(int, values.tolist()))
+        if not self.rounded and (logs := self.log_density(whole)) is not None:
+            return (
+                np.exp(np.minimum(logs, 0)) * (1 + 2.0**-40 if self.density_is_exact else 2) + TINY
+            )
+        return np.array([self.cut(exact_array([k - 1, k])).ranges.high[1] for k in whole.tolist()])
+
+    def sources(self, values: Values) -> list[Values]:
+        """Values that span all that each of these samples may have been before its rounding."""
+        whole = exact_array(map(int, values.tolist()))
+        return [whole, *self.around(whole)] if self.rounded else [whole]
+
+    def spelled_point(self, at: int) -> str:
+        return spelled(self.points[at])
 
     def name_cells(self, start: int, stop: int) -> str:
         """Words for a run of cells, such as "3 or less"."""
-        first, last = (spelled(self.points[at]) for at in (start, stop - 1))
+        first, last = (self.spelled_point(at) for at in (start, stop - 1))
         open_below = start == 0 and (not self.listed or self.support[0] < plain(self.points[0]))
         open_above = stop == len(self.points) and (
             not self.listed or self.support[1] > plain(self.points[-1])
@@ -128,7 +151,7 @@ class Target(ABC):
         if start == 0:
             return f"{last} or less"
         if not self.discrete:
-            edge = spelled(self.points[start - 1])
+            edge = self.spelled_point(start - 1)
             return f"more than {edge}" if open_above else f"{edge} to {last}"
         if not self.listed:
             first = spelled(plain(self.points[start - 1]) + 1)
@@ -146,41 +169,6 @@ class Target(ABC):
             return bulk[:: -(-len(bulk) // _BINS)]
         even = np.linspace(offsets[0], offsets[-1], _BINS + 1)
         return np.unique(bulk[np.rint(np.interp(even, offsets, np.arange(len(bulk)))).astype(int)])
-
-
-class Tabulated(Target):
-    """A law given by its values, in order, and their masses."""
-
-    listed = True
-
-    def __init__(self, name: str, values: list[Any], mass: Floats, precision: Precision) -> None:
-        epsilon, self._blur = precision.epsilon, 0.0
-        if epsilon and any(value % 1 for value in values):
-            self._blur = 2 * precision.coarsest
-            values = [float(float_type(epsilon)(float(value))) for value in values]
-        self.points, cell = np.unique(exact_array(values), return_inverse=True)
-        self.name, self.epsilon, self.support = name, epsilon, (values[0], values[-1])
-        self._cells = Cells(np.bincount(cell, mass).astype(float))
-
-    def settled(self, found: Tally) -> Tally:
-        """So 3 * 0.1 counts as 3/10. Beside 0, rounding is on the scale of the next value."""
-        if not self._blur:
-            return found
-        points, values = self.points.astype(np.float64), found.floats()
-        nearest = points[np.searchsorted(points[1:] / 2 + points[:-1] / 2, values)]
-        size = np.maximum(abs(nearest), min(abs(points[points != 0]), default=0))
-        values = np.where(abs(values - nearest) <= self._blur * size, nearest, values)
-        values, starts = np.unique(values, return_index=True)
-        return Tally(values, np.add.reduceat(found.counts, starts), found.epsilon)
-
-    def tails(self, edges: Values) -> tuple[Floats, Floats, Floats]:
-        places = np.searchsorted(self.points.astype(object), edges.astype(object), side="right")
-        below, above = self._cells.below[places], self._cells.above[places]
-        return below, above, np.minimum(below, above) * len(self.points) * _DOUBLE
-
-    def impossible(self, values: Values) -> Any:
-        possible = set(self.points.tolist())
-        return np.array([value not in possible for value in values.tolist()])
 
 
 def whole_points(first: int, last: int, support: tuple[Any, Any], step: int = 1) -> list[int]:

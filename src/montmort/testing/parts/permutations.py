@@ -1,0 +1,163 @@
+"""Checks on a table whose rows should be independent, uniformly random permutations.
+
+`places[t, i]` is where item i lands in trial t, and a row stands for `times[t]` trials.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import gammaln, logsumexp
+
+from montmort.parameters import shown
+from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
+from montmort.testing.parts.results import Account, Part
+from montmort.testing.samples.tally import Tally
+from montmort.testing.statistics import bounds
+from montmort.testing.statistics.bounds import Integers, log_choose, rounded_up
+from montmort.testing.statistics.budget import Budget
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def equally_often(
+    found: Tally,
+    keys: int,
+    odds: int,
+    budget: Budget,
+    name: Callable[[int], str],
+    event: str,
+    terms: Wording,
+) -> Part:
+    """Each of `keys` events has chance 1/`odds` in a trial, so only the extreme counts matter."""
+    trials, level = found.n * odds // keys, budget.spend(ways=2 * keys)
+    ends = [found.counts.argmax(), found.counts.argmin()]
+    key, seen = found.values[ends], found.counts[ends]
+    if len(found.values) < keys:
+        key[1], seen[1] = np.count_nonzero(found.values == np.arange(len(found.values))), 0
+
+    def account() -> Account:
+        rate = np.array(1 / odds)
+        least, most = map(int, bounds.accepted_counts(trials, rate, rate, level))
+        return Account(
+            f"each {event} {seen[1]:,} to {seen[0]:,} times ({least:,} to {most:,} would pass)",
+            caught=caught_rise(name(0), 1 / odds, most, trials) if keys > odds else [],
+        )
+
+    objections = rate_objections(
+        seen, trials, 1 / odds, 0, level, lambda at: name(int(key[at])), terms
+    )
+    return Part(objections, trials * math.log(odds) > -math.log(level), account)
+
+
+def pairs_part(
+    places: Integers, times: Integers, budget: Budget, terms: Wording, base: str
+) -> Part:
+    """Within disjoint pairs of items, which comes first is a fair and independent coin."""
+    half = places.shape[1] // 2
+    pairings = {
+        f"a pair of neighbouring items that kept {base}": (
+            places[:, : 2 * half : 2],
+            places[:, 1::2],
+        ),
+        f"a pair of distant items that kept {base}": (places[:, :half], places[:, -half:]),
+    }
+    seen = np.array([times @ np.count_nonzero(a < b, axis=1) for a, b in pairings.values()])
+    name, pairs = list(pairings).__getitem__, int(times.sum()) * half
+    return Part(rate_objections(seen, pairs, 0.5, 0, budget.spend(ways=4), name, terms), False)
+
+
+def parity_part(
+    places: Integers, times: Integers, budget: Budget, terms: Wording, base: str
+) -> Part:
+    """A permutation of n items with c cycles takes n - c swaps, which is even half the time."""
+    trials, n = places.shape
+    size = trials * n
+    targets = (places + n * np.arange(trials)[:, None]).ravel().astype(np.int32)
+    graph = csr_array((np.ones(size), targets, np.arange(size + 1, dtype=np.int32)), (size, size))
+    count, cycle = connected_components(graph, connection="strong")
+    trial = np.zeros(count, np.int64)
+    trial[cycle] = np.arange(size) // n
+    seen = np.array([times @ ((n - np.bincount(trial)) % 2)])
+    name = f"an order that is an odd number of swaps from {base}"
+    level, total = budget.spend(ways=2), int(times.sum())
+    return Part(rate_objections(seen, total, 0.5, 0, level, lambda _: name, terms), False)
+
+
+def repeats_part(places: Integers, times: Integers, budget: Budget, fault: str) -> Part:
+    """Each trial repeats an earlier one with chance under trials/n!. A hash says which may."""
+    trials, n = int(times.sum()), places.shape[1]
+    keys = np.arange(1, n + 1, dtype=np.uint64) * _ODD
+    hashes = places.view(np.uint64) @ ((keys ^ keys >> np.uint64(31)) * _ODD)
+    order = np.argsort(hashes)
+    same = np.flatnonzero(np.diff(hashes[order]) == 0)
+    repeats = (
+        trials
+        - len(places)
+        + int((places[order[same]] == places[order[same + 1]]).all(axis=1).sum())
+    )
+    rate = math.exp(min(rounded_up(math.log(trials), -gammaln(n + 1)), 0))
+    if bounds.log_at_least(repeats, trials, rate) > math.log(budget.spend()):
+        return Part([], False)
+    return Part([f"{repeats:,} of {trials:,} {fault}"])
+
+
+def together_part(places: Integers, times: Integers, budget: Budget, which: str) -> Part:
+    """Pair off the items in order, and count the pairs that land within each distance."""
+    trials, n = int(times.sum()), places.shape[1]
+    widths = 2 ** np.arange(max((n // 6).bit_length(), 1))
+    level, half = budget.spend(ways=len(widths)), n // 2
+    distances = abs(places[:, : 2 * half : 2] - places[:, 1::2])
+    weights = np.repeat(times, half) if times.max() > 1 else None
+    seen = np.cumsum(np.bincount(distances.ravel(), weights, n + 1))[widths]
+    ways = 2.0 * widths * n - widths * (widths + 1.0)
+    expected = trials * half * ways / (n * (n - 1))
+    excess = np.sqrt(seen) - np.sqrt(expected)
+    at = int(excess.argmax())
+    if excess[at] < 1 or _log_near(seen[at], expected[at], trials, n, ways[at]) > math.log(level):
+        return Part([], False)
+    return Part(
+        [
+            f"{which} stay together: {seen[at]:,.0f} pairs landed within {widths[at]:,} of each "
+            f"other, and about {expected[at]:,.0f} were expected; are only blocks or batches "
+            "shuffled, or is the buffer too small?"
+        ]
+    )
+
+
+def _log_near(seen: float, expected: float, trials: int, n: int, ways: float) -> float:
+    """Chernoff's bound on the number S of near pairs, where a pair can land near in so many ways.
+
+    E (1 + x)^S is the sum over r of x^r times the mean number of sets of r pairs that are all near.
+    There are C(n/2, r) sets, and each lands near in at most ways^r of its n!/(n - 2r)! placings.
+    """
+    r = np.arange(n // 2 + 1.0)
+    sets = rounded_up(*log_choose(n // 2, r), gammaln(n - 2 * r + 1), -gammaln(n + 1.0))
+
+    def bound(x: float) -> float:
+        moment = logsumexp(rounded_up(sets, r * math.log(ways * x)))
+        return float(rounded_up(trials * rounded_up(moment), -seen * math.log1p(x)))
+
+    return min(bound((seen / expected - 1) / 2**halvings) for halvings in range(8))
+
+
+def ranks_of(places: Integers) -> Integers:
+    """Number each order by its Lehmer code: for each item, how many greater ones precede it."""
+    columns = np.ascontiguousarray(places.T, np.int8)
+    ranks = np.zeros(len(places), np.int64)
+    for item, column in enumerate(columns):
+        ranks = ranks * (len(columns) - item) + np.count_nonzero(
+            columns[item + 1 :] < column, axis=0
+        )
+    return ranks
+
+
+def name_order(rank: int, items: list[Any]) -> str:
+    order: list[str] = []
+    for item in reversed(items):
+        rank, greater_before = divmod(rank, len(order) + 1)
+        order.insert(greater_before, shown(item))
+    return f"the order ({', '.join(order)})"

@@ -1,0 +1,80 @@
+"""Counts that stray too far from their masses, or too little: a chi-square with no asymptotics.
+
+Each statistic is the chance of the samples under a mixture of urn schemes, over their chance as
+independent draws. A likelihood ratio has mean at most 1, so by Markov's inequality it reaches 1/a
+with chance at most a. The urns need no accuracy, since any scheme would do. The true masses do,
+and dividing by `high`, which is at least the true mass, only lowers the ratio.
+
+`counts` is a row of cells, or a table of independent rows. Cells never seen may be left out, and
+one entry may stand for `times` cells.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaln, xlogy
+
+from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, log_average
+
+
+def log_scatter(counts: Any, mass: Any, high: Any, cells: float, times: Any = 1) -> float:
+    """Grows with many small departures. The urn is Pólya's: each ball goes back with a copy."""
+    n = np.sum(times * counts, axis=-1, keepdims=True)
+    null, ratios = _total(-times * xlogy(counts, np.clip(high, TINY, 1))), []
+    for strength in strengths(cells):
+        balls = np.maximum(strength * np.maximum(n, 1), TINY)
+        each = np.maximum(balls * mass, TINY)
+        drawn = _total(times * gammaln(each + counts), -times * gammaln(each))
+        ratios.append(drawn + _total(gammaln(balls), -gammaln(balls + n)) + null)
+    return log_average(np.array(ratios))
+
+
+def log_evenness(counts: Any, mass: Any, high: Any, times: Any = 1) -> float:
+    """Grows when the counts fit too well. The balls are dealt, and none goes back.
+
+    An urn with (1 + spare)·n balls shrinks each variance by spare/(1 + spare). Here no cell may be
+    left out, because the urn's size is summed from them.
+    """
+    n = np.sum(times * counts, axis=-1, keepdims=True)
+    null, ratios = _total(-times * xlogy(counts, np.clip(high, TINY, 1))), []
+    expected = n * mass
+    if np.max(np.sum(times * (expected + 1), axis=-1)) > 2.0**47:
+        return -math.inf  # the urn's size would not be exact as a double
+    finest = math.log2(max(float(np.mean(expected)), 1))
+    for spare in 2.0 ** np.concatenate([[4, 3, 2, 1], np.arange(0, -finest, -2), [-60]]):
+        each = np.maximum(np.ceil((1 + spare) * expected - 1e-6), 1)
+        balls = np.sum(times * each, axis=-1, keepdims=True)
+        if np.any((counts > each) & (times > 0)):
+            ratios.append(-1 / TINY)
+            continue
+        drawn = _total(times * gammaln(each + 1), -times * gammaln(abs(each - counts) + 1))
+        ratios.append(drawn + _total(gammaln(balls - n + 1), -gammaln(balls + 1)) + null)
+    return log_average(np.array(ratios))
+
+
+def log_association(table: Any, *, even: bool = False, sequences: int = 1) -> float:
+    """Either statistic, for a sequence whose every order is equally likely, given its totals.
+
+    The columns are its values. A sample's row may be fixed beforehand, or follow from the samples
+    before it: either way one urn a row gives a law on sequences. The null chance of a sequence is
+    that of independent draws at the observed shares, over the chance that those give these totals.
+    The table may hold several independent `sequences` that have the same totals.
+    """
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    totals = table.sum(axis=0) // sequences
+    mass = totals / (n := totals.sum())
+    given = sequences * _total(gammaln(n + 1.0), -gammaln(totals + 1.0), totals * np.log(mass))
+    if even:
+        return log_evenness(table, mass, mass) + given
+    return log_scatter(table, mass, mass, table.size) + given
+
+
+def strengths(cells: float) -> Floats:
+    """Prior strengths per sample. A departure that is just detectable calls for sqrt(cells)/9."""
+    return 2.0 ** np.arange(-3, min(max(5, math.log2(cells) / 2 + 1), 20))
+
+
+def _total(*terms: Any) -> float:
+    """At most the true sum of these computed arrays."""
+    return float(sum(np.sum(t) - ROUNDING * (np.size(t) + np.sum(abs(t))) for t in terms))
