@@ -154,7 +154,8 @@ def latex(formula: str, where: str = "", *, macros: str = "") -> Formula:
         if widest.outcome == "passed" or not reading.doubtful:
             return as_unread(widest)
         narrowest = Formula(reading, reading.doubtful)
-        if narrowest.outcome == "passed":
+        # Nobody means a formula to be read where it has no value.
+        if narrowest.outcome == "passed" and "undefined" not in widest.finding().found:
             letters = ", ".join(str(each.lhs) for each in reading.doubtful)
             raise Unreadable(f"this rests on whether the set of {letters} holds 0; add a bound")
         return as_unread(narrowest)

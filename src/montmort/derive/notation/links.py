@@ -81,7 +81,11 @@ class Link(NamedTuple):
             with contextlib.suppress(MontmortError):
                 return f"{value.text()} is {Real(value.value):.10g}"
         as_written = self.sign.value in ("=", "<", "<=", "->")
-        return step.found if as_written else f"as {step.statement}: {step.found}"
+        return (
+            step.found
+            if as_written or step.status != "refuted"
+            else f"as {step.statement}: {step.found}"
+        )
 
     def step(self, where: list[Expr], reason: str) -> Step:
         a, relation, b = self.left.value, self.sign.value, self.right.value

@@ -156,23 +156,24 @@ class Domain:
         whole = whole if letter != "R" else []
         if sign:
             return [*whole, related(subject, sign, sp.Integer(least))]
-        if letter + (mark or "") in ("N", "R+", "Z+"):
+        if letter + (mark or "") in ("N", "R+"):
             self.doubtful.append(related(subject, ">", sp.S.Zero))
-        sign = {"R": "", "Z": "", "R*": "!=", "Z*": "!=", "N*": ">", "N+": ">", "R++": ">"}.get(
-            numbers.value, ">="
-        )
+        sign = {
+            "R": "",
+            "Z": "",
+            "R*": "!=",
+            "Z*": "!=",
+            "N*": ">",
+            "N+": ">",
+            "Z+": ">",
+            "R++": ">",
+        }.get(numbers.value, ">=")
         return [*whole, related(subject, sign, sp.S.Zero)] if sign else whole
 
     def _add_words(self, clause: Clause) -> None:
         for subject in clause.subjects:
             if not clause.condition and not lone_letter(subject):
                 raise Unreadable(r"a condition is expected here, such as n \in \mathbb{Z}", subject)
-            if (
-                not clause.condition
-                and not clause.words
-                and _plain(subject) not in self.scope.integers
-            ):
-                raise Unreadable("nothing is said of this letter", subject)
         subjects = clause.subjects or [each.children[0] for each in clause.each_condition()]
         for sign in (_SIGN_WORDS[word] for word in sorted(clause.words) if word in _SIGN_WORDS):
             self._conditions += [related(self.reader.number(x), sign, sp.S.Zero) for x in subjects]

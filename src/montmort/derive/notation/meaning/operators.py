@@ -63,9 +63,9 @@ def variable(reader: Reading, node: Any) -> Expr:
 def approach(reader: Reading, node: Any) -> tuple[Expr, Expr, Side]:
     r"""The variable, the point and the side of x \to 0^+."""
     chain = node.children[0] if named(node, "items") and len(node.children) == 1 else node
-    if not named(chain, "chain") or chain.children[1::2] != ["->"]:
+    if not named(chain, "chain") or chain.children[1::2] not in (["->"], ["->+"], ["->-"]):
         raise Unreadable(r"a limit needs its variable and its point, as in n \to \infty", node)
-    letter, _, point = chain.children
+    letter, arrow, point = chain.children
     *terms, last = point.children
     *factors, end = last.children
     side = end.children[-1].value if is_piece(end.children[-1], "MARK", "+", "-") else None
@@ -75,7 +75,7 @@ def approach(reader: Reading, node: Any) -> tuple[Expr, Expr, Side]:
     moving, place = variable(reader, letter), reader.number(point)
     if moving in place.free_symbols:
         raise Unreadable(f"the point must not depend on {moving}", point)
-    return moving, place, side
+    return moving, place, side or arrow[2:] or None
 
 
 def ranges_of(reader: Reading, head: Tree) -> list[tuple[Expr, Expr, Expr]]:

@@ -53,6 +53,8 @@ _KINDS = {
         **_each(r"\ge \geq \geqslant \geqq ≥", ">="),
         **_each(r"\ne \neq ≠", "!="),
         **_each(r"\to \rightarrow \longrightarrow →", "->"),
+        **_each(r"\downarrow \searrow", "->+"),
+        **_each(r"\uparrow \nearrow", "->-"),
         **_each(r"\coloneqq \triangleq", ":="),
         **_each(r"\Perp \indep ⊥", "perp"),
         r"\lt": "<",
@@ -125,11 +127,11 @@ SIZES = {
 COSMETIC = {
     **dict.fromkeys(_commands("! displaystyle textstyle scriptstyle limits nolimits"), 0),
     **dict.fromkeys(_commands("nonumber notag qedhere allowbreak mathstrut boxed mathop"), 0),
-    **dict.fromkeys(_commands("mathrel mathbin mathopen mathclose smash [ ] ( )"), 0),
+    **dict.fromkeys(_commands("mathrel mathbin mathopen mathclose smash rm it [ ] ( )"), 0),
     **dict.fromkeys(_commands("tag label color textcolor phantom hphantom vphantom"), 1),
     "$": 0,
 }
 ENVIRONMENTS = {
-    *("align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "split"),
+    *("align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "split", "array"),
     *("gather", "gathered", "multline", "equation", "displaymath", "math", "subequations"),
 }

@@ -246,9 +246,9 @@ class _Lexer:
         name, begins = spelled(stream.argument(token)).rstrip("*"), token.text == r"\begin"
         if name in ("cases", "dcases"):
             self._add("_BEGIN_CASES" if begins else "_END_CASES", name, token)
-        elif name not in commands.ENVIRONMENTS:
+        elif name not in commands.ENVIRONMENTS or (name == "array" and begins and self.pieces):
             raise Unreadable(f"the environment {name} is not read", token.at)
-        elif begins and name in ("alignat", "alignedat"):
+        elif begins and name in ("alignat", "alignedat", "array"):
             stream.argument(token)
 
     def _annotated(self, token: Raw, note: list[Raw], base: list[Piece]) -> None:
