@@ -16,6 +16,7 @@ from montmort.derive.language.statements import (
     text,
 )
 from montmort.derive.language.translation import Expr
+from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.rules import directly
 from montmort.derive.steps import Argument, Lemma, Rule, Step, as_lemma
 from montmort.errors import InvalidArgument
@@ -33,7 +34,10 @@ def _step(
     using: Using,
     *approach: Expr,
 ) -> Step:
-    statement = Statement(exact(lhs), relation, exact(rhs), conditions(where), *approach)
+    left, right, where = exact(lhs), exact(rhs), conditions(where)
+    # What is declared of a random variable is part of the domain.
+    where += tuple(each for each in declarations(left, right, *where) if each not in where)
+    statement = Statement(left, relation, right, where, *approach)
     lemmas = using if isinstance(using, Iterable) else [using]
     return Step(statement, reason, by, [as_lemma(each) for each in lemmas])
 
@@ -119,7 +123,7 @@ class Chain(Argument):
             raise InvalidArgument(f"the chain from {text(self.start)} has no step yet")
         parts = [step.statement for step in self.steps]
         strongest = max(parts, key=lambda part: ("=", "<=", "<", "->").index(part.relation))
-        return replace(strongest, lhs=self.start, rhs=parts[-1].rhs)
+        return replace(strongest, lhs=self.start, rhs=parts[-1].rhs, where=parts[-1].where)
 
     def equals(
         self, expr: Expr, reason: str = "", *, by: Rule = directly, using: Using = ()
@@ -168,10 +172,11 @@ class Chain(Argument):
                 "a chain with a limit step may otherwise hold only equations; use derive.squeeze"
             )
         last = self.rhs if self.steps else self.start
+        where = self.statement.where if self.steps else self.where
         longer = copy(self)
         longer.steps = (
             *self.steps,
-            _step(last, relation, expr, self.where, reason, by, using, *approach),
+            _step(last, relation, expr, where, reason, by, using, *approach),
         )
         longer.statement  # noqa: B018 - This refuses a limit that has come to depend on n again.
         return longer

@@ -10,6 +10,9 @@ from montmort.derive.language.statements import Statement, exact
 from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr, is_plain
 from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.probability import proving, refuting
+from montmort.derive.probability.notation.reading import declarations
+from montmort.derive.probability.notation.values import declaration_of, standing_for
 from montmort.derive.prover.consistency import is_contradictory
 from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
 from montmort.derive.prover.region import Region
@@ -92,7 +95,7 @@ class Argument(Evidence):
             for i, step in enumerate(self.steps)
             if step.status != "checked" or not only_cited
         ]
-        domain = replace(self.statement, where=self.steps[0].statement.where).domain_latex()
+        domain = self.statement.domain_latex()
         return Working(title=self.title, domain=domain, lines=lines)
 
     def _against_conclusion(self) -> counterexamples.Refutation | None:
@@ -143,7 +146,11 @@ class Lemma:
 
     def at(self, values: Mapping[Expr, object]) -> "Lemma":
         statement = self.argument.statement
-        for symbol in values:
+        read = {}
+        for symbol, value in values.items():
+            if (key := declaration_of(symbol)) in declarations(*statement.where):
+                read[key] = standing_for(key, value)
+                continue
             if (
                 symbol not in statement.symbols
                 or symbol == statement.variable
@@ -153,7 +160,8 @@ class Lemma:
                     f"{shown(symbol)} cannot be given a value in {statement}; it must be one of "
                     "its parameters, assumed at most to have a sign or to be an integer"
                 )
-        return replace(self, values={**self.values, **{x: exact(v) for x, v in values.items()}})
+            read[symbol] = exact(value)
+        return replace(self, values={**self.values, **read})
 
     @property
     def premise(self) -> Premise:
@@ -228,13 +236,19 @@ class Step(Argument):
     ) -> Decision:
         try:
             with bounded():
-                problem = Problem(self.statement, [lemma.premise for lemma in self.using])
-                # For a limit, the search costs more than the attempt that it might cut short.
-                regions = _inhabited(problem, Work(None if self.statement.variable else search))
+                premises, trial = [lemma.premise for lemma in self.using], None
+                if proving.is_needed(self.statement, [lemma.premise for lemma in self.given]):
+                    trial = proving.Trial(self.statement, premises, _inhabited)
+                else:
+                    problem = Problem(self.statement, premises)
+                    # For a limit, the search costs more than the attempt that it might cut short.
+                    regions = _inhabited(problem, Work(None if self.statement.variable else search))
                 if found := search(thorough=False):
                     return Decision("refuted", refutation=found)
                 if not lemmas_stand:
                     raise Unproved("a lemma that it rests on holds")
+                if trial:
+                    return Decision("checked", list(dict.fromkeys(trial.prove(check, search))))
                 conditions = [each for region in regions for each in check(problem, region)]
             return Decision("checked", list(dict.fromkeys(conditions)))
         except Unproved as gap:
@@ -300,6 +314,8 @@ class Step(Argument):
 def _refutation(
     statement: Statement, cited: bool, thorough: bool = True
 ) -> counterexamples.Refutation | None:
+    if proving.is_needed(statement):
+        return refuting.refutation(statement, cited, thorough, _inhabited)
     with bounded(), suppress(TooHard, Exhausted, RecursionError):
         return counterexamples.counterexample(Problem(statement), thorough, cited)
     return None

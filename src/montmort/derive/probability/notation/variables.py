@@ -117,6 +117,11 @@ def _law(law: object) -> list[Expr]:
         raise InvalidArgument(
             f"law={shown(law)} is not one of montmort's laws, or a mapping from values to chances"
         )
+    if law.rests_on:
+        raise InvalidArgument(
+            f"{law!r} has a computed float as a parameter; a step must be exact, so write a "
+            'fraction such as "1/3"'
+        )
     if type(law).__name__ in LAWS and type(law).__module__.startswith("montmort.laws"):
         return [Str(type(law).__name__), *map(exact, law._parameters.values())]
     return _law(_table_of(law))

@@ -1,0 +1,212 @@
+"""One rewriting of a step, and the attempts to check it with the facts that guesses yield."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import chain, islice
+
+import sympy as sp
+
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import NONNEGATIVE, NULL, Fact, Signs
+from montmort.derive.language.statements import Statement
+from montmort.derive.language.terms import ZERO, Term, TooHard
+from montmort.derive.language.translation import Translator
+from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.notation.reading import is_probabilistic
+from montmort.derive.probability.notation.translated import Translated
+from montmort.derive.probability.rules import bounds, instances, outcomes
+from montmort.derive.probability.rules.linearity import Undefined
+from montmort.derive.probability.rules.moments import is_moment
+from montmort.derive.probability.rules.settings import Setting
+from montmort.derive.probability.search import guesses, weights, wording
+from montmort.derive.prover import matching
+from montmort.derive.prover.problems import Premise, Problem, Unproved
+from montmort.derive.prover.region import Region
+from montmort.errors import InvalidArgument
+
+Check = Callable[[Problem, Region], Sequence[str]]
+Named = tuple[str, list[Fact]]
+
+# The work for one guess, for one short attempt, and for all the guesses of a step.
+GUESS, BRIEF, GUESSING = 8_000, 15_000, 200_000
+PATIENCE = 20_000
+MAX_GUESSES, MAX_ALONE = 150, 6
+
+
+def has_variables(statement: Statement) -> bool:
+    return is_probabilistic(statement.lhs, statement.rhs, *statement.where)
+
+
+def is_random(premise: Premise) -> bool:
+    if isinstance(premise.statement.lhs, Translated):
+        return False
+    return has_variables(premise.statement) or is_probabilistic(*premise.values.values())
+
+
+class Rewritten(Problem):
+    """A step whose sides are already terms."""
+
+    def __init__(self, setting: Setting, statement: Statement, premises: Sequence[Premise] = ()):
+        super().__init__(statement, premises)
+        self.setting, self.is_hasty = setting, False
+
+    @staticmethod
+    def _sides(statement: Statement, translator: Translator) -> tuple[Term, Term]:
+        given = statement.lhs, statement.rhs
+        lhs, rhs = (sp.S.Zero if isinstance(side, Translated) else side for side in given)
+        plain = Problem._sides(replace(statement, lhs=lhs, rhs=rhs), translator)
+        left, right = (
+            side.as_term(translator) if isinstance(side, Translated) else term
+            for side, term in zip(given, plain, strict=True)
+        )
+        return left, right
+
+    def require(self, region: Region, term: Term, signs: Signs, meaning: str = "") -> None:
+        self.require_defined(region, term)
+        if self.is_hasty and outcomes.seems_false(region, term, signs):
+            sign = {NULL: "=", NONNEGATIVE: ">="}.get(signs, ">")
+            raise Unproved(f"{self.shown(region.normal(term).term)} {sign} 0")
+        super().require(region, term, signs, meaning)
+
+    def shown(self, term: Term) -> str:
+        if not any(is_moment(part) for part in term.walk()):
+            return super().shown(term)
+        return wording.shown(term, self.translator.symbols)
+
+    def instance(self, premise: Premise, region: Region) -> tuple[Term, Term]:
+        """A named rule brings its own lemmas, which are rewritten as it asks for them."""
+        plain = instances.applied(self.setting, premise) if is_random(premise) else premise
+        if plain is None:
+            raise Unproved(f"{premise.statement} is about numbers, not outcomes")
+        return super().instance(plain, region)
+
+
+class Attempts:
+    def __init__(self, setting: Setting, premises: Sequence[Premise], check: Check) -> None:
+        self.setting, self.check, self.left = setting, check, GUESSING
+        # The facts that guesses have yielded, each with the name of its rule.
+        self.facts: dict[Fact, str] = {}
+        plain = [each for premise in premises for each in self._rewritten(premise)]
+        (left, right), (lhs, rhs) = setting.sides(), setting.given.sides
+        self.gap, self.written = (right or ZERO) - (left or ZERO), (rhs or ZERO) - (lhs or ZERO)
+        self.problem = Rewritten(setting, setting.statement([left, right]), plain)
+
+    def _rewritten(self, premise: Premise) -> list[Premise]:
+        """The lemma as it is given, and at the values that the step suggests. One must apply."""
+        step = self.setting.given.statement
+        options = [premise.values, *matching.guesses(premise.statement, premise.values, step)]
+        found, obstacles = [], []
+        for values in options:
+            try:
+                if is_random(each := premise._replace(values=values)):
+                    found.append(instances.applied(self.setting, each))
+                elif values is premise.values or is_probabilistic(step.lhs, step.rhs):
+                    found.append(each)
+            except (Unproved, Undefined, TooHard, InvalidArgument) as obstacle:
+                obstacles.append(obstacle)
+        if not found:
+            raise obstacles[0]
+        usable = [each for each in found if len(found) == 1 or not each or self._applies(each)]
+        return [each for each in usable or found[:1] if each]
+
+    def _applies(self, premise: Premise) -> bool:
+        problem = Rewritten(self.setting, self.setting.statement([ZERO, ZERO]), [premise])
+        with suppress(Unproved, TooHard):
+            return bool(problem.with_premises(self.setting.region))
+        return False
+
+    def run(self, facts: Sequence[Fact], budget: int = BRIEF) -> Sequence[str]:
+        """The step's own rule, with these facts as well."""
+        problem, work, lines = self.problem, Work(), list[str]()
+        with bounded():
+            for region in problem.regions(work):
+                if not problem.statement.variable or problem.holds_eventually(region):
+                    work.left, problem.is_hasty = budget, budget <= BRIEF
+                    lines += self.check(problem, region.assuming(*self.setting.learned, *facts))
+        return lines
+
+    def _tried(self, names: Sequence[str], facts: Sequence[Fact]) -> Sequence[str] | None:
+        with suppress(Unproved, TooHard, Exhausted):
+            return [*self.run(facts), *(rf"\text{{{name}}}" for name in names)]
+        return None
+
+    def with_guesses(self, is_hopeless: Callable[[], object]) -> Sequence[str] | None:
+        """After each new fact, the step is tried as a weighted sum of all so far. Failing that,
+        the prover is given each alone."""
+        setting, found = self.setting, list[Named]()
+        if r.is_random(self.gap) or not setting.model.declared:
+            return None
+        setting.region.work.left, self.is_hopeless = self.left, is_hopeless
+        with suppress(Exhausted, TooHard, Unproved):
+            ranges = (each for x in (self.written, self.gap) for each in setting.ranges(x))
+            self.facts = {fact: "monotonicity" for each in ranges for fact in each}
+            found.append(("monotonicity", list(self.facts)))
+            if not self.problem.statement.variable:
+                region = self.problem.with_premises(setting.region, optional=True)
+                for each in chain(found[:1], self._all_facts()):
+                    found.append(each)
+                    if (lines := self._by_weights(region)) is not None:
+                        return lines
+        unknowns = {x for x in self.gap.walk() if is_moment(x)}
+        for name, facts in islice(
+            (each for each in found if _bears_on(each[1], unknowns)), MAX_ALONE
+        ):
+            if (
+                not is_hopeless()
+                and (lines := self._tried([name], [*found[0][1], *facts])) is not None
+            ):
+                return lines
+        return None
+
+    def _all_facts(self) -> Iterator[Named]:
+        guesser = guesses.Guesser(self.setting, self.written, self.gap, self.problem.signs)
+        yield from self._checked(guesser.guesses())
+        first = list(self.facts)
+        if cells := [fact for _, facts in self._checked(guesser.cells()) for fact in facts]:
+            yield "monotonicity", cells
+        yield from self._checked(guesser.further(first))
+
+    def _checked(self, found: Iterator[guesses.Guess]) -> Iterator[Named]:
+        for name, rule in islice(found, MAX_GUESSES):
+            facts = []
+            with self._spending(GUESS):
+                facts = [fact for fact in rule() if fact not in self.facts]
+            if facts:
+                self.facts |= dict.fromkeys(facts, name)
+                yield name, facts
+
+    def _by_weights(self, region: Region) -> Sequence[str] | None:
+        known = [*reversed(self.facts), *map(Fact._make, region.known.items()), *region.tangled]
+        parts = (x for term in (self.gap, *(fact.term for fact in known)) for x in term.walk())
+        known += [Fact(x, t.OPAQUE[x.op]) for x in parts if is_moment(x) and r.is_closed(x)]
+        known += [Fact(-term, frozenset(-sign for sign in signs)) for term, signs in known]
+        facts = [
+            f for f in dict.fromkeys(known) if f.signs <= NONNEGATIVE and weights.is_unknown(f.term)
+        ]
+        shown, used = list[Fact](), list[Fact]()
+        with self._spending(3 * GUESS):
+            for goal in [self.gap, -self.gap][: 1 + (self.problem.signs == NULL)]:
+                for each in weights.weights(region, goal, [fact.term for fact in facts]):
+                    if found := bounds.combination(region, goal, facts, each):
+                        shown += found
+                        used += [fact for fact, w in zip(facts, each, strict=True) if w != ZERO]
+                        break
+        names = [self.facts[fact] for fact in used if fact in self.facts]
+        return self._tried(names, shown) if shown else None
+
+    @contextmanager
+    def _spending(self, most: int) -> Iterator[None]:
+        """A piece of guessing, which may fail. Raises only once all the work is spent."""
+        work = self.setting.region.work
+        work.left = most
+        with bounded(), suppress(Undefined, TooHard, Exhausted):
+            yield
+        work.left = self.left = self.left - (most - work.left)
+        if self.left < 0 or (self.left < GUESSING - PATIENCE and self.is_hopeless()):
+            raise Exhausted
+
+
+def _bears_on(facts: Sequence[Fact], unknowns: set[Term]) -> bool:
+    return any(not unknowns.isdisjoint(fact.term.walk()) for fact in facts)

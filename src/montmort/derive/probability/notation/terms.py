@@ -1,0 +1,131 @@
+"""The terms that this layer adds to the checker's language.
+
+A *member* is one random variable; `expect(body)` is an expectation; `product(sum)` multiplies the
+terms of a sum. The prover never meets the last two. It sees a member only while it compares two
+forms of one outcome, and then takes it for an unknown number.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import Signs
+from montmort.derive.language.terms import ONE, ZERO, Term
+
+
+class Name(str):
+    """The label of a member. It has no quotes, so that no function's name can be taken for it."""
+
+    def __repr__(self) -> str:
+        return f"random {super().__repr__()}"
+
+
+def member(name: str, *indices: Term) -> Term:
+    return Term("function", *indices, label=Name(name))
+
+
+def is_member(term: Term) -> bool:
+    return isinstance(term.label, Name)
+
+
+def expect(body: Term) -> Term:
+    return Term("expect", body)
+
+
+def has_sign(test: Term, signs: Signs) -> Term:
+    """1 where the test has one of these signs, and otherwise 0."""
+    return t.switch(test, *(int(sign in signs) for sign in (-1, 0, 1)))
+
+
+@lru_cache(maxsize=20_000)
+def is_random(term: Term) -> bool:
+    """Whether it varies from outcome to outcome."""
+    return is_member(term) or (term.op != "expect" and any(map(is_random, term.args)))
+
+
+def has_means(term: Term) -> bool:
+    """Whether it holds a part that the prover does not know."""
+    return "expect[" in term.text or "product[" in term.text
+
+
+def is_closed(term: Term) -> bool:
+    """Whether a part of a term uses no index that is bound around it."""
+    return not any(x.label.startswith("@") for x in term.free)
+
+
+def size(binder: Term) -> Term:
+    return binder.args[3] - binder.args[2] + 1
+
+
+def members(term: Term) -> list[Term]:
+    return list(dict.fromkeys(filter(is_member, term.walk())))
+
+
+def sources(term: Term) -> Iterator[Term]:
+    """The outermost members, and random sums and products, of which the term is a function."""
+    if is_member(term) or (term.op in (*t.BINDERS, "product") and is_random(term)):
+        yield term
+    elif is_random(term):
+        for arg in term.args:
+            yield from sources(arg)
+
+
+def replaced(term: Term, values: dict[Term, Term]) -> Term:
+    """Parts and their values must use no bound index, so that none is captured."""
+    if term in values:
+        return values[term]
+    return t.rebuild(term, [replaced(arg, values) for arg in term.args]) if term.args else term
+
+
+def mapped(term: Term, change: Callable[[Term], Term], depth: int = 0) -> Term:
+    """Change each part, from the inside out. Bound indices are made free meanwhile."""
+    if term.op in t.BINDERS:
+        k = t.fresh(term.free, term.op != "integral", prefix=f"#mapped {depth} ")
+        body, *ends = (mapped(x, change, depth + 1) for x in (t.body_at(term, k), *term.args[2:]))
+        return change(t.bind(term.op, k, body, *ends))
+    parts = [mapped(arg, change, depth) for arg in term.args]
+    return change(t.rebuild(term, parts) if parts else term)
+
+
+def linear(term: Term) -> dict[Term, Term]:
+    """The term as a sum of random parts, each with a coefficient that is not random."""
+    if not is_random(term):
+        return {ONE: term}
+    pairs = [(term, ONE)]
+    moving = [arg for arg in term.args if is_random(arg)]
+    if term.op == "add":
+        pairs = [pair for arg in term.args for pair in linear(arg).items()]
+    elif term.op == "mul":
+        scale = t.mul(*(arg for arg in term.args if arg not in moving))
+        inner = linear(moving[0]) if len(moving) == 1 else {t.mul(*moving): ONE}
+        pairs = [(part, scale * c) for part, c in inner.items()]
+    elif term.op == "sum" and moving == [term.args[1]]:
+        k = t.fresh(term.free, integer=True)
+        pairs = [_summed(k, *pair, term) for pair in linear(t.body_at(term, k)).items()]
+    found: dict[Term, Term] = {}
+    for part, c in pairs:
+        found[part] = found.get(part, ZERO) + c
+    return found
+
+
+def _summed(k: Term, part: Term, c: Term, whole: Term) -> tuple[Term, Term]:
+    if k not in part.free:
+        return part, t.bind("sum", k, c, *whole.args[2:]) if k in c.free else c * size(whole)
+    factors = c.args if c.op == "mul" else (c,)
+    inside = t.mul(part, *(each for each in factors if k in each.free))
+    outside = t.mul(*(each for each in factors if k not in each.free))
+    return t.bind("sum", k, inside, *whole.args[2:]), outside
+
+
+def tidied(term: Term) -> Term:
+    """With each outermost random sum split by linearity, so that equal sums look alike."""
+    found = {each: linear(each) for each in sources(term) if each.op == "sum"}
+    values = {each: t.add(*(c * part for part, c in found[each].items())) for each in found}
+    return with_sources(term, values)
+
+
+def with_sources(term: Term, values: dict[Term, Term]) -> Term:
+    """As `replaced`, but not inside a sum or a product."""
+    if term in values or not is_random(term) or term.op in (*t.BINDERS, "product"):
+        return values.get(term, term)
+    return t.rebuild(term, [with_sources(arg, values) for arg in term.args])

@@ -1,0 +1,100 @@
+"""A step with random variables: it is rewritten without them, and then goes to its own rule."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import product
+
+import sympy as sp
+
+from montmort.derive.language.facts import Fact
+from montmort.derive.language.statements import Statement
+from montmort.derive.language.terms import TooHard
+from montmort.derive.language.work import BUDGET, Exhausted, Work, bounded
+from montmort.derive.probability.attempts import Attempts, Check, has_variables, is_random
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.rules.hypotheses import Hypotheses
+from montmort.derive.probability.rules.linearity import Undefined
+from montmort.derive.probability.rules.moments import is_moment
+from montmort.derive.probability.rules.settings import Setting
+from montmort.derive.probability.search import countermodels, wording
+from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
+from montmort.derive.prover.region import Region
+from montmort.errors import InvalidArgument
+
+Inhabited = Callable[[Problem, Work], list[Region]]
+MAX_LAST_FACTS = 6
+
+
+def is_needed(statement: Statement, premises: Sequence[Premise] = ()) -> bool:
+    return has_variables(statement) or any(map(is_random, premises))
+
+
+class Trial:
+    """Raises, as it is made, unless some variables are known to meet the domain."""
+
+    def __init__(self, statement: Statement, premises: Sequence[Premise], inhabited: Inhabited):
+        self.given, self.premises, self.inhabited = Hypotheses(statement), premises, inhabited
+        self.cases = list(product(self.given.cases, self.given.on_means))
+        reason: Exception = empty_domain(statement)
+        for case in self.cases:
+            with self._explained():
+                setting = Setting(self.given, *case, explicit=True)
+            try:
+                self._require_model(setting)
+                return
+            except Unproved as doubt:
+                reason = doubt
+            except InvalidArgument:  # This case is empty.
+                continue
+        raise reason
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Undefined as doubt:
+            part = wording.shown(doubt.part, self.given.reader.symbols)
+            if doubt.part.op == "expect":
+                raise Unproved(f"{part} exists; declare a range, a law or the moment") from None
+            where = "at every outcome" if r.is_random(doubt.part) else "on the whole domain"
+            raise Unproved(f"{part} is defined {where}") from None
+
+    def _require_model(self, setting: Setting) -> None:
+        where = (setting.known(setting.domain),)
+        domain = replace(self.given.statement, lhs=sp.S.Zero, rhs=sp.S.Zero, where=where)
+        self.inhabited(Problem(domain), Work())
+        is_open = any(is_moment(part) for fact in setting.domain for part in fact.term.walk())
+        search = countermodels.Search(self.given, countermodels.THOROUGH // 2)
+        if (is_open or self.given.sure or not setting.is_whole) and not search.has_model():
+            raise Unproved("some random variables satisfy `where`")
+
+    def prove(self, check: Check, is_hopeless: Callable[[], object]) -> list[str]:
+        """`is_hopeless` is asked, once the work turns out to be long, whether to give up."""
+        self.is_hopeless = is_hopeless
+        with self._explained():
+            return [line for case in self.cases for line in self._case(case, check)]
+
+    def _case(self, case: tuple[list[Fact], list[Fact]], check: Check) -> Sequence[str]:
+        """A law is summed over, or else left whole for the inequalities: whichever succeeds."""
+        attempts, obstacles = list[Attempts](), list[Exception]()
+        for explicit in (True, False):
+            try:
+                with bounded():
+                    if (setting := Setting(self.given, *case, explicit)).region.empty:
+                        return []
+                    attempt = Attempts(setting, self.premises, check)
+                if all(attempt.gap != other.gap for other in attempts):
+                    attempts.append(attempt)
+                    return attempt.run([])
+            except (Unproved, TooHard, Exhausted, Undefined) as obstacle:
+                obstacles.append(obstacle)
+        for attempt in reversed(attempts):
+            if (found := attempt.with_guesses(self.is_hopeless)) is not None:
+                return found
+        for attempt in attempts if attempts and not self.is_hopeless() else ():
+            try:
+                return attempt.run(list(attempt.facts)[:MAX_LAST_FACTS], BUDGET // len(attempts))
+            except (Unproved, TooHard, Exhausted) as obstacle:
+                obstacles.append(obstacle)
+        raise min(obstacles, key=lambda each: isinstance(each, Exhausted))

@@ -1,0 +1,156 @@
+"""Counterexamples to a step with random variables, and the hypothesis that would have saved it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, product
+
+import sympy as sp
+
+from montmort.derive.language.facts import POSITIVE, Fact
+from montmort.derive.language.statements import Statement, text
+from montmort.derive.language.terms import TooHard
+from montmort.derive.language.translation import Expr
+from montmort.derive.language.work import Exhausted, bounded
+from montmort.derive.probability.attempts import Rewritten
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.notation.operators import Independent, Operator, Pr, independent
+from montmort.derive.probability.notation.variables import Declaration, Variable
+from montmort.derive.probability.proving import Inhabited, Trial
+from montmort.derive.probability.rules.hypotheses import Hypotheses
+from montmort.derive.probability.rules.linearity import Undefined
+from montmort.derive.probability.rules.moments import is_moment
+from montmort.derive.probability.rules.settings import Setting
+from montmort.derive.probability.search import countermodels
+from montmort.derive.prover.problems import Problem, Unproved
+from montmort.derive.prover.region import Region
+from montmort.derive.refute import counterexamples
+from montmort.derive.refute.counterexamples import Refutation
+from montmort.errors import InvalidArgument
+
+_OBSTACLES = (Unproved, Undefined, TooHard, Exhausted, RecursionError)
+
+
+def refutation(
+    statement: Statement, cited: bool, thorough: bool, inhabited: Inhabited
+) -> Refutation | None:
+    found = _found(statement, cited, thorough)
+    if found and (lacking := next(_rescues(statement, inhabited), None)):
+        return found._replace(found=f"{found.found}; {lacking}")
+    return found
+
+
+def _found(statement: Statement, cited: bool, thorough: bool) -> Refutation | None:
+    budget = countermodels.THOROUGH if thorough else countermodels.QUICK
+    with bounded(), suppress(*_OBSTACLES):
+        if found := countermodels.Search(Hypotheses(statement), budget).counterexample():
+            return found
+    for words, special in _special_cases(statement) if thorough else ():
+        with bounded(), suppress(*_OBSTACLES):
+            if found := _by_closed_forms(Hypotheses(special), cited):
+                return found._replace(found=words + found.found)
+    return None
+
+
+def _by_closed_forms(given: Hypotheses, cited: bool) -> Refutation | None:
+    """For laws with no finite table. Every expectation must have a closed form."""
+    sizes = [Fact(n, POSITIVE) for each in given.declared.values() for n in each.sizes]
+    for case, on_means in product(given.cases, given.on_means) if not given.sure else ():
+        setting = Setting(given, [*case, *sizes], on_means, explicit=True)
+        if setting.region.empty:
+            continue
+        sides = setting.sides()
+        terms = [*filter(None, sides), *(fact.term for fact in setting.domain)]
+        if setting.is_whole and not any(
+            is_moment(x) or r.is_member(x) for term in terms for x in term.walk()
+        ):
+            problem = Rewritten(setting, setting.statement(sides))
+            if found := counterexamples.counterexample(problem, True, cited):
+                return found
+    return None
+
+
+def _changed(statement: Statement, changes: dict[Expr, Expr], *more: Expr) -> Statement:
+    lhs, rhs, *where = (
+        x.xreplace(changes) for x in (statement.lhs, statement.rhs, *statement.where)
+    )
+    return replace(statement, lhs=lhs, rhs=rhs, where=(*where, *more))
+
+
+def _whole(declaration: Declaration) -> Expr:
+    return declaration if declaration.sizes else Variable(declaration)
+
+
+def _unlinked(statement: Statement) -> tuple[list[Declaration], list[Expr]]:
+    """Its declarations, and conditions that make all of them and their members independent."""
+    declared = Hypotheses(statement).declarations
+    families = [x for x in declared if x.kind == "family" and "covariance" not in x.known]
+    apart = [independent(*map(_whole, declared))] if len(declared) > 1 else []
+    return declared, [
+        each for each in [*apart, *map(independent, families)] if each not in statement.where
+    ]
+
+
+def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
+    """The statement, and some of the ways in which its variables may be related."""
+    yield "", statement
+    declared, conditions = _unlinked(statement)
+    if conditions:
+        yield "if the variables are independent, then ", _changed(statement, {}, *conditions)
+    if not any(each.has(Independent) for each in statement.where):
+        for a, b in combinations(declared, 2):
+            if a.args[1:] == b.args[1:]:
+                yield f"if {b.name} is {a.name}, then ", _changed(statement, {b: a})
+        for each in (x for x in declared if x.kind == "family" and "covariance" not in x.known):
+            if not any(value.has(sp.Dummy) for value in each.args):
+                members = (statement.lhs - statement.rhs).atoms(Variable)
+                one = {x: each[1] for x in members if x.declaration == each}
+                if not any(c.has(*one) for c in statement.where):
+                    yield (
+                        f"if the members of {each.name} are equal, then ",
+                        _changed(statement, one),
+                    )
+
+
+def _rescues(statement: Statement, inhabited: Inhabited) -> Iterator[str]:
+    for words, condition in _hypotheses(statement):
+        rescued = _changed(statement, {}, *condition)
+        with bounded(), suppress(*_OBSTACLES, InvalidArgument):
+            if not _found(rescued, False, False):
+                Trial(rescued, [], inhabited).prove(_directly, lambda: True)
+                yield words
+
+
+def _directly(problem: Problem, region: Region) -> Sequence[str]:
+    problem.require_defined(region, problem.left, problem.right)
+    problem.require(region, problem.right - problem.left, problem.signs)
+    return []
+
+
+def _hypotheses(statement: Statement) -> Iterator[tuple[str, list[Expr]]]:
+    """What people most often leave out."""
+    if statement.variable:
+        return
+    declared, conditions = _unlinked(statement)
+    names = [each.name for each in declared]
+    words = [
+        f"the members of {c.args[0][0].name}"
+        if len(c.args) == 1
+        else f"{', '.join(names[:-1])} and {names[-1]}"
+        for c in conditions
+    ]
+    for who, condition in zip(words, conditions, strict=True):
+        yield f"{who} are not declared independent", [condition]
+    if len(conditions) > 1:
+        yield "the variables are not all declared independent", conditions
+    parts = sp.Tuple(statement.lhs, statement.rhs)
+    for x in sorted(parts.atoms(Variable), key=str):
+        if not x.indices and not {"law"} & x.declaration.known.keys():
+            yield f"{x} is not declared to be at least 0", [x >= 0]
+    for event in sorted({x.given for x in parts.atoms(Operator)} - {None}, key=str):
+        if event.free_symbols <= parts.free_symbols:
+            yield f"`where` does not say that {text(Pr(event) > 0)}", [Pr(event) > 0]
+    own = set().union(*(each.free_symbols for each in declared))
+    for x in sorted(parts.free_symbols - own, key=str):
+        if x.is_Symbol and x.is_positive is None and (x > 0) not in statement.where:
+            yield f"`where` does not say that {x} > 0", [x > 0]

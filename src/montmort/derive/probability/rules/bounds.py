@@ -1,0 +1,75 @@
+"""Facts about expectations. A search proposes the terms, and each rule checks its conditions."""
+
+from collections.abc import Sequence
+
+from montmort.derive.algebra.sums import opened
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.terms import ZERO, Term
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.rules import outcomes, symmetry
+from montmort.derive.probability.rules.linearity import Expectations
+from montmort.derive.prover.goals import MAX_DEPTH
+from montmort.derive.prover.region import Region
+
+DEPTH = 4
+
+
+def monotonicity(means: Expectations, region: Region, term: Term, signs: Signs) -> list[Fact]:
+    """What is positive, or not negative, or zero at every outcome is so on average.
+
+    Markov's inequality is this rule for X - a 1[X >= a], and Jensen's for f less a tangent.
+    """
+    body = means.removed(term, region)
+    if outcomes.doubtful(means.model, region, body) or not _always(means, region, body, signs):
+        return []
+    return [Fact(means.removed(r.expect(body), region), signs)]
+
+
+def _always(means: Expectations, region: Region, body: Term, signs: Signs) -> bool:
+    if body.op == "sum" and 0 in signs:
+        _, each, inside = opened(body, region)
+        return _always(means, inside, each, signs)
+    return outcomes.holds(means.model, region, r.tidied(body), signs, DEPTH)
+
+
+def ranges(means: Expectations, region: Region, term: Term) -> list[Fact]:
+    """A mean lies between any bounds on the outcomes."""
+    value, body = means.removed(r.expect(term), region), r.tidied(means.removed(term, region))
+    ends = ((side, outcomes.bound(means.model, region, body, side)) for side in (1, -1))
+    return [Fact(side * (value - end), NONNEGATIVE) for side, end in ends if end]
+
+
+def cauchy_schwarz(means: Expectations, region: Region, u: Term, v: Term) -> list[Fact]:
+    gap = r.expect(u * u) * r.expect(v * v) - r.expect(u * v) ** 2
+    return [Fact(means.removed(gap, region), NONNEGATIVE)]
+
+
+def exchange(means: Expectations, region: Region, term: Term, a: Term, b: Term) -> list[Fact]:
+    """Two members of one family of independent copies may change places."""
+    value, body = means.removed(r.expect(term), region), means.removed(term, region)
+    i, j = a.args[0], b.args[0]
+    if not {i, j} <= {*symmetry.places(means.model, region, body, a.label)[0]}:
+        return []
+    swapped = symmetry.moved(body, a.label, {i: j, j: i})
+    return [Fact(value - means.removed(r.expect(swapped), region), NULL)]
+
+
+def combination(
+    region: Region, goal: Term, facts: Sequence[Fact], weights: Sequence[Term]
+) -> list[Fact]:
+    """The goal is at least a sum of these inequalities, each times a weight of 0 or more."""
+    used = [(w, fact) for w, fact in zip(weights, facts, strict=True) if w != ZERO]
+    for w, fact in used:
+        if not (
+            fact.signs <= NONNEGATIVE
+            and region.is_defined(w, 2)
+            and region.holds(w, NONNEGATIVE, 2)
+        ):
+            return []
+    rest = goal - t.add(*(w * fact.term for w, fact in used))
+    if not region.holds(rest, NONNEGATIVE, MAX_DEPTH):
+        return []
+    parts = [rest, *(w for w, fact in used if fact.signs == POSITIVE)]
+    is_strict = any(region.holds(part, POSITIVE, 1) for part in parts)
+    return [Fact(goal, POSITIVE if is_strict else NONNEGATIVE)]

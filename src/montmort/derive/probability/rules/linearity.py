@@ -1,0 +1,226 @@
+"""Linearity of expectation: a body is multiplied out, and each product goes to `products`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from montmort.derive.algebra.sums import opened
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import ANY, NEGATIVE, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.terms import ONE, ZERO, Term
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.rules import existence, outcomes, totals
+from montmort.derive.probability.rules.model import Model
+from montmort.derive.probability.rules.moments import moment
+from montmort.derive.probability.rules.outcomes import Outcome
+from montmort.derive.probability.rules.products import NoMean, Products
+from montmort.derive.prover.region import Region
+
+MAX_POWER = 8
+Factors = Sequence[Term]
+Events = tuple[Fact, ...]
+
+
+class Undefined(Exception):
+    """This part of a step was not shown to be defined."""
+
+    def __init__(self, part: Term) -> None:
+        self.part = part
+
+
+class Expectations:
+    """If `explicit`, a known law is summed over. If not, it gives only its moments."""
+
+    def __init__(self, model: Model, explicit: bool) -> None:
+        self.model, self.products = model, Products(model, self.mean, explicit)
+        self._found: dict[object, Term] = {}
+        self._normal: set[Term] = set()
+
+    def removed(self, term: Term, region: Region, granted: bool = False) -> Term:
+        """The term, with each expectation shown to exist and written in the prover's language.
+
+        `granted` says that the term is from `where`, which holds only where it is defined.
+        """
+        if not r.has_means(term):
+            return term
+        if region.empty:
+            return ZERO
+        if term.op == "expect":
+            return self._expect(self.removed(term.args[0], region, granted), region, granted)
+        if term.op == "switch" and not r.is_random(term.args[0]):
+            test = self.removed(term.args[0], region, granted)
+            cases = t.switch(test, *term.args[1:])
+            return 0 * test + totals.by_cases(region, cases, lambda on, x: self.removed(x, on))
+        if term.op in (*t.BINDERS, "product"):
+            return self._under_index(term, region)
+        granted &= term.op != "switch"
+        return t.rebuild(term, [self.removed(arg, region, granted) for arg in term.args])
+
+    def _under_index(self, term: Term, region: Region) -> Term:
+        binder = term.args[0] if term.op == "product" else term
+        ends = [self.removed(end, region) for end in binder.args[2:]]
+        if any(map(r.is_random, ends)):
+            outcomes.summed(binder)
+        k, body, inside = opened(Term(binder.op, *binder.args[:2], *ends), region)
+        body = self.removed(body, inside)
+        binder = t.bind(binder.op, k, body, *ends)
+        if r.is_random(binder) or binder.op != "sum":
+            return Term("product", binder) if term.op == "product" else binder
+        if not region.is_defined(binder, 2):
+            if term.op == "product":
+                raise Undefined(binder)
+            return binder
+        if term.op == "product":
+            return totals.multiplied(region, k, body, binder)
+        return totals.total(region, k, body, ends[0], ends[1])
+
+    def _expect(self, body: Term, region: Region, granted: bool) -> Term:
+        if (body, region) not in self._found:
+            if doubt := outcomes.doubtful(self.model, region, body):
+                raise Undefined(doubt)
+            self.model.integrable |= {body} if granted else set()
+            try:
+                value = self.mean([r.tidied(body)], region)
+            except NoMean:  # The whole may have a mean, though one of its parts has none.
+                value = None
+            if value is None or not region.is_defined(value, 2):
+                if not existence.exists(self.model, region, body):
+                    raise Undefined(r.expect(body))
+                value = moment(self.model, body)
+                if not region.is_defined(value, 2):
+                    raise Undefined(value)
+            self._found[body, region] = value
+        return self._found[body, region]
+
+    def mean(self, factors: Factors, region: Region, events: Events = ()) -> Term:
+        """The mean of the product of these factors and of the indicators of these events."""
+        scale = t.mul(*(each for each in factors if not r.is_random(each)))
+        if region.empty or ZERO in factors:
+            return ZERO
+        random = tuple(sorted(filter(r.is_random, factors)))
+        if (key := (random, events, region)) not in self._found:
+            region.work.spend(2)
+            self._found[key] = self._expanded(random, region, events)
+        return totals.scaled(scale, self._found[key])
+
+    def _expanded(self, factors: Factors, region: Region, events: Events) -> Term:
+        for i, factor in enumerate(factors):
+            rest = [*factors[:i], *factors[i + 1 :]]
+            if parts := self._factors_of(factor, region):
+                return self.mean([*parts, *rest], region, events)
+            if factor.op == "add":
+                return t.add(*(self.mean([arg, *rest], region, events) for arg in factor.args))
+            if factor.op == "sum":
+                k = region.fresh(*factors, *(fact.term for fact in events), integer=True)
+                first, last = factor.args[2:]
+                inside = totals.within(region, k, first, last)
+                each = self.mean([t.body_at(factor, k), *rest], inside, events)
+                return totals.total(region, k, each, first, last)
+            if factor.op == "switch" and (value := self._cases(factor, rest, region, events)):
+                return value
+        return self.products.mean([*factors, *self._needed(events, region)], region)
+
+    def _factors_of(self, factor: Term, region: Region) -> Factors:
+        """Simpler terms with this product, if there are any."""
+        u = factor.args[0] if factor.args else ONE
+        times = factor.args[1].whole if factor.op == "pow" else None
+        if factor.op == "mul":
+            return factor.args
+        if factor.op == "guarded":
+            return [u]
+        if times is not None and 0 <= times <= MAX_POWER:
+            pairs, odd = divmod(times, 2) if u.op == "abs" else (0, times)
+            return [*u.args[:1] * (2 * pairs), *[u] * odd, ONE]
+        if factor.op == "pow" and not r.is_random(u) and region.holds(u, POSITIVE):
+            return [t.exp(factor.args[1] * t.log(u))]
+        if factor.op == "exp":
+            parts = [t.exp(c * part) for part, c in r.linear(u).items()]
+            if parts != [factor]:
+                return parts
+        if factor.op in ("add", "sum", "product") or r.is_member(factor):
+            return ()
+        if lifted := _two_sided(factor, region) or _lifted(factor):
+            return [lifted]
+        if factor.op not in ("switch", "exp") and factor not in self._normal:
+            outcome = Outcome(self.model, region, factor)
+            normal = outcome.back(outcome.region.normal(outcome.of(factor)).term)
+            self._normal |= {factor, *normal.walk()}
+            return [normal] if normal != factor else ()
+        return ()
+
+    def _cases(self, switch: Term, rest: Factors, region: Region, events: Events) -> Term | None:
+        """One branch, plus the change to each other branch times the indicator of its case."""
+        test, *branches = switch.args
+        if not r.is_random(test):
+            return totals.by_cases(region, switch, lambda on, x: self.mean([x, *rest], on, events))
+        side, test = outcomes.oriented(self.model, region, test)
+        if not r.is_random(test):
+            return self.mean([t.switch(side * test, *branches), *rest], region, events)
+        values = {}
+        for sign in sorted(outcomes.possible(self.model, region, test, events)):
+            given = (*events, Fact(test, frozenset([sign])))
+            values[sign] = totals.settled(
+                branches[1 + side * sign], partial(self._signs, region, given)
+            )
+            if outcomes.doubtful(self.model, region, values[sign]):
+                return None
+        if not values:
+            return ZERO
+        usual = values[next(sign for sign in (-1, 1, 0) if sign in values)]
+        parts = [self.mean([usual, *rest], region, events)]
+        for sign, value in values.items():
+            if value != usual:
+                given = tuple(sorted({*events, Fact(test, frozenset([sign]))}, key=_order))
+                parts.append(self.mean([value - usual, *rest], region, given))
+        return t.add(*parts)
+
+    def _signs(self, region: Region, events: Events, test: Term) -> Signs:
+        if not r.is_random(test):
+            return region.signs(test)
+        if outcomes.doubtful(self.model, region, test) or _lifted(r.has_sign(test, NULL)):
+            return ANY
+        side, test = outcomes.oriented(self.model, region, test)
+        return frozenset(
+            side * sign for sign in outcomes.possible(self.model, region, test, events)
+        )
+
+    def _needed(self, events: Events, region: Region) -> list[Term]:
+        """The indicators of those events that the others do not imply."""
+        kept = list(events)
+        for event in events if len(events) > 1 else ():
+            others = [each for each in kept if each != event]
+            if outcomes.possible(self.model, region, event.term, others) <= event.signs:
+                kept = others
+        return [r.has_sign(*event) for event in kept]
+
+
+def _order(fact: Fact) -> tuple[Term, int]:
+    return fact.term, min(fact.signs)
+
+
+def _two_sided(term: Term, region: Region) -> Term | None:
+    """For c > 0, c|u| + v is the larger of cu + v and -cu + v. So it has the larger sign."""
+    for part, c in r.linear(term.args[0]).items() if term.op == "switch" else ():
+        if part.op == "abs" and region.signs(c) in (POSITIVE, NEGATIVE):
+            side, u = min(region.signs(c)), part.args[0]
+            rest = t.add(*(d * x for x, d in r.linear(term.args[0]).items() if x != part))
+            low, zero, high = term.args[1:][::side]
+            first, second = (side * (c * each + rest) for each in (u, -u))
+            below, level = (t.switch(second, each, zero, high) for each in (low, zero))
+            return t.switch(first, below, level, high)
+    return None
+
+
+def _lifted(term: Term) -> Term | None:
+    """f(switch(u, a, b, c)) as switch(u, f(a), f(b), f(c)). In a test, |u| is a switch too."""
+    in_test = term.op == "switch"
+    parts = list(term.args[:1] if in_test else term.args)
+    while parts:
+        part = parts.pop()
+        if not r.is_random(part) or part.op in (*t.BINDERS, "product"):
+            continue
+        u = part.args[0] if part.args else part
+        if part.op == "switch" or (in_test and part.op == "abs"):
+            branches = part.args[1:] if part.op == "switch" else (-u, ZERO, u)
+            return t.switch(u, *(r.replaced(term, {part: each}) for each in branches))
+        parts += part.args
+    return None

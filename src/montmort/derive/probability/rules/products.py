@@ -1,0 +1,241 @@
+"""The mean of a product: by independence, by symmetry, and from what is declared."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import combinations
+
+from montmort.derive.language import terms as t
+from montmort.derive.language.derivatives import differentiate
+from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact
+from montmort.derive.language.terms import ONE, ZERO, Term
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.rules import existence, outcomes, shapes, symmetry, totals
+from montmort.derive.probability.rules.model import Model, merged
+from montmort.derive.probability.rules.moments import moment
+from montmort.derive.probability.rules.outcomes import summed
+from montmort.derive.probability.rules.shapes import Shape
+from montmort.derive.prover.region import Region
+
+MAX_WRITTEN_OUT = 6
+Factors = Sequence[Term]
+_S = t.variable("#generating")
+
+
+class NoMean(Exception):
+    """A product was not shown to have a mean."""
+
+
+class Products:
+    """`expand` gives the mean of any factors. Each of them is defined at every outcome."""
+
+    def __init__(
+        self, model: Model, expand: Callable[[Factors, Region], Term], explicit: bool
+    ) -> None:
+        self.model, self.expand, self.explicit = model, expand, explicit
+
+    def mean(self, factors: Factors, region: Region) -> Term:
+        if not factors:
+            return ONE
+        for a, b in combinations(_lone_members(factors), 2):
+            gap = a.args[0] - b.args[0]
+            if a.label == b.label and a.args[0] != b.args[0] and 0 in region.signs(gap):
+                alike = {b: r.member(b.label, a.args[0], *b.args[1:])}
+                same = partial(self.expand, [r.replaced(f, alike) for f in factors])
+                apart = partial(self._apart, factors, gap)
+                return totals.either(region, Fact(gap, NULL), same, apart)
+        reaches = {factor: self.model.reaches(factor) for factor in factors}
+        blocks = self.model.blocks(set().union(*reaches.values()), region)
+        # A product of independent variables has a mean if each of them has.
+        value = ONE
+        for group in merged([*blocks, *reaches.values()]):
+            linked = [factor for factor in factors if reaches[factor] <= group]
+            value = totals.scaled(value, self._linked(_gathered(linked, region), region))
+        return value
+
+    def _apart(self, factors: Factors, gap: Term, region: Region) -> Term:
+        if 0 in region.signs(gap):
+            raise NoMean
+        return self.mean(factors, region)
+
+    def _linked(self, factors: Factors, region: Region) -> Term:
+        body = t.mul(*factors)
+        if renaming := symmetry.to_first_places(self.model, region, body):
+            room, renamed = renaming
+            return totals.either(region, room, partial(self.expand, [renamed]), lambda _: ZERO)
+        if value := self._by_generating(factors, region) or self._by_index(factors, region):
+            return value
+        if self.explicit and (value := self._less_one_term(body, region)):
+            return value
+        if not existence.exists(self.model, region, body):
+            raise NoMean
+        if value := self._declared(factors, region):
+            return value
+        with suppress(NoMean):
+            if self.explicit and (value := self._by_law(body, region)):
+                return value if region.is_defined(value, 2) else moment(self.model, body)
+        return moment(self.model, body)
+
+    def _declared(self, factors: Factors, region: Region) -> Term | None:
+        """A mean, a variance or a covariance."""
+        if len(factors) > 2 or not all(map(r.is_member, factors)):
+            return None
+        a, b, declared = factors[0], factors[-1], self.model.of(factors[0])
+        if len(factors) == 1:
+            return declared.shape.mean
+        spread = declared.shape.variance if a == b else declared.known.get("covariance")
+        if spread is None or a.label != b.label:
+            return None
+        return spread + self.expand([a], region) * self.expand([b], region)
+
+    def _by_generating(self, factors: Factors, region: Region) -> Term | None:
+        """E[X^k exp(sX)] is the kth derivative of the generating function."""
+        x, *others = r.members(t.mul(*factors))
+        rest = [factor for factor in factors if factor != x]
+        if others or not r.is_closed(x) or len(rest) > 1 or (not rest and len(factors) <= 2):
+            return None
+        parts = r.linear(rest[0].args[0]) if rest and rest[0].op == "exp" else {x: ZERO}
+        shape = self.model.of(x).shape
+        if not shape.generating or parts.keys() != {x} or (rest and rest[0].op != "exp"):
+            return None
+        value = shape.generating(_S)
+        for _ in range(len(factors) - len(rest)):
+            value = differentiate(value, _S)
+        value = t.substitute(value, {_S: parts[x]})
+        converges = region.holds(shape.converges(parts[x]), POSITIVE, 2)
+        return value if converges and region.is_defined(value, 2) else None
+
+    def _by_index(self, factors: Factors, region: Region) -> Term | None:
+        """The product rule: exp(Σ u), [Σ u = 0] for u >= 0, and Π u are products over an index."""
+        binder = next((summed(x) for x in r.sources(factors[0]) if not r.is_member(x)), None)
+        if binder is None:
+            return None
+        k = region.fresh(*factors, integer=True)
+        inside, each = totals.within(region, k, *binder.args[2:]), []
+        for factor in factors:
+            source, *others = r.sources(factor)
+            if others or r.is_member(source) or not _same_range(summed(source), binder, region):
+                return None
+            u = t.body_at(summed(source), k)
+            is_exp = factor.op == "exp" and r.linear(factor.args[0]).keys() == {source}
+            is_none = factor == r.has_sign(source, NULL) and outcomes.holds(self.model, inside, u)
+            if not (factor == source if source.op == "product" else is_exp or is_none):
+                return None
+            each.append(r.with_sources(factor, {source: u}))
+        if not self.model.is_independent_across(t.mul(*each), k, inside):
+            return None
+        value = totals.multiplied(region, k, self.expand(each, inside), binder)
+        return value if region.is_defined(value, 2) else None
+
+    def _less_one_term(self, body: Term, region: Region) -> Term | None:
+        """A sum or a product gives up its first or last term, if that has a member met outside."""
+        for source in (x for x in r.sources(body) if not r.is_member(x)):
+            binder, names = summed(source), {x.label for x in r.members(source)}
+            first, last = binder.args[2:]
+            for x in (x for x in _lone_members([body]) if x.label in names):
+                for end, rest in ((first, (first + 1, last)), (last, (first, last - 1))):
+                    if region.holds(x.args[0] - end, NULL) and region.holds(
+                        last - first, NONNEGATIVE
+                    ):
+                        one, others = t.body_at(binder, end), Term("sum", *binder.args[:2], *rest)
+                        parts = one * Term("product", others) if source != binder else one + others
+                        return self.expand([r.with_sources(body, {source: parts})], region)
+        return None
+
+    def _by_law(self, body: Term, region: Region) -> Term | None:
+        """Total probability: fix one part that has a law and is independent of all the rest."""
+        members = r.members(body)
+        kinds = [self.model.declared[name].kind for name in {x.label for x in members}]
+        if kinds == ["shuffle"] and all(map(r.is_member, r.sources(body))):
+            return self._shuffled(body, members, region)
+        sums = [x for x in dict.fromkeys(r.sources(body)) if x.op == "sum"]
+        for part in [*filter(r.is_closed, members), *sums]:
+            groups = [self.model.reaches(x) for x in (part, r.replaced(body, {part: ZERO}))]
+            if self.model.are_independent(groups, region) and (shape := self._law(part, region)):
+                return self._over(shape, part, body, region)
+        for source in (x for x in r.sources(body) if not r.is_member(x)):
+            binder = summed(source)
+            length = region.normal(r.size(binder)).term.whole
+            if length is not None and length <= MAX_WRITTEN_OUT:
+                each = (t.body_at(binder, binder.args[2] + i) for i in range(length))
+                written = (t.add if source == binder else t.mul)(*each)
+                return self.expand([r.with_sources(body, {source: written})], region)
+        return None
+
+    def _over(self, shape: Shape, part: Term, body: Term, region: Region) -> Term:
+        def at(value: Term, there: Region) -> Term:
+            return self.expand([r.replaced(body, {part: value})], there)
+
+        if shape.weight is None:
+            return t.add(*(totals.scaled(p, at(value, region)) for value, p in shape.table))
+        x = region.fresh(
+            body, *filter(None, (shape.low, shape.high)), shape.weight(ONE), integer=shape.whole
+        )
+        each = at(x, totals.within(region, x, shape.low, shape.high))
+        return totals.total(region, x, totals.scaled(shape.weight(x), each), shape.low, shape.high)
+
+    def _law(self, part: Term, region: Region) -> Shape | None:
+        if r.is_member(part):
+            shape = self.model.of(part).shape
+            return shape if shape.has_law else None
+        k = region.fresh(part, integer=True)
+        u, inside = t.body_at(part, k), totals.within(region, k, *part.args[2:])
+        length, members = region.normal(r.size(part)).term, r.members(u)
+        declared = self.model.of(members[0])
+        if declared.kind == "shuffle":
+            fixed = r.has_sign(r.member(declared.name, k) - k, NULL)
+            is_match = members == r.members(fixed) and outcomes.holds(
+                self.model, inside, u - fixed, NULL
+            )
+            return shapes.matches(length, *declared.sizes) if is_match else None
+        if not self.model.is_independent_across(u, k, inside):
+            return None
+        sums = (
+            declared.shape.copies(length)
+            if r.is_member(u) and self.model.are_copies(u, k, inside) and declared.law
+            else None
+        )
+        if sums and all(region.holds(*fact, 1) for fact in sums.conditions):
+            return sums
+        is_event = outcomes.is_whole(self.model, u) and all(
+            outcomes.holds(self.model, inside, x) for x in (u, 1 - u)
+        )
+        chance = self.expand([u], inside) if is_event else k
+        return shapes.binomial(length, chance) if k not in chance.free else None
+
+    def _shuffled(self, body: Term, places: list[Term], region: Region) -> Term:
+        """The values at r different places are any r different values, with chance (n - r)!/n!."""
+        (n,), count = self.model.of(places[0]).sizes, len(places)
+
+        def over(body: Term, taken: list[Term], there: Region) -> Term:
+            if len(taken) == count:
+                return self.expand([body], there)
+            x = there.fresh(body, n, *taken, integer=True)
+            new = t.mul(*(t.switch(x - value, 1, 0, 1) for value in taken))
+            inner = r.replaced(body, {places[len(taken)]: x})
+            each = over(inner, [*taken, x], totals.within(there, x, ONE, n))
+            return totals.total(there, x, totals.scaled(new, each), ONE, n)
+
+        ways = t.mul(*(n - i for i in range(count)))
+        room = Fact(n - count, NONNEGATIVE)
+        return totals.either(region, room, lambda on: over(body, [], on) / ways, lambda _: ZERO)
+
+
+def _lone_members(factors: Factors) -> list[Term]:
+    """Those with an index that no sum around them binds."""
+    found = (x for factor in factors for x in r.members(factor))
+    return list(dict.fromkeys(x for x in found if x.args and r.is_closed(x)))
+
+
+def _same_range(a: Term, b: Term, region: Region) -> bool:
+    return all(region.holds(x - y, NULL) for x, y in zip(a.args[2:], b.args[2:], strict=True))
+
+
+def _gathered(factors: Factors, region: Region) -> Factors:
+    """With one exponential for each random part of an exponent."""
+    exponent = t.add(*(each.args[0] for each in factors if each.op == "exp"))
+    parts = {x: region.normal(c).term for x, c in r.linear(exponent).items() if x != ONE}
+    return [
+        *(each for each in factors if each.op != "exp"),
+        *(t.exp(c * x) for x, c in parts.items()),
+    ]

@@ -1,0 +1,165 @@
+"""Sums and integrals of a body that is given by cases: the range is cut where a case changes."""
+
+from collections.abc import Callable
+
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.terms import ZERO, Term
+from montmort.derive.probability.notation import terms as r
+from montmort.derive.prover.region import Region
+
+MAX_WRITTEN_OUT = 12
+MAX_CUTS = 8
+
+Later = Callable[[Region], Term]
+
+
+def scaled(c: Term, value: Term) -> Term:
+    """For factors that are both defined."""
+    return ZERO if ZERO in (c, value) else c * value
+
+
+def either(region: Region, fact: Fact, yes: Later, no: Later) -> Term:
+    """One value where the fact holds and another where not, each found on its own region."""
+    possible = region.signs(fact.term)
+    if possible <= fact.signs or not possible & fact.signs:
+        return yes(region) if possible <= fact.signs else no(region)
+    first, second = (region.assuming(Fact(fact.term, s)) for s in (fact.signs, ANY - fact.signs))
+    if first.empty or second.empty:
+        return no(region) if first.empty else yes(region)
+    a, b = yes(first), no(second)
+    return a if a == b else t.switch(fact.term, *(a if s in fact.signs else b for s in (-1, 0, 1)))
+
+
+def by_cases(region: Region, switch: Term, value: Callable[[Region, Term], Term]) -> Term:
+    """The switch, with each branch changed on the region where it is taken."""
+    test, *branches = switch.args
+
+    def rest(there: Region, signs: list[int]) -> Term:
+        branch = branches[1 + signs[0]]
+        others = [sign for sign in signs if branches[1 + sign] != branch]
+        if not others:
+            return value(there, branch)
+        fact = Fact(test, frozenset(signs) - frozenset(others))
+        return either(there, fact, lambda on: value(on, branch), lambda off: rest(off, others))
+
+    return rest(region, [-1, 0, 1])
+
+
+def settled(term: Term, signs_of: Callable[[Term], Signs]) -> Term:
+    """A term that is defined, less the cases that cannot arise."""
+    if "switch[" not in term.text:
+        return term
+    if term.op == "switch" and r.is_closed(term.args[0]):
+        test = settled(term.args[0], signs_of)
+        left = {term.args[2 + sign] for sign in signs_of(test)}
+        if len(left) == 1:
+            return settled(left.pop(), signs_of)
+    parts = [settled(arg, signs_of) for arg in term.args]
+    return ZERO if term.op == "mul" and ZERO in parts else t.rebuild(term, parts)
+
+
+def signs_in(region: Region) -> Callable[[Term], Signs]:
+    def signs_of(test: Term) -> Signs:
+        is_plain = all(part.op in ("add", "mul") or not part.args for part in test.walk())
+        return ANY if r.is_random(test) else region.signs(test, 0 if is_plain else 1)
+
+    return signs_of
+
+
+def within(region: Region, x: Term, low: Term | None, high: Term | None) -> Region:
+    """An integral's ends are left out, as they add nothing to it."""
+    gaps = [side * (x - end) for side, end in ((1, low), (-1, high)) if end]
+    return region.assuming(
+        *(Fact(gap, NONNEGATIVE if x.op == "integer" else POSITIVE) for gap in gaps)
+    )
+
+
+def total(
+    region: Region,
+    x: Term,
+    body: Term,
+    low: Term | None,
+    high: Term | None,
+    cuts: frozenset[Term] = frozenset(),
+) -> Term:
+    """The sum over an integer x, or the integral over a real one, of a body that is defined.
+
+    The range does not run backwards, and None is an infinite end.
+    """
+    inside, whole = within(region, x, low, high), x.op == "integer"
+    body = ZERO if inside.empty else settled(body, signs_in(inside))
+    if body == ZERO:
+        return ZERO
+    length = region.normal(high - low + int(whole)).term if low and high else None
+    if length and x in body.free and _is_polynomial(body, x):
+        body = inside.normal(body).term if inside.is_defined(body) else body
+    if length and x not in body.free and region.is_defined(body):
+        return scaled(length, body)
+    tests = [
+        part.args[0]
+        for part in body.walk()
+        if part.op == "switch" and x in part.args[0].free and r.is_closed(part.args[0])
+    ]
+    if tests and whole and low and length and 0 <= (length.whole or -1) <= MAX_WRITTEN_OUT:
+        return t.add(*(_at(region, x, body, low + i) for i in range(length.whole or 0)))
+    # Any point that is defined will do as a cut, so the roots need only be guesses.
+    roots = (root for test in dict.fromkeys(tests) for root in inside.roots(test, x))
+    for root in roots if len(cuts) < MAX_CUTS else ():
+        if x not in root.free and root not in cuts and region.is_defined(root, 1):
+            return _cut(region, x, body, low, high, root, cuts | {root})
+    if whole and low:
+        return t.bind("sum", x, body, low, high) if high else t.bind("series", x, body, low)
+    return t.integral(x, body, low or -t.INFINITY, high or t.INFINITY)
+
+
+def _is_polynomial(term: Term, x: Term) -> bool:
+    is_ring = term.op in ("add", "mul") and all(_is_polynomial(arg, x) for arg in term.args)
+    return is_ring or term == x or x not in term.free
+
+
+def _at(region: Region, x: Term, body: Term, value: Term) -> Term:
+    return settled(t.substitute(body, {x: value}), signs_in(region))
+
+
+def _cut(
+    region: Region,
+    x: Term,
+    body: Term,
+    low: Term | None,
+    high: Term | None,
+    root: Term,
+    cuts: frozenset[Term],
+) -> Term:
+    step = int(x.op == "integer")
+    cut = region.normal(t.floor(root) if step and not region.is_whole(root) else root).term
+
+    def uncut(there: Region) -> Term:
+        return total(there, x, body, low, high, cuts)
+
+    def parts(there: Region) -> Term:
+        ranges = [(low, cut - step), (cut + step, high)]
+        middle = _at(there, x, body, cut) if step else ZERO
+        return t.add(middle, *(total(there, x, body, *ends, cuts) for ends in ranges))
+
+    def from_low(there: Region) -> Term:
+        return either(there, Fact(high - cut, NONNEGATIVE), parts, uncut) if high else parts(there)
+
+    return (
+        either(region, Fact(cut - low, NONNEGATIVE), from_low, uncut) if low else from_low(region)
+    )
+
+
+def multiplied(region: Region, k: Term, factor: Term, binder: Term) -> Term:
+    """The product of the factor as k runs over the range of a sum."""
+    if k not in factor.free:
+        length = r.size(binder)
+        if region.is_defined(factor):
+            return factor**length
+        return either(region, Fact(length, NULL), lambda _: t.ONE, lambda _: factor**length)
+    length = region.normal(r.size(binder)).term
+    if 0 <= (length.whole or -1) <= MAX_WRITTEN_OUT:
+        return t.mul(
+            *(t.substitute(factor, {k: binder.args[2] + i}) for i in range(length.whole or 0))
+        )
+    return t.guarded(t.exp(t.bind("sum", k, t.log(factor), *binder.args[2:])), ZERO)
