@@ -1,30 +1,30 @@
-"""The power, false alarms and cost of montmort.testing, beside the DKW test. Prints Markdown.
+"""The power and cost of montmort.testing, beside other tests. Prints Markdown.
 
 The baseline fails when sup|F_n - F| > sqrt(ln(2/alpha)/2n), as TensorFlow Probability's
 `assert_true_cdf_equal_by_dkwm` does. The Neyman-Pearson limits are stored with the planted bugs:
 each is the size at which the best test that is told the bug has the same power.
 
-    python benchmarks/power.py [SEED]
+    python benchmarks/power.py [planted | random | dependence | cost] [SEED]
 """
 
 import json
 import math
 import sys
+import time
 import timeit
 from functools import partial
-from itertools import combinations_with_replacement, permutations
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
-from scipy import stats
+from scipy import signal, special
 
 import montmort as mm
 from montmort import testing
 
-ALPHA, POWER = 1e-9, 0.9
+ALPHA, POWER, MOST = 1e-9, 0.9, 10**6
 BUGS = json.loads((Path(__file__).parents[1] / "tests/testing/planted-bugs.json").read_text())
-SEED = int(sys.argv[1]) if len(sys.argv) > 1 else np.random.SeedSequence().entropy % 10**6
+SEED = next((int(x) for x in sys.argv[1:] if x.isdigit()), np.random.SeedSequence().entropy % 10**6)
 rng = np.random.default_rng(SEED)
 
 
@@ -51,11 +51,12 @@ def counts_of(values, pmf, n):
     return dict(zip(values[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True))
 
 
-def samples_for_power(detects, steps=700):
+def samples_for_power(detects, steps=700, most=math.inf):
     """Robbins-Monro on log n: down a little after a catch, up nine times as far after a miss."""
     n = 8
     while not all(detects(n) for _ in range(4)):
-        n = math.ceil(n * 1.5)
+        if (n := math.ceil(n * 1.5)) > most:
+            return most
     path = [math.log(n)]
     for step in range(steps):
         caught = detects(round(math.exp(path[-1])))
@@ -163,55 +164,98 @@ def mean_rows():
     yield "bootstrap that skips a row", *map(rounded, (theirs, ours, theirs / ours))
 
 
-def false_alarm_rows():
-    """Wherever a test takes counts they are drawn directly, so 10^6 samples cost what 10 do."""
-    values, weights = np.arange(60), np.array([1, 2, 3, 4]) / 10
-    law, wide, uniform = mm.Poisson(rate=4), mm.DiscreteUniform(n=4100), stats.uniform()
-    poisson = partial(counts_of, values, law.pmf(values))
-    orders = list(permutations(range(4)))
-    # The order of the draws within a resample makes no difference to the test.
-    resamples = list(combinations_with_replacement(range(4), 4))
-    multiplicities = [np.bincount(resample, minlength=4) for resample in resamples]
-    even, uneven = (stats.multinomial.pmf(multiplicities, 4, p) for p in ([0.25] * 4, weights))
+def dependence_rows():
+    """Each fault keeps a standard normal law, and so shows only in the order of the samples."""
 
-    def rows_of(rows, pmf, n):
-        return dict(zip(rows, rng.multinomial(n, pmf).tolist(), strict=True))
+    def chain(n):
+        return signal.lfilter([math.sqrt(0.99)], [1, -0.1], rng.normal(size=n + 20))[20:]
 
-    # Each gives a test's arguments for n correct samples.
-    cases = {
-        "follows, Poisson(4)": (testing.follows, lambda n: (poisson(n), law)),
-        "follows, by ranges and bits": (
-            testing.follows,
-            lambda n: (counts_of(np.arange(wide.n), np.full(wide.n, 1 / wide.n), n), wide),
-        ),
-        "follows, continuous": (testing.follows, lambda n: (rng.random(n), uniform)),
-        "mean": (testing.has_mean, lambda n: (counts_of(values[:2], [0.7, 0.3], n), 0.3, (0, 1))),
-        "same law": (testing.same_law, lambda n: (poisson(n), poisson(n))),
-        "bootstrap": (testing.is_bootstrap, lambda n: (rows_of(resamples, even, n), 4)),
-        "weighted bootstrap": (
-            testing.is_bootstrap,
-            lambda n: (rows_of(resamples, uneven, n), 4, 4, weights),
-        ),
-        "shuffled": (testing.is_shuffled, lambda n: (rows_of(orders, [1 / 24] * 24, n),)),
+    def echo(n):
+        z = rng.normal(size=n + 64)
+        return (z[64:] + 0.1 * z[:-64]) / math.sqrt(1.01)
+
+    def workers(n):
+        return np.repeat(rng.normal(size=(n // 128 + 1, 1, 32)), 4, axis=1).ravel()[:n]
+
+    def restart(n):
+        return np.tile(rng.normal(size=n // 2 + 1), 2)[:n]
+
+    def mirrored(n):
+        return np.outer(rng.normal(size=n // 2 + 1), [1, -1]).ravel()[:n]
+
+    def lingering_size(n):
+        z = rng.normal(size=n + 1)
+        return abs(z[1:] + z[:-1]) / math.sqrt(2) * rng.choice([-1, 1], n)
+
+    def stale(n):
+        z = rng.normal(size=n + 1)
+        return np.where(rng.random(n) < 0.01, z[:-1], z[1:])
+
+    law = mm.Normal(0, 1)
+    tests = [
+        lambda x: runs_test(x) < ALPHA,
+        lambda x: ljung_box(x) < ALPHA,
+        lambda x: fails(testing.follows, x, law),
+    ]
+    faults = {
+        "a correlation of 0.1 at lag 1": chain,
+        "a correlation of 0.1 at lag 64": echo,
+        "four workers share a seed, in batches of 32": workers,
+        "the stream starts again halfway": restart,
+        "antithetic pairs": mirrored,
+        "sizes are correlated, and signs are not": lingering_size,
+        "1% of samples repeat the one before": stale,
     }
-    for name, (test, arguments) in cases.items():
-        row, worst = [name], np.zeros(2)
-        for n in (10, 1000, 10**6):
-            alarms, runs = np.zeros(2, int), 1000 if "continuous" in name and n > 1000 else 2000
-            for _ in range(runs):
-                given = arguments(n)
-                # Samples that pass at one alpha pass at any smaller one.
-                if fails(test, *given, alpha=0.05):
-                    alarms += [1, fails(test, *given, alpha=0.01)]
-            upper = [float(mm.clopper_pearson(k, runs, "0.9").upper) for k in alarms.tolist()]
-            worst = np.maximum(worst, upper)
-            row.append(f"{alarms[0]} and {alarms[1]} of {runs:,}")
-        yield *row, f"{worst[0]:.4f} and {worst[1]:.4f}"
+    for name, draw in faults.items():
+        sizes = (
+            samples_for_power(lambda n, test=test, draw=draw: test(draw(n)), 240, MOST)
+            for test in tests
+        )
+        yield name, *(rounded(size) if size < MOST else f"over {MOST:,}" for size in sizes)
+
+
+def runs_test(x):
+    """The two-sided p-value of Wald and Wolfowitz, for each row, about its mean."""
+    high = x > x.mean(axis=-1, keepdims=True)
+    n, ones = x.shape[-1], high.sum(axis=-1)
+    mean = 2 * ones * (n - ones) / n + 1
+    runs = 1 + np.count_nonzero(np.diff(high), axis=-1)
+    deviation = np.sqrt(np.maximum((mean - 1) * (mean - 2) / (n - 1), 1e-300))
+    return 2 * special.ndtr(-abs(runs - mean) / deviation)
+
+
+def ljung_box(x, lags=10):
+    """The p-value for each row. Ten lags are the default of statsmodels."""
+    n, x = x.shape[-1], x - x.mean(axis=-1, keepdims=True)
+    lags, total = min(lags, n // 2), np.einsum("...i,...i", x, x) + 1e-300
+    squares = (
+        (np.einsum("...i,...i", x[..., k:], x[..., :-k]) / total) ** 2 / (n - k)
+        for k in range(1, lags + 1)
+    )
+    return special.chdtrc(lags, n * (n + 2) * sum(squares))
+
+
+def rival_alarm_rows():
+    """How often each test rejects independent samples, at a nominal rate of 10⁻⁹."""
+    cases = {
+        "100 of a normal law": (mm.Normal(0, 1), 100),
+        "100 of Student's t, 1 degree": (mm.StudentT(1), 100),
+        "1,000 of Student's t, 1 degree": (mm.StudentT(1), 1000),
+        "1,000 of a coin with p = 0.005": (mm.Binomial(n=1, p=0.005), 1000),
+    }
+    for name, (law, n) in cases.items():
+        samples = law.sample(10**7, rng=rng).reshape(-1, n).astype(float)
+        rivals = [test(samples) < ALPHA for test in (runs_test, ljung_box)]
+        # Ours is also given every sample that misled either of the others.
+        tried = np.union1d(np.flatnonzero(np.any(rivals, axis=0)), np.arange(500))
+        ours = sum(fails(testing.follows, samples[at], law) for at in tried)
+        theirs = (f"{alarms.sum():,} of {len(samples):,}" for alarms in rivals)
+        yield name, *theirs, f"{ours} of {len(tried):,}"
 
 
 def cost_rows():
     def best(call):
-        return min(timeit.repeat(call, number=1, repeat=5)) * 1000
+        return min(timeit.repeat(call, timer=time.process_time, number=1, repeat=5)) * 1000
 
     for law in [mm.Poisson(rate=4), mm.OutOfBag(rows=1000), mm.DiscreteUniform(n=1000)]:
         samples = law.sample(10**7, rng=rng)
@@ -221,15 +265,38 @@ def cost_rows():
         yield f"`{law}`", f"{from_counts:.2f}", f"{raw:.0f}", f"{floor:.0f}", f"{raw / floor:.2f}"
 
 
-if __name__ == "__main__":
-    print(f"Seed {SEED}. Sizes are for 90% power at α = 10⁻⁹, and are good to about 5%.")
+def planted_section():
     columns = ["bug", "DKW", "montmort", "limit", "DKW / montmort", "montmort / limit"]
     table("Samples needed for planted bugs", columns, planted_rows())
+
+
+def random_section():
     columns = ["kind", "DKW / montmort, geometric mean", "worst"]
     table("Random alternatives", columns, random_rows())
     columns = ["bug", "DKW test of a mean", "assert_mean", "ratio"]
     table("Samples needed for a mean", columns, mean_rows())
-    columns = ["test", "10 samples", "1,000", "10⁶", "95% upper bound on the worst rate"]
-    table("False alarms at α = 0.05 and 0.01", columns, false_alarm_rows())
-    columns = ["law", "from counts, ms", "10⁷ raw samples, ms", "numpy.bincount, ms", "ratio"]
+
+
+def dependence_section():
+    tests = ["runs test", "Ljung–Box", "montmort"]
+    table("Samples needed for faults of dependence", ["fault", *tests], dependence_rows())
+    table(
+        "True false alarms at a nominal 10⁻⁹", ["independent samples", *tests], rival_alarm_rows()
+    )
+
+
+def cost_section():
+    columns = ["law", "from counts, ms", "10⁷ ordered samples, ms", "numpy.bincount, ms", "ratio"]
     table("Cost of a decision", columns, cost_rows())
+
+
+if __name__ == "__main__":
+    print(f"Seed {SEED}. Sizes are for 90% power at α = 10⁻⁹, and are good to about 5%.")
+    sections = {
+        "planted": planted_section,
+        "random": random_section,
+        "dependence": dependence_section,
+        "cost": cost_section,
+    }
+    for name in [name for name in sections if name in sys.argv] or sections:
+        sections[name]()

@@ -233,7 +233,7 @@ def _lags_part(scores: Floats, budget: Budget) -> Part:
     inequality E exp(t·score) is at most the uniform's, and so at most exp(t²/24).
     """
     level, n = budget.spend(ways=4), len(scores)
-    if n < 8 or (sums := guesses.lagged_sums(scores.astype(np.float32))) is None:
+    if n < 8 or (sums := guesses.lagged_sums(scores)) is None:
         return Part([], False)
     lags = np.arange(1.0, n)
     needed = -np.log(level * np.maximum(1 / n, 1 / (lags * (lags + 1))))

@@ -121,7 +121,7 @@ def matching_stretch(first: Any, second: Any) -> int:
 def _lagged(stream: Stream, budget: Budget, things: str) -> str | None:
     for words, (share, codes) in features(stream).items():
         part = budget.part(share)
-        if not np.ptp(codes) or (sums := guesses.lagged_sums(guesses.centred(codes))) is None:
+        if not np.ptp(codes) or (sums := guesses.lagged_sums(codes)) is None:
             continue
         if found := correlated_lag(codes, codes, np.arange(1, len(codes)), sums, part):
             lag, size = found

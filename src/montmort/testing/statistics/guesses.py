@@ -24,18 +24,15 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def centred(codes: Any) -> Any:
-    scores = codes.astype(np.float32)
-    scores -= np.float32(scores.mean())
-    return scores
+    return np.subtract(codes, np.float32(codes.mean()), dtype=np.float32)
 
 
-def lagged_sums(scores: Any) -> Floats | None:
-    """The sum of scores[i]·scores[i + lag] for each lag from 1, or None if all look ordinary."""
-    n = len(scores)
-    if n > _IN_FULL and not _is_suspect(scores):
+def lagged_sums(values: Any) -> Floats | None:
+    """The sum of the centred products at each lag from 1, or None if all look ordinary."""
+    n = len(values)
+    if n > _IN_FULL and not _is_suspect(values):
         return None
-    size = fft.next_fast_len(2 * n, real=True)
-    return _around_a_circle(scores, size)[1:n]
+    return _around_a_circle(centred(values), fft.next_fast_len(2 * n, real=True))[1:n]
 
 
 def crossed_sums(first: Any, second: Any) -> Floats:
@@ -45,22 +42,26 @@ def crossed_sums(first: Any, second: Any) -> Floats:
     return np.asarray(sums[: len(first) + len(second) - 1], float)
 
 
-def _is_suspect(scores: Any) -> bool:
+def _is_suspect(values: Any) -> bool:
     """Short blocks show the near lags. Folding the sequence keeps a long lag's remainder."""
-    blocks = scores[: len(scores) // _NEAR * _NEAR].reshape(-1, _NEAR)
-    folded = scores[: len(scores) // _FOLD * _FOLD].reshape(-1, _FOLD).sum(axis=0)
-    for piece in (blocks, folded):
-        sums = _around_a_circle(piece, piece.shape[-1])
-        if abs(sums[1 : len(sums) // 2]).max() * math.sqrt(piece.size) > _SUSPECT * sums[0]:
-            return True
-    return False
+    rows = values[: len(values) // _FOLD * _FOLD].reshape(-1, _FOLD)
+    folded = rows.sum(axis=0, dtype=np.float32)
+    mean = folded.mean() / np.float32(len(rows))
+    near = sum(
+        _around_a_circle((row.astype(np.float32) - mean).reshape(-1, _NEAR), _NEAR) for row in rows
+    )
+    both: list[tuple[Any, int]] = [
+        (near, rows.size),
+        (_around_a_circle(centred(folded), _FOLD), _FOLD),
+    ]
+    return any(
+        abs(sums[1 : len(sums) // 2]).max() * math.sqrt(n) > _SUSPECT * sums[0] for sums, n in both
+    )
 
 
 def _around_a_circle(rows: Any, size: int) -> Floats:
-    rows, power = np.atleast_2d(rows), np.zeros(2 * (size // 2 + 1), np.float32)
-    for start in range(0, len(rows), 32):
-        parts = fft.rfft(rows[start : start + 32], size).view(np.float32)
-        power += np.einsum("ij,ij->j", parts, parts)
+    parts = fft.rfft(np.atleast_2d(rows), size).view(np.float32)
+    power = np.einsum("ij,ij->j", parts, parts)
     return np.asarray(fft.irfft(power[::2] + power[1::2], size), float)
 
 
