@@ -43,7 +43,7 @@ def counting_children(folder: str | None = None) -> Iterator[None]:
     """Meanwhile, `drain` includes what is spent in the processes that this one starts."""
     import tempfile
 
-    pid, above = os.getpid(), os.environ.pop(_VARIABLE, "")
+    pid, above = os.getpid(), os.environ.get(_VARIABLE, "")
     descriptor, name = tempfile.mkstemp(prefix="montmort-", dir=folder)
     os.close(descriptor)
     outer = _inboxes.get(pid)

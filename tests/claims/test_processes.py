@@ -47,7 +47,11 @@ def test_a_claim_that_ends_its_process_hides_no_other(start, ending):
     assert (process.returncode, "process" in claims[0]["reason"]) == (1, True)
 
 
-@pytest.mark.parametrize("source", [CLAIMS.format("os._exit(0)"), CLAIMS.format(0) + "os._exit(0)"])
+@pytest.mark.parametrize(
+    "source",
+    ["from os import _exit" + CLAIMS.format("_exit(0)"), CLAIMS.format(0) + "os._exit(0)"],
+    ids=["in a claim", "on import"],
+)
 def test_an_exit_fails_both_runners_even_on_import(montmort, run_pytest, source):
     assert montmort("verify", "mine.py", mine=source).exit_code == 1
     assert run_pytest("mine.py").returncode != 0

@@ -1,7 +1,6 @@
 """What is taken on trust, presupposed or left unread never passes for proof or refutation."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -53,7 +52,7 @@ def judged(argument, expect="holds"):
         (lambda: [mm.premise(trusted()), true()], "conditional"),
         (lambda: equal(x, x + 1), "refuted"),
         (lambda: Chain(x).equals(x + 1).equals(x + 2), "refuted"),
-        (lambda: replace(false().finding(), details={"conclusion_refuted": False}), "error"),
+        (lambda: Chain(x).equals(x + 1).at_most(x + 2), "error"),
         (lambda: [trusted()], "undecided"),
         (lambda: [mm.premise(true()), true()], "holds"),
         (lambda: [mm.premise(true()), false()], "refuted"),
@@ -68,6 +67,12 @@ def test_verdicts(argument, verdict):
     result = judged(argument)
     assert (result.verdict, result.as_expected) == (verdict, verdict in ("holds", "conditional"))
     assert judged(argument, "refuted").as_expected == (verdict == "refuted")
+
+
+def test_a_wrong_step_is_named_as_the_fault():
+    explanation = judged(lambda: Chain(x).equals(x + 1).equals(x)).explanation()
+    assert "step 1 is refuted" in explanation
+    assert "A step is wrong" in explanation
 
 
 def test_every_front_end_shows_the_citations(montmort, run_pytest):
@@ -91,6 +96,8 @@ def test_every_front_end_shows_the_citations(montmort, run_pytest):
         lambda: mm.all_of([true(), false()], "both"),
         lambda: mm.testing.follows([0] * 1000, mm.DiscreteUniform(n=6)),
         lambda: equal(x, x + 1).rhs,
+        lambda: mm.derive.latex("x = x + 1"),
+        lambda: mm.derive.lemma(lambda: equal(x, x + 1)).rhs,
         lambda: Chain(x).equals(x + 1).equals(1 + x),
         lambda: at_most(x, x + 2, using=equal(x, x + 1)),
     ],

@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import signal
+import time
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,7 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+import montmort as mm
+from montmort.claims.check import Result
+from montmort.claims.discovery.find import Topic
+from montmort.claims.run import Checked, Run
 from montmort.report import markdown
+from montmort.report.pages import render
 from montmort.report.staleness import in_any_order
 
 CLAIMS = """
@@ -297,3 +303,15 @@ def test_a_symbols_name_cannot_leave_its_formula(montmort):
     html = MarkdownIt("commonmark").enable("table").render(page)
     assert not re.search('href="c"|<i>', html)
     assert not re.search(r"(?<!\\)[$%]", "".join(re.findall(r"\$`(.*?)`\$", page)))
+
+
+def test_the_time_to_render_grows_with_the_claims_and_no_faster():
+    def seconds(number):
+        result = Result(verdict="holds", expect="holds", items=[mm.compare(1, "<", 2)])
+        claims = {chr(0x4E00 + n): mm.claim("a")(id) for n in range(number)}
+        topic = Topic(Path("many.py"), "Many", "", claims)
+        start = time.process_time()
+        render(Run(1, 1, [Checked(topic, name, result, 1) for name in claims]), "report.md")
+        return time.process_time() - start
+
+    assert seconds(10_000) < 30 * seconds(1000)

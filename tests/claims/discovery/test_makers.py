@@ -39,6 +39,7 @@ def judged(source, folder):
         "import montmort\nsay = montmort.claim" + DECORATED.format("say"),
         "import pytest\nm = pytest.importorskip('montmort')" + DECORATED.format("m.claim"),
         "from found_at_run_time import mm" + DECORATED.format("mm.claim"),
+        "import sys\nsys.path.append('lib')\nfrom lib_kit import make_claim\na = make_claim(1)",
         "from common import below\nsmall = [below(x) for x in (1, 2)]",
         "import montmort as mm\nclass A:\n    b = mm.claim('a')(id)",
         "import montmort as mm\n@mm.claim('a')\ndef broken(:",
@@ -53,6 +54,7 @@ def test_files_that_make_claims(source, tmp_path):
     [
         "import montmort\ndef load_claims(): pass\nload_claims()",
         "import montmort\nfrom common import load_claims\nload_claims()",
+        "import montmort\nfrom not_installed import load_claims\nload_claims()",
         "import montmort, pandas\npandas.read_csv('a').claim.mean()",
         "import montmort, insurance" + DECORATED.format("insurance.claim"),
         "from circle import claim" + DECORATED.format("claim"),

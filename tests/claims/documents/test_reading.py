@@ -163,6 +163,11 @@ def test_the_number_before(read, text, value):
     assert read(f"{text}<!-- check = x -->") == read(f"{text}\n<!-- check = x -->") == [(1, value)]
 
 
+@pytest.mark.parametrize("closing", ["$$", "$$\n"])
+def test_the_number_that_ends_a_displayed_formula(read, closing):
+    assert read(f"$$\np \\approx 0.368.\n{closing}\n<!-- check = x -->") == [(2, "0.368")]
+
+
 def test_a_declaration_holds_for_its_section_and_those_below(read):
     formula = "<!-- check: c --> $x$"
     lines = ["<!-- check section: a -->", "## A", "<!-- check section: b -->", formula]

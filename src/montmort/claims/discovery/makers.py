@@ -6,6 +6,7 @@ the code that runs on import.
 """
 
 import ast
+import contextlib
 import functools
 import importlib.machinery
 import importlib.util
@@ -21,6 +22,7 @@ _LONGEST_TAIL = 20
 
 
 def makes_claims(path: Path) -> bool:
+    path.open("rb").close()  # A file that cannot be read is an error, not a file without claims.
     if not _is_suspect(path):
         return False
     try:
@@ -39,7 +41,7 @@ def forget() -> None:
 @functools.cache
 def _is_suspect(path: Path) -> bool:
     """A quick look, which spares most files the parsing."""
-    text = path.read_bytes()
+    text = _text_if_readable(path)
     return _has_our_words(text) or any(name in text for name in _suspects_in(path.parent))
 
 
@@ -132,6 +134,8 @@ class _Tracer:
         modules = list(_modules(importer, dots, parts))
         if not modules:
             # The module is not to be found without running something, so go by the names alone.
+            if b"sys.path" in importer.read_bytes():
+                return "claim" in parts[-1].split("_")
             return parts[-2:] in (("mm", "claim"), ("montmort", "claim"))
         return any(
             rest and _is_suspect(file) and self.names_maker(self.source(file), rest[0], rest[1:])
@@ -174,7 +178,8 @@ def _modules(importer: Path, dots: int, parts: _Tail) -> Iterator[tuple[Path, _T
             places = places[:1]
         spec = importlib.machinery.PathFinder.find_spec(part, places)
         if is_top and not (spec and spec.origin) and part not in sys.stdlib_module_names:
-            spec = importlib.util.find_spec(part) or spec
+            with contextlib.suppress(ValueError, ImportError):
+                spec = importlib.util.find_spec(part) or spec
         if spec is None:
             return
         if spec.origin and spec.origin.endswith(".py"):

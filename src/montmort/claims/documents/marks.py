@@ -15,6 +15,7 @@ from montmort.errors import InvalidArgument
 _MARK = re.compile(r"check(?: +(?P<section>section) *:| *(?P<sign>:|=(?!=)|$))(?P<body>.*)")
 _BROKEN = re.compile(r"(?:<!?[-–—]+|%)\s*check(?: section)?\s*[:=]")
 _WORDS = re.compile(r"(?<![\\\w{])[A-Za-z]{2,} [A-Za-z]{2,}\b(?![(_])|TODO|FIXME|\?")
+_CLOSING = re.compile(r"[\s$\\\]\1]*")
 _start = operator.attrgetter("start")
 _FORMS = "write `check: DOMAIN`, `check = EXPRESSION` or `check section: DOMAIN`"
 
@@ -138,13 +139,18 @@ class _Reader:
             self.waiting = _Declaration(place, body, end=comment.end)
 
     def number(self, comment: Comment, expression: str) -> None:
-        """The number is on the mark's line, or if the mark opens a line, on the one above."""
+        """The number is on the mark's line, or if the mark opens a line, on the one above.
+
+        A formula that ends there counts as one line.
+        """
         prose = self.passage.prose
         start = prose.rfind("\n", 0, comment.start) + 1
         if not prose[start : comment.start].strip():
             start = prose.rfind("\n", 0, max(start - 1, 0)) + 1
         earlier = bisect.bisect(self.formulas, comment.start, key=_start)
         formula = self.formulas[earlier - 1] if earlier else None
+        if formula and _CLOSING.fullmatch(prose, formula.end, comment.start):
+            start = min(start, formula.start)
         try:
             number = number_before(prose, max(start, self.last_mark), comment.start, formula)
             self.add(Quoted(self.passage.place(number.start), number, expression))
