@@ -51,6 +51,7 @@ from .laws.base.continuous import ContinuousLaw as ContinuousLaw
 from .laws.base.discrete import DiscreteLaw as DiscreteLaw
 from .laws.base.finite import Finite as Finite
 from .laws.base.law import Law as Law
+from .laws.beta_binomial import BetaBinomial as BetaBinomial
 from .laws.binomial import Binomial as Binomial
 from .laws.categorical import Categorical as Categorical
 from .laws.continuous.beta import Beta as Beta
@@ -64,6 +65,7 @@ from .laws.discrete_uniform import DiscreteUniform as DiscreteUniform
 from .laws.fixed_points import FixedPoints as FixedPoints
 from .laws.geometric import Geometric as Geometric
 from .laws.hypergeometric import Hypergeometric as Hypergeometric
+from .laws.negative_binomial import NegativeBinomial as NegativeBinomial
 from .laws.nomads.law import NomadDistance as NomadDistance
 from .laws.nomads.law import NomadDistanceByChance as NomadDistanceByChance
 from .laws.occupancy.counts import DrawnExactly as DrawnExactly
@@ -71,6 +73,7 @@ from .laws.occupancy.counts import DrawnRepeatedly as DrawnRepeatedly
 from .laws.occupancy.counts import Occupancy as Occupancy
 from .laws.occupancy.counts import OutOfBag as OutOfBag
 from .laws.poisson import Poisson as Poisson
+from .laws.poisson_binomial import PoissonBinomial as PoissonBinomial
 from .laws.worst_of import WorstOf as WorstOf
 from .real.number import Real as Real
 from .witnesses.agreement import agrees as agrees

@@ -78,3 +78,11 @@ def choose(n: int, k: int) -> fmpz:
     k = min(k, n - k)
     require_exact_size(log2_choose(n, k))
     return fmpz.bin_uiui(n, k) if n < 2**64 else fmpz(n - k + 1).rising(k) // factorial(k)
+
+
+def exact_rising(x: fmpq, n: int) -> fmpq:
+    """x(x + 1)...(x + n - 1), within the limit on exact size."""
+    require_exact_size(n * (x + n).height_bits())
+    if x.q == 1:
+        return fmpq(x.p.rising(n))
+    return fmpq(split_sum((1, int(x.p + i * x.q)) for i in range(n))[1], x.q**n)

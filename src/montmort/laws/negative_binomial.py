@@ -1,0 +1,85 @@
+"""The negative binomial law."""
+
+import math
+from fractions import Fraction
+from types import ModuleType
+from typing import Any
+
+from flint import arb, fmpq
+
+from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.base.record import cached
+from montmort.laws.continuous.smooth import shape
+from montmort.laws.geometric import success_chance
+from montmort.numerics.incomplete import beta_tail
+from montmort.numerics.ratio_sums import exact_rising, factorial
+from montmort.parameters import Number
+from montmort.real import Real, certified, extra_precision, lift, or_symbol, to_ball, to_fmpq
+
+
+class NegativeBinomial(DiscreteLaw):
+    """The failures before so many `successes`, when each trial succeeds with chance `p`.
+
+    `successes` may be fractional. The law is then that of a Poisson count whose rate is itself
+    drawn from a gamma law, which is the usual model for counts that vary too much.
+
+    >>> mm.NegativeBinomial(successes=3, p="1/2").cdf(2).fraction()
+    Fraction(1, 2)
+    >>> mm.NegativeBinomial(successes=0.5, p=1e-9).iccdf(0.05)
+    1920729409
+    """
+
+    successes: Fraction
+    p: Fraction
+
+    def __init__(self, successes: Number, p: Number) -> None:
+        super().__init__(
+            successes=shape("successes", successes),
+            p=or_symbol(success_chance, "p", p),
+        )
+
+    def mean(self) -> Any:
+        return lift(self.successes) * (1 - self.p) / self.p
+
+    def variance(self) -> Any:
+        return self.mean() / self.p
+
+    @cached
+    def log_concave(self) -> bool:
+        return self.successes >= 1
+
+    def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
+        r, p = sympy.sympify(self.successes), sympy.sympify(self.p)
+        return sympy.binomial(k + r - 1, k) * p**r * (1 - p) ** k
+
+    def _support(self) -> tuple[int, Any]:
+        return 0, math.inf if self.p < 1 else 0
+
+    def _mass(self, k: int) -> Real:
+        first = Real(self.p) ** self.successes
+        if k == 0:
+            return first
+        return first * Real(1 - self.p) ** k * certified(self._ways, k, exact=self._exact_ways)
+
+    def _ways(self, k: int) -> arb:
+        """Γ(r + k)/(Γ(r)·k!). The logs are about k·log k in size, and cancel."""
+        with extra_precision((k + math.ceil(self.successes)).bit_length() + 16):
+            r = to_ball(self.successes)
+            return ((r + k).lgamma() - r.lgamma() - arb(k + 1).lgamma()).exp()
+
+    def _exact_ways(self, k: int) -> fmpq:
+        r = self.successes
+        if r.denominator == 1 and r <= k:
+            return exact_rising(fmpq(k + 1), int(r) - 1) / factorial(int(r) - 1)
+        return exact_rising(to_fmpq(r), k) / factorial(k)
+
+    def _masses(self, ks: range) -> list[arb]:
+        with extra_precision((ks[0] + math.ceil(self.successes)).bit_length()):
+            mass = self._mass(ks[0]).ball()
+        r, failure = to_ball(self.successes), to_ball(1 - self.p)
+        return [mass] + [mass := mass * failure * (r + k) / (k + 1) for k in ks[:-1]]
+
+    def _tail(self, k: int, upper: bool) -> Real:
+        if k == 0:
+            return 1 - self._mass(0) if upper else self._mass(0)
+        return beta_tail(self.successes, k + 1, self.p, upper)
