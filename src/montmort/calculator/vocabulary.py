@@ -182,7 +182,10 @@ def call(function: Callable[..., Any], values: list[Any], keywords: Mapping[str,
         is_label = isinstance(points, tuple) and isinstance(function.__self__, Categorical)  # type: ignore[attr-defined]
         if isinstance(points, list | tuple) and not is_label:
             return [call(function, [point], {}) for point in points]
-    return function(*bound.args, **bound.kwargs)
+    found = function(*bound.args, **bound.kwargs)
+    if isinstance(function, type) and not isinstance(found, function):
+        raise InvalidArgument(f"{usage(function)} takes single numbers here, and no list")
+    return found
 
 
 def usage(function: Callable[..., Any]) -> str:

@@ -21,6 +21,7 @@ from montmort.real import Real, certified, marked, require_exact_size, to_fmpq, 
 
 MAX_TERMS = 100_000
 MAX_EXACT_TERMS = 2000
+_NEAR = 16
 
 
 def total_variation(a: DiscreteLaw | Categorical, b: DiscreteLaw | Categorical) -> Real:
@@ -50,13 +51,44 @@ def _distance(a: Any, b: Any) -> Real:
         low, high = law.support()
         if low == high:
             return Real(1 - other.pmf(low))
+    for law, other in ((a, b), (b, a)):
         if isinstance(law, Finite):
-            return 1 - sum((min(law.pmf(k), other.pmf(k)) for k in law.table), Real(0))
+            return 1 - _overlap(law, other)
     if isinstance(a, FixedPoints) and (isinstance(b, FixedPoints) or b == Poisson(rate=1)):
         return certified(_from_fixed_points, a, b, exact=_exact_from_fixed_points)
     if all(law.mass_ratios(shared[0]) for law in (a, b)):
         return _between_crossings(a, b)
     return certified(_summed, a, b, exact=_exact_distance, same_as=_point_by_point)
+
+
+def _overlap(table: Finite, other: DiscreteLaw) -> Real:
+    """Σ min(table(k), other(k))."""
+    if not isinstance(other, Finite):
+        return certified(_overlap_ball, table, other, exact=_exact_overlap, same_as=_row_by_row)
+    ours, theirs = (sum(law.weights.values()) for law in (table, other))
+    rows = table.weights.items()
+    return Real(sum(min(w * theirs, other.weights.get(k, 0) * ours) for k, w in rows)) / (
+        ours * theirs
+    )
+
+
+def _overlap_ball(table: Finite, other: DiscreteLaw) -> arb:
+    (low, high), unit, total = other.support(), sum(table.weights.values()), arb(0)
+    ks = [k for k in table.weights if type(k) is int and low <= k <= high]
+    starts = [i for i, k in enumerate(ks) if not i or k - ks[i - 1] > _NEAR]
+    for start, stop in pairwise([*starts, len(ks)]):
+        masses = other.mass_balls(range(ks[start], ks[stop - 1] + 1))
+        for k in ks[start:stop]:
+            total += masses[k - ks[start]].min(arb(table.weights[k]) / unit)
+    return total
+
+
+def _row_by_row(table: Finite, other: DiscreteLaw) -> Real:
+    return sum((min(table.pmf(k), other.pmf(k)) for k in table.weights), Real(0))
+
+
+def _exact_overlap(table: Finite, other: DiscreteLaw) -> Fraction:
+    return _row_by_row(table, other).fraction()
 
 
 def _plainest(law: DiscreteLaw) -> DiscreteLaw:

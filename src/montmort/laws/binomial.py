@@ -25,6 +25,7 @@ class Binomial(FactorialLaw):
 
     n: int
     p: Fraction
+    _tilting_parameter = "p"  # A `Sweep` hands all its values to `_tilt` at once.
 
     def __init__(self, n: Number, p: Number) -> None:
         super().__init__(n=or_symbol(count, "n", n), p=or_symbol(probability, "p", p))
@@ -70,6 +71,11 @@ class Binomial(FactorialLaw):
     def _terms(self, k: int) -> MassRatios:
         top, bottom = self.p.as_integer_ratio()
         return MassRatios(top, bottom - top, (k,), (self.n - k,))
+
+    def _tilt(self, k: int, p: Any) -> Any:
+        from montmort.numerics.doubles import tilts
+
+        return tilts.binomial(self.n, k, p) if 0 <= k < self.n else None
 
     def _log_mass(self, k: int) -> arb:
         n, (top, bottom) = self.n, self.p.as_integer_ratio()

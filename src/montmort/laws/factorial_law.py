@@ -1,5 +1,6 @@
 """Laws whose mass is a power over a product of factorials: binomial, Poisson, hypergeometric."""
 
+import contextlib
 import math
 from abc import abstractmethod
 from itertools import islice
@@ -12,11 +13,20 @@ from montmort.laws.kernel_law import KernelLaw
 from montmort.numerics import wide_tail
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import exact_sum, falling_sum
-from montmort.real import Real, extra_precision, require_exact_size, to_fmpq, working_precision
+from montmort.numerics.residues import modular_sum
+from montmort.real import (
+    MAX_EXACT_BITS,
+    Real,
+    extra_precision,
+    require_exact_size,
+    to_fmpq,
+    working_precision,
+)
 
 # Costs in microseconds, roughly. They choose the method, and refuse what would take over a minute.
 _SHORT_WALK = 90
 _MAX_COST = 1.5e7
+_SHORT_EXACT = 1000
 _QUANTILE_BITS, _MAX_STEPS = 30, 8
 
 
@@ -97,13 +107,27 @@ class FactorialLaw(KernelLaw):
             excess += -last if goes_out else mass
         return None
 
+    def _residue(self, k: int, upper: bool | None = None, *, prime: int) -> Any:
+        (low, high), terms = self._ends, self._terms(k)
+        # A value that is too long to have a fraction hashes as its double does.
+        bits: float = self._size() * (terms.top + terms.bottom).bit_length()
+        bits = max(bits, 0 if upper is None else self._sum_bits(min(k - low, high - k) + 1, terms))
+        if not _SHORT_EXACT < high - low < math.inf or bits > MAX_EXACT_BITS:
+            return None
+        with contextlib.suppress(ZeroDivisionError):
+            below, above = modular_sum(terms.reverse(), prime), modular_sum(terms, prime) - 1
+            return (1 if upper is None else above if upper else below) / (below + above)
+        return None
+
+    def _sum_bits(self, steps: float, terms: MassRatios) -> float:
+        step_bits = max(terms.top, terms.bottom).bit_length()
+        return steps * (step_bits + len(terms.falling) * self._size().bit_length()) / 2
+
     def _exact_tail(self, k: int, upper: bool) -> fmpq | None:
         low, high = self._ends
         shorter = high - k <= k - low
         first, terms = self._outward(k, shorter)
-        step_bits = max(terms.top, terms.bottom).bit_length()
-        step_bits += len(terms.falling) * self._size().bit_length()
-        require_exact_size(terms.steps() * step_bits / 2)
+        require_exact_size(self._sum_bits(terms.steps(), terms))
         mass = self._exact_mass(first)
         if mass is None:
             return None

@@ -55,12 +55,15 @@ def _gap_ball(n: int) -> arb:
 
 
 class FixedPoints(KernelLaw):
-    """The number of items that a uniformly random permutation of n leaves in place.
+    """The number of items that a uniformly random permutation of `n` leaves in place.
 
     n - 1 is impossible. Inclusion-exclusion gives both the mass and the upper tail as alternating
     sums whose terms shrink, over i from 0 to n - k:
 
         P(X = k) = 1/k! · Σ (-1)ⁱ/i!        P(X ≥ k) = 1/k! · Σ (-1)ⁱ/i! · k/(k + i)
+
+    >>> mm.FixedPoints(n=5).pmf(0).fraction()
+    Fraction(11, 30)
     """
 
     n: int

@@ -10,7 +10,9 @@ from flint import arb
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.record import cached
 from montmort.parameters import MAX_COUNT, Number, out_of_range, probability
-from montmort.real import Real, lift, or_symbol, to_ball, working_precision
+from montmort.real import Real, lift, log, or_symbol, to_ball, working_precision
+
+_WORTH_VECTORS = 8
 
 
 def success_chance(name: str, value: Number) -> Fraction:
@@ -65,7 +67,21 @@ class Geometric(DiscreteLaw):
         return [mass] + [mass := mass * failure for _ in ks[1:]]
 
     def _guess_quantile(self, level: Real, upper: bool) -> int:
-        with working_precision(64 + int(1 / self.p).bit_length()):
+        with working_precision(64 + (self.p.denominator // self.p.numerator).bit_length()):
             size = level.ball()
             failures = (size.log() if upper else (-size).log1p()) / to_ball(-self.p).log1p()
             return int(failures.min(10**1001).mid().floor().fmpz()) if failures.is_finite() else 0
+
+    def _guess_quantiles(self, levels: Any, upper: bool) -> Any:
+        import numpy as np
+
+        return np.floor((np.log(levels) if upper else np.log1p(-levels)) / math.log1p(-self.p))
+
+    def _closed_form(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
+        from montmort.numerics.doubles.log_masses import nearest_powers
+
+        if ks.size < _WORTH_VECTORS or ks.dtype == object:
+            return None
+        slope = log(self._failure).ball(120)
+        start = log(self.p).ball(120) if upper is None else slope
+        return nearest_powers(start, slope, ks, logarithm, complement=upper is False)

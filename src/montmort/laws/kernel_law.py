@@ -1,6 +1,7 @@
 """Masses and tails as `Real`s, from a law's balls and exact fractions."""
 
 from abc import abstractmethod
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -42,6 +43,10 @@ class KernelLaw(DiscreteLaw):
     def _written_tail(self, k: int, upper: bool) -> Real | None:
         return None
 
+    def _residue(self, k: int, upper: bool | None = None, *, prime: int) -> Any:
+        """The exact mass, or with `upper` the exact tail, modulo a prime; None for no shortcut."""
+        return None
+
     def _is_symmetric(self) -> bool:
         """Whether the mass is unchanged when the support is turned end to end."""
         return False
@@ -53,7 +58,9 @@ class KernelLaw(DiscreteLaw):
         if self._is_symmetric():
             k = min(k, sum(self._ends) - k)
         ball = self._central_mass if k == self._centre else self._mass_ball
-        return certified(ball, k, exact=self._exact_mass, same_as=self._written_mass)
+        return certified(
+            ball, k, exact=self._exact_mass, same_as=self._written_mass, residue=self._residue
+        )
 
     def _central_mass(self, k: int) -> arb | Enclosure:
         """A mass near 1 is 1 less both tails, which keeps its logarithm and its complement."""
@@ -83,6 +90,11 @@ class KernelLaw(DiscreteLaw):
         else:
             is_upper = k >= self._centre
             tail = certified(
-                self._tail_ball, k, is_upper, exact=self._exact_tail, same_as=self._written_tail
+                self._tail_ball,
+                k,
+                is_upper,
+                exact=self._exact_tail,
+                same_as=self._written_tail,
+                residue=self._residue,
             )
         return tail if is_upper == upper else 1 - tail

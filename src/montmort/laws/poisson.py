@@ -26,6 +26,7 @@ class Poisson(FactorialLaw):
     """
 
     rate: Fraction
+    _tilting_parameter = "rate"  # A `Sweep` hands all its values to `_tilt` at once.
 
     def __init__(self, rate: Number) -> None:
         super().__init__(rate=or_symbol(positive, "rate", rate, or_zero=True))
@@ -54,6 +55,11 @@ class Poisson(FactorialLaw):
 
     def _terms(self, k: int) -> MassRatios:
         return MassRatios(self.rate.numerator, self.rate.denominator, (k,), ())
+
+    def _tilt(self, k: int, rate: Any) -> Any:
+        from montmort.numerics.doubles import tilts
+
+        return tilts.poisson(k, rate) if k >= 0 else None
 
     def _log_mass(self, k: int) -> arb:
         rate = to_ball(self.rate)

@@ -26,7 +26,10 @@ _NARROW = 10**6
 class WorstOf(DiscreteLaw):
     """The largest deviation, in votes, of `hypotheses` independent polls from n·p.
 
-    Each poll is Binomial(n, p), and n·p must be whole. The cdf is one poll's to the power M.
+    Each poll is Binomial(`n`, `p`), and n·p must be whole. The cdf is a power of one poll's.
+
+    >>> mm.WorstOf(hypotheses=1000, n=10, p="1/2").pmf(5).digits(4)
+    '0.8584'
     """
 
     hypotheses: int

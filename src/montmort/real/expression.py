@@ -5,15 +5,17 @@ Graphs can be deep (a sum of a million masses), so nothing here recurses.
 
 import operator
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, nmod
 
 from montmort.real import enclosure, special
 from montmort.real.enclosure import NOTHING, ONE, ZERO, Enclosure
 from montmort.real.exact import Rational, exact_power, not_rational
 
 _FOLDED_BITS = 2**12
+_LINEAR_NODES = 8
 _EXACT = 2**29  # More bits than are ever asked for.
 
 
@@ -62,6 +64,7 @@ class Kernel(NamedTuple):
     exact: Callable[..., Rational | None] | None = None
     symbolic: Callable[..., Any] | None = None
     same_as: Callable[..., Any] | None = None
+    residue: Callable[..., Any] | None = None
 
     def enclose(self) -> Enclosure:
         found = self.ball(*self.arguments)
@@ -168,6 +171,29 @@ def enclose(root: Node) -> Enclosure:
                 found = cast(Kernel, head).enclose()
             node.anchor, node.rest, node.bits = found.anchor, found.rest, bits
     return root
+
+
+def residue(root: Node, prime: int) -> Any:
+    """The value modulo a prime, if it is built briefly from one kernel that knows its own."""
+    nodes = list(islice(walk(root), _LINEAR_NODES + 1))
+    kernels = [node.head for node in nodes if isinstance(node.head, Kernel)]
+    if len(nodes) > _LINEAR_NODES or len(kernels) != 1 or not kernels[0].residue:
+        return None
+    values: dict[Node, Any] = {}
+    for node in nodes:
+        head = node.head
+        if isinstance(head, Kernel):
+            value = head.residue and head.residue(*head.arguments, prime=prime)
+        elif isinstance(head, fmpq):
+            value = nmod(head.p, prime) / head.q if head.q % prime else None
+        elif head in ("add", "multiply"):
+            value = PRIMITIVES[head].exact(*map(values.get, node.operands))
+        else:
+            return None
+        if value is None:
+            return None
+        values[node] = value
+    return values[root]
 
 
 Listing = list[tuple[fmpq | Kernel | str, list[int]]]

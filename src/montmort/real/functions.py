@@ -23,6 +23,7 @@ def certified(
     exact: Callable[..., Rational | None] | None = None,
     symbolic: Callable[..., Any] | None = None,
     same_as: Callable[..., Real | None] | None = None,
+    residue: Callable[..., Any] | None = None,
 ) -> Real:
     """A `Real` from a kernel. Each function is called, when needed, with `arguments`.
 
@@ -30,6 +31,8 @@ def certified(
     that shrinks as the precision grows. `exact` returns the rational value, or None if there is
     none, and calls `require_exact_size` first. `symbolic` returns a SymPy form, or None.
     `same_as` returns an equal `Real` whose terms may cancel against another value's, or None.
+    `residue` also gets a prime, and returns what `exact` would modulo that, or None; it is a
+    shortcut for `hash`.
 
     With named functions or methods and hashable arguments, the result can be pickled, and two
     such calls are known to be equal. Return a value near 1 as `1 - certified(its complement)`.
@@ -38,7 +41,7 @@ def certified(
     >>> mm.real.certified(lambda n: flint.arb(n).zeta(), 3).digits(20)
     '1.2020569031595942854'
     """
-    return Real(Node(Kernel(ball, arguments, exact, symbolic, same_as)))
+    return Real(Node(Kernel(ball, arguments, exact, symbolic, same_as, residue)))
 
 
 def is_symbolic(*values: object) -> bool:

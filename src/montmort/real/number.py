@@ -27,6 +27,7 @@ from montmort.real.expression import (
     from_listing,
     negative,
     quotient,
+    residue,
     to_listing,
 )
 from montmort.real.precision import working_precision
@@ -229,6 +230,9 @@ class Real:
 
     def __hash__(self) -> int:
         try:
+            # Python hashes a fraction as its size modulo a prime, with its sign.
+            if (found := residue(self._node, sys.hash_info.modulus)) is not None:
+                return hash(-int(-found) if found and self < 0 else int(found))
             return hash(self._fraction())
         except MontmortError:
             return hash(float(self))

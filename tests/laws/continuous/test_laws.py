@@ -228,7 +228,7 @@ def test_students_missing_moments():
         (mm.InvalidArgument, lambda: mm.Uniform(1, 1), "above low"),
         (mm.InvalidArgument, lambda: mm.Normal(0, 0), "standard_deviation must be"),
         (mm.InvalidArgument, lambda: mm.Normal(math.inf, 1), "mean must be"),
-        (mm.InvalidArgument, lambda: mm.Normal([0, 1], 1), "mean must be"),
+        (mm.InvalidArgument, lambda: mm.Normal([0, None], 1), "mean must be"),
         (mm.InvalidArgument, lambda: mm.Gamma(sqrt(2), 1), "shape must be rational"),
         (mm.InvalidArgument, lambda: mm.Beta(1, -1), "b must be"),
         (mm.InvalidArgument, lambda: mm.Exponential(1).icdf(1.5), "from 0 to 1"),

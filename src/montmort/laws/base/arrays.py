@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 # The gaps past which a fresh start is cheaper than a bridge of masses.
 _MASS_GAP, _TAIL_GAP = 128, 512
-_DENSE, _FEW_LOGS = 4000, 80
+_DENSE, _FEW_LOGS, _SHORT_SUPPORT = 4000, 80, 128
 _score = NormalDist().inv_cdf
 _UNDERFLOW = arb((1, -1076))
 
@@ -130,6 +130,8 @@ def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
             part[:] = np.nan
             if _is_scattered(ks) and _has_ratios(law):
                 part[:] = mass_runs.scattered_masses(law, ks, logarithm)
+            elif (found := law._closed_form(ks, None, logarithm)) is not None:
+                part[:] = found
             _by_runs(part, ks, _MASS_GAP, lambda run: mass_runs.masses(law, run, logarithm))
         _settle(part, ks, law.logpmf if logarithm else law.pmf)
     found = points.spread(values, nothing, nothing)
@@ -160,6 +162,8 @@ def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: 
             if found is None and (wanted.size < _DENSE or _is_scattered(ks[wanted])):
                 found = mass_runs.scattered_tails(law, ks[wanted], upper, logarithm)
             values[wanted] = np.nan if found is None else found
+        elif (found := law._closed_form(ks[wanted], upper, logarithm)) is not None:
+            values[wanted] = found
         if np.isnan(values).any():
             middle = int(np.count_nonzero(ks < law._centre))
             for side, half in ((False, slice(middle)), (True, slice(middle, None))):
@@ -194,6 +198,8 @@ def _by_runs(values: Floats, ks: NDArray[Any], gap: int, route: Callable[[Any], 
 
 def _visible(law: "DiscreteLaw", ks: NDArray[Any]) -> slice:
     """A span of the sorted points outside which both the mass and the small tail round to 0."""
+    if law._ends[1] - law._ends[0] < _SHORT_SUPPORT:
+        return slice(0, ks.size)
     centre, near = law._centre, 0
     if _has_ratios(law):
         # By Bernstein, the masses underflow about here. Looking for the very place would cost more.
@@ -298,9 +304,13 @@ def _looked_up(law: "DiscreteLaw", levels: Floats, upper: bool) -> tuple[Any, An
     else:
         first, last = sorted(law._quantile(to_level(q), upper) for q in extremes)
         first = max(first - 1, low)
-    if terms and 4 * levels.size + 4000 < last - first < 2**53:
+    guesses, is_sparse = None, 4 * levels.size + 4000 < last - first < 2**53
+    if is_sparse and terms:
         scores = sign * np.fromiter(map(_score, levels.tolist()), float)
         guesses = np.ceil(terms.offset_at(scores)).astype(np.int64) + (law._centre - first)
+    elif is_sparse and (rough := law._guess_quantiles(levels, upper)) is not None:
+        guesses = (rough - float(first)).astype(np.int64)
+    if guesses is not None:
         offsets = np.unique(np.append(guesses - 1, guesses).clip(0, last - first))
     elif 0 <= last - first < 500 * levels.size:
         offsets = np.arange(last - first + 1)

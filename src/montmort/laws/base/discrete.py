@@ -146,6 +146,14 @@ class DiscreteLaw(Law, Operators):
         """Balls at the working precision for a run of consecutive points, 0 in the holes."""
         return [Real(self._mass(k)).ball() if self._is_possible(k) else arb(0) for k in ks]
 
+    def _closed_form(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
+        """Masses (`upper` is None) or tails at sorted points, rounded or NaN; or None."""
+        return None
+
+    def _guess_quantiles(self, levels: Any, upper: bool) -> Any:
+        """Whole doubles that are nearly always the quantiles, or None. Any answer is safe."""
+        return None
+
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
         """The closed form of the mass, for symbols in k or in the parameters."""
         raise InvalidArgument(f"the mass of {self!r} has no closed form; give numbers, not symbols")

@@ -50,6 +50,14 @@ class Chances(Mapping[Any, Fraction]):
     def __len__(self) -> int:
         return len(self._weights)
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Chances):
+            return super().__eq__(other)
+        return self._weights.keys() == other._weights.keys() and all(
+            weight * other._total == other._weights[value] * self._total
+            for value, weight in self._weights.items()
+        )
+
     def __call__(self) -> dict[Any, Fraction]:
         if self._source is not None:
             raise self._source.refusal("a table of fractions would mislead")

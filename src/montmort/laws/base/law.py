@@ -3,16 +3,20 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from montmort.display import Displayed
 from montmort.errors import InvalidArgument
 from montmort.laws.base.arguments import is_array, shaped_sample, to_level
 from montmort.laws.base.record import Record, cached
 from montmort.laws.base.signatures import gives_log, gives_real, gives_value
+from montmort.parameters import Number
 from montmort.real import Real, is_symbolic, log, sqrt
 
 Sampler = Callable[[int, Any], Any]
+
+_PLAIN = frozenset({int, float, str, Fraction, dict})
 
 
 class Law(Record, Displayed, ABC):
@@ -28,6 +32,17 @@ class Law(Record, Displayed, ABC):
 
     # So many digits come quickly. `montmort eval` prints them unless it is asked for more.
     usual_digits: ClassVar[int] = 50
+
+    if not TYPE_CHECKING:
+
+        def __new__(cls, *values, **keywords):
+            """An array for a parameter that is annotated as a `Number` gives a `Sweep`."""
+            for value in (*values, *keywords.values()) if keywords else values:
+                if type(value) not in _PLAIN and is_array(value):
+                    sweep = _sweep(cls, value, values, keywords)
+                    if sweep is not None:
+                        return sweep
+            return object.__new__(cls)
 
     @gives_real
     def cdf(self, x: Any) -> Any:
@@ -192,3 +207,20 @@ class Law(Record, Displayed, ABC):
 
     def _either_quantile(self, q: Any, upper: bool) -> Any:
         return self._quantiles(q, upper) if is_array(q) else self._quantile(to_level(q), upper)
+
+
+def _sweep(family: Any, value: Any, values: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """The laws over these arguments, if `value` is an array in the place of a number; or None."""
+    code, hints = family.__init__.__code__, family.__init__.__annotations__
+    names = code.co_varnames[1 : code.co_argcount]
+    given = dict(zip(names, values, strict=False), **keywords)
+    is_number = (
+        hints.get(name) in (Number, Number | None) for name, x in given.items() if x is value
+    )
+    if getattr(value, "ndim", 1) == 0 or len(given) < len(values) + len(keywords):
+        return None
+    if not any(is_number):
+        return None
+    from montmort.laws.base.sweeps import Sweep
+
+    return Sweep(family, given)

@@ -85,6 +85,9 @@ class NomadDistance(_Distance):
     The oasis is one week off. `informed` of the `nomads` point at it, and `followers` in a
     celebrity's uniformly random direction; both err by a normal angle of deviation `noise_degrees`.
     The rest point anywhere. The tribe walks along the sum of these unit vectors.
+
+    >>> mm.NomadDistance(nomads=1, informed=0).mean().digits(6)
+    '1.27324'
     """
 
     def __init__(
@@ -105,9 +108,12 @@ class NomadDistance(_Distance):
 
 
 class NomadDistanceByChance(_Distance):
-    """`NomadDistance` when each nomad is informed with chance p, independently of the others.
+    """`NomadDistance` when each of the `nomads` is informed with chance `p`, independently.
 
     With one nomad, this is the law of following a nomad picked at random from any tribe.
+
+    >>> mm.NomadDistanceByChance(nomads=1, p=0.1, noise_degrees=5).mean().digits(6)
+    '1.15287'
     """
 
     def __init__(self, nomads: Number, p: Number, noise_degrees: Number = 5) -> None:

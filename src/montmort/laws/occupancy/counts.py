@@ -7,7 +7,7 @@ from itertools import product
 from types import ModuleType
 from typing import Any, ClassVar
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from montmort.errors import LimitExceeded
 from montmort.laws.base.discrete import DiscreteLaw
@@ -20,6 +20,7 @@ from montmort.parameters import Number, count
 from montmort.real import Real, certified, extra_precision, is_symbolic, lift, or_symbol
 
 _SHORT_BITS = 2**12
+_FEW_MASSES, _FEW_DRAWS = 1, 200
 
 
 class _Marked(KernelLaw):
@@ -68,6 +69,10 @@ class _Marked(KernelLaw):
     def _urns(self) -> Urns:
         return Urns(self.items, self.draws, self.marks)
 
+    @cached
+    def _table(self) -> list[fmpz] | None:
+        return sieve.table(self._urns)
+
     def _support(self) -> tuple[int, int]:
         return self._urns.ends
 
@@ -75,6 +80,11 @@ class _Marked(KernelLaw):
         return self._urns.is_possible(k)
 
     def _masses(self, ks: range) -> list[arb]:
+        if len(ks) > _FEW_MASSES and self._table:
+            total = arb(self.items) ** self.draws
+            return [self._table[k] / total for k in ks]
+        if len(ks) > _FEW_MASSES and self.marks == (0,) and self.draws <= _FEW_DRAWS:
+            return [arb(self._exact_mass(k)) for k in ks]
         cut = max(sieve.first_crowded(self._urns) - ks.start, 0)
         return self._urns.masses(ks[:cut]) + [
             sieve.crowded_ball(self._urns, k, at_least=False) if self._is_possible(k) else arb(0)
@@ -189,7 +199,11 @@ def items_and_draws(items: Any, draws: Any, name: str = "items") -> dict[str, An
 
 
 class Occupancy(_DrawnLaw):
-    """The number of distinct items in `draws` uniform draws, with replacement, from `items`."""
+    """The number of distinct items in `draws` uniform draws, with replacement, from `items`.
+
+    >>> mm.Occupancy(items=365, draws=23).cdf(22).digits(6)
+    '0.507297'
+    """
 
     items: int
     draws: int
@@ -205,7 +219,11 @@ class Occupancy(_DrawnLaw):
 
 
 class OutOfBag(_DrawnLaw):
-    """The number of rows that a bootstrap sample of `draws` rows, by default `rows`, leaves out."""
+    """The number of rows that a bootstrap sample of `draws` rows, by default `rows`, leaves out.
+
+    >>> mm.OutOfBag(rows=3).mean().fraction()
+    Fraction(8, 9)
+    """
 
     rows: int
     draws: int
@@ -220,9 +238,12 @@ class OutOfBag(_DrawnLaw):
 
 
 class DrawnExactly(_DrawnLaw):
-    """The number of items that are drawn exactly `times` times.
+    """The number of items that are drawn exactly `times` times, in `draws` draws from `items`.
 
     The support can have holes: if all draws but one are of items drawn once, so is the last.
+
+    >>> mm.DrawnExactly(times=1, items=3, draws=3).pmf([0, 1, 2, 3]).round(3)
+    array([0.111, 0.667, 0.   , 0.222])
     """
 
     times: int
@@ -238,7 +259,11 @@ class DrawnExactly(_DrawnLaw):
 
 
 class DrawnRepeatedly(_DrawnLaw):
-    """The number of items that are drawn twice or more."""
+    """The number of items that are drawn twice or more, in `draws` draws from `items`.
+
+    >>> mm.DrawnRepeatedly(items=3, draws=3).pmf(1).fraction()
+    Fraction(7, 9)
+    """
 
     items: int
     draws: int

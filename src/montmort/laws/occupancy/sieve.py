@@ -9,7 +9,7 @@ If W_i counts the draw sequences that mark i given items, whatever they do to th
 import math
 from collections.abc import Iterator
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 
 from montmort.errors import LimitExceeded
 from montmort.laws.occupancy.urns import Urns
@@ -25,6 +25,7 @@ _POWERS_IN_A_GCD = 30
 _OVERHEAD_BITS = 500
 _FEW_ITEMS = 200
 _CROWD = 50
+_TABLE_WORK = 2 * 10**9
 
 
 def exact_mass(urns: Urns, marked: int, budget: float = MAX_WORK) -> fmpq:
@@ -44,6 +45,19 @@ def exact_at_least(urns: Urns, marked: int, budget: float = MAX_WORK) -> fmpq:
         share = budget / max(marked - low, 1)
         return fmpq(1) - sum(exact_mass(urns, j, share) for j in range(low, marked))
     return _sieve(urns, marked, budget, at_least=True)
+
+
+def table(urns: Urns) -> list[fmpz] | None:
+    """How many sequences mark exactly j items, for each j; None unless that is quick.
+
+    These are the coefficients of Σ C(n, i) W_i (x - 1)^i, so one shift of a polynomial gives all.
+    """
+    n, bits = urns.items, urns.draws * math.log2(urns.items)
+    if n * (n + _OVERHEAD_BITS) * (bits + n) > _TABLE_WORK / len(urns.marks) ** 3:
+        return None
+    sums = [choose(n, i) * ways for i, ways in enumerate(_ways(urns, _sizes(urns, 0)))]
+    counts = fmpz_poly(sums)(fmpz_poly([-1, 1])).coeffs()
+    return counts + [fmpz(0)] * (n + 1 - len(counts))
 
 
 def first_crowded(urns: Urns) -> int:

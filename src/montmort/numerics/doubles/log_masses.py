@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_poly, fmpq
 
-from montmort.numerics.doubles import pairs
+from montmort.numerics.doubles import pairs, rounding
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.wide_tail import log_series, series_length
@@ -50,7 +50,7 @@ def evaluate(p: arb_poly, x: Any, radius: int, tolerance: float) -> tuple[Pair, 
     High terms are summed in plain doubles, as far as `tolerance` allows: the one in xʲ goes through
     at most 2j + 2 roundings. x is scaled by a power of two, which keeps the coefficients in range.
     """
-    scale = 2 ** radius.bit_length()
+    scale = 2 ** (radius - 1).bit_length()
     coefficients = [*p(arb_poly([0, scale])).coeffs(), arb(0), arb(0)]
     del coefficients[max(len(p), 2) :]
     values, reach = list(map(float, coefficients)), radius / scale
@@ -62,7 +62,7 @@ def evaluate(p: arb_poly, x: Any, radius: int, tolerance: float) -> tuple[Pair, 
     top = pairs.plain_horner(values[: paired - 1 : -1], x)
     found = pairs.horner(top, list(map(Pair.of_ball, coefficients[:paired])), x)
     lost = (paired + 2) ** 2 * 2.0**-103
-    errors = [lost * size + float(c.rad()) for size, c in zip(sizes, coefficients, strict=True)]
+    errors = [lost * sizes[j] + float(c.rad()) * reach**j for j, c in enumerate(coefficients)]
     return found, 1.01 * sum(errors[:2]), 1.01 * (sum(errors[2:]) + plain) + 2.0**-1000
 
 
@@ -102,3 +102,19 @@ def far(terms: MassRatios, start: arb, t: Any) -> tuple[Pair, Any]:
     line = steps * Pair.of_ball(slope) + Pair.of_ball(start)
     error += np.abs(steps.value) * (2.0**-98 * abs(float(slope)) + 2 * float(slope.rad()))
     return total + line, error + 2.0**-98 * abs(float(start)) + 2 * float(start.rad())
+
+
+def nearest_powers(start: arb, slope: arb, t: Any, logarithm: bool, complement: bool) -> Any:
+    """exp(start + slope·t) or 1 less it, or the log of that, rounded, with NaN where in doubt.
+
+    `start` and `slope` are negative and good to 110 bits, and t is an int64 array of t ≥ 0.
+    """
+    if not slope < -(2.0**-500) or not start < -(2.0**-500):
+        return None
+    logs = Pair.of_whole(t) * Pair.of_ball(slope) + Pair.of_ball(start)
+    error = -(2.0**-99) * logs.value
+    if logarithm and not complement:
+        return rounding.nearest(logs, error)
+    error = np.where(logs.value > -(2.0**21), 2 * error + pairs.EXP_ERROR, np.inf)
+    nearest = rounding.nearest_logs if logarithm else rounding.nearest_chances
+    return nearest(*pairs.exp(logs), error, complement)
