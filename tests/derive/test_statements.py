@@ -24,6 +24,9 @@ HERE = Path(__file__).parent
 RULES = {"=": "equal", "<=": "at_most", "<": "below", "->": "tends_to"}
 x, y = sp.symbols("x y", real=True)
 n, k = sp.symbols("n k", integer=True)
+SEQUENCES = {c: sp.IndexedBase(c, real=True) for c in "ABPQ"}
+SEQUENCES |= {c: sp.IndexedBase(c, positive=True) for c in "UV"}
+SEQUENCES["W"] = sp.IndexedBase("W", nonnegative=True)
 
 
 def obligations():
@@ -57,6 +60,7 @@ def name(row):
 def status(row, evaluate=True):
     symbols = {c: sp.Symbol(c, real=True) for c in "abcdjkmnpqrtxyzM"}
     symbols |= {c: sp.Symbol(c, integer=True) for c in row["integers"]}
+    symbols |= SEQUENCES | {"every": derive.every, "some": derive.some}
     lhs, rhs = (sp.sympify(row[side], symbols, evaluate=evaluate) for side in ("lhs", "rhs"))
     where = [sp.sympify(each, symbols) for each in row["where"]]
     sides = (lhs, symbols["n"], rhs) if row["rule"] == "tends_to" else (lhs, rhs)

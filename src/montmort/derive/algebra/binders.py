@@ -1,4 +1,4 @@
-"""Normal forms of integrals, limits, sums and series.
+"""Normal forms of integrals, limits, sums, series and products.
 
 `diverges(binder)` only serves to state a goal: it converts to 0 if the binder converges.
 """
@@ -10,6 +10,8 @@ from montmort.derive.analysis.integrals import Integration
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context
+from montmort.derive.language.facts import NONZERO, POSITIVE
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term, TooHard
 
@@ -44,3 +46,17 @@ def _limit(algebra: "Algebra", term: Term, binder: Term) -> Ratio:
     if value.uses("infinity"):
         return algebra.stuck(term)
     return algebra.number(0) if term.op == "diverges" else algebra.convert(value)
+
+
+def product(region: Context, binder: Term) -> Term:
+    """Through a sum of logarithms, with the sign and any factor of 0 set apart."""
+    index, factor, first, last = binder.args
+    size = region.normal(last - first + 1).term.whole
+    if size is not None and 0 <= size <= sums.MAX_WRITTEN_OUT:
+        return t.mul(*(t.body_at(binder, first + i) for i in range(size)))
+    _, body, inside = sums.opened(binder, region)
+    if inside.holds(body, POSITIVE, 1):
+        return t.exp_of_sum(binder)
+    flips = t.power(-1, Term("sum", index, t.switch(factor, 1, 0, 0), first, last))
+    whole = flips * t.exp_of_sum(Term("product", index, t.absolute(factor), first, last))
+    return t.switch(Term("every", *binder.args, label=sorted(NONZERO)), 0, 0, whole)

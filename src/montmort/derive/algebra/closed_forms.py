@@ -30,12 +30,13 @@ class Piece(NamedTuple):
     ratio: Term
 
 
-def opened(binder: Term, region: C) -> tuple[Term, Term, C]:
+def opened(binder: Term, region: C, *others: Term) -> tuple[Term, Term, C]:
     """A new index, the body at that index, and the region in which it runs over its range."""
-    index = region.fresh(binder, integer=binder.op != "integral")
+    index = region.fresh(binder, *others, integer=binder.op != "integral")
     gaps = (side * (index - end) for side, end in zip((1, -1), binder.args[2:], strict=False))
     inside = region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
-    return index, t.body_at(binder, index), inside
+    body = t.body_at(binder, index)
+    return index, body, inside.about(body)
 
 
 class Summation:

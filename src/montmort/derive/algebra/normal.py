@@ -14,7 +14,7 @@ from montmort.derive.algebra import binders, circular
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context, Form
-from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, POSITIVE, direction
+from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, direction
 from montmort.derive.language.ratios import MAX_DEGREE, Field, Full, Ratio
 from montmort.derive.language.terms import ONE, Term, TooHard
 from montmort.derive.language.values import MAX_EXACT_FACTORIAL
@@ -63,6 +63,8 @@ class Algebra:
                 return self._switch(term)
             case "sum" | "series" | "integral" | "limit" | "diverges":
                 return binders.convert(self, term)
+            case "product":
+                return self.convert(binders.product(self.region, term))
             case "every":
                 return self.atom(term)
         args = [self.convert(arg) for arg in term.args]
@@ -177,9 +179,9 @@ class Algebra:
         if c is not None and c.q == 1 and _is_modest(base, c):
             return base ** int(c.p)
         unchanged = t.Term("pow", base.term, exponent.term)
-        if base.value == 0:
+        if self.region.signs(base.term) == NULL:
             if self.region.signs(exponent.term) == POSITIVE:
-                return base
+                return self.number(0)
             return self.stuck(unchanged, exponent.term)
         if c is not None and c.q != 1 and _is_modest(base, c):
             roots = (self._root(f, c * times) for f, times in self._magnitudes(base, True))

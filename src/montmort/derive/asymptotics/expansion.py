@@ -135,6 +135,8 @@ class Expansion(s.Arithmetic):
                 return self._with_tail(f)
             case "binomial":
                 return self._binomial(u, f.args[1])
+            case "product":
+                return self.of(t.exp_of_sum(f))
             case "sum" | "series":
                 return partial_sums.expand(self, f)
         raise TooHard(f"no rule gives the growth of this {f.op}")

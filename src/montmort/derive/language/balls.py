@@ -38,7 +38,7 @@ def evaluate(t: Term, point: Point, bits: int = BITS, terms: int = MAX_TERMS) ->
 
 def cost(t: Term) -> int:
     """Roughly, the work of one evaluation."""
-    return 1 + len(t.text) // (40 if "sum[" in t.text else 300)
+    return 1 + len(t.text) // (40 if "@0" in t.text else 300)
 
 
 def signs_at(t: Term, point: Point, bits: int = BITS, terms: int = MAX_TERMS) -> Signs:
@@ -83,6 +83,15 @@ def _order(index: Term, body: Term) -> fmpq:
     if body.op == "pow" and body.args[1].op == "number":
         return fmpq(body.args[1].label * _order(index, body.args[0]))
     return fmpq(-1 if body == index else 0)
+
+
+def _folded(combine: Callable[[Value, Value], Value], values: Iterator[Value], unit: int) -> Value:
+    total: Value = fmpq(unit)
+    for value in values:
+        total = combine(total, value)
+        if isinstance(total, fmpq) and total.height_bits() > MAX_BITS:
+            total = arb(total)
+    return total
 
 
 class _Evaluation:
@@ -131,6 +140,8 @@ class _Evaluation:
                 return fmpq(all(each <= signs for each in found))
             case "sum":
                 return self._sum(*t.args)
+            case "product":
+                return _folded(operator.mul, self._along(*t.args), 1)
             case "series" if (order := _order(*t.args[:2])) > 1:
                 if (start := whole(self.value(t.args[2]))) > 0:
                     with working_precision(2 * BITS):  # More would be slow.
@@ -141,15 +152,10 @@ class _Evaluation:
         start, stop = whole(self.value(first)), whole(self.value(last)) + 1
         if _order(index, body) == 1 and 0 < start < stop - self.terms:
             return arb(stop).digamma() - arb(start).digamma()
-        total: Value = fmpq(0)
-        for value in self._along(index, body, first, last):
-            total += value
-            if isinstance(total, fmpq) and total.height_bits() > MAX_BITS:
-                total = arb(total)
-        return total
+        return _folded(operator.add, self._along(index, body, first, last), 0)
 
     def _along(
-        self, index: Term, body: Term, first: Term, last: Term, reversible: bool = False
+        self, index: Term, body: Term, first: Term, last: Term, *, reversible: bool = False
     ) -> Iterator[Value]:
         indices = range(whole(self.value(first)), whole(self.value(last)) + 1)
         size = indices.stop - indices.start

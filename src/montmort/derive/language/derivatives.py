@@ -36,6 +36,8 @@ def differentiate(f: Term, x: Term) -> Term:
         return exponent * lowered * differentiate(base, x)
     if slope := _slope(f):
         return slope(args[0]) * differentiate(args[0], x)
+    if f.op == "product":
+        return differentiate(t.exp_of_sum(f), x)
     if f.op == "guarded":
         return differentiate(args[0], x) + 0 * args[0]
     if f.op == "switch":

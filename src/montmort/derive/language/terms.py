@@ -17,7 +17,7 @@ MAX_BITS = 200_000
 
 # The arguments of these are (index, body, *range), and the index is bound in the body.
 # "every" is 1 if the body has one of the signs in its label at each index, and otherwise 0.
-BINDERS = ("sum", "series", "integral", "limit", "every")
+BINDERS = ("sum", "product", "series", "integral", "limit", "every")
 # Functions of which nothing is known, except the signs that they may have.
 OPAQUE = {
     "function": frozenset([-1, 0, 1]),
@@ -199,6 +199,12 @@ def integral(x: Term, body: Term, low: Term, high: Term) -> Term:
     if low == -INFINITY and high != INFINITY:
         return bind("integral", x, substitute(body, {x: -x}), -high)
     return bind("integral", x, body, *(end for end in (low, high) if end not in INFINITIES))
+
+
+def exp_of_sum(product: Term) -> Term:
+    """A product as exp of a sum. That is defined only where every factor is positive."""
+    index, body, *ends = product.args
+    return exp(Term("sum", index, log(body), *ends))
 
 
 def body_at(binder: Term, index: Operand) -> Term:

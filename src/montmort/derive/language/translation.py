@@ -66,7 +66,7 @@ class Translator:
         if isinstance(expr, sp.IndexedBase):
             raise InvalidArgument(f"the sequence {expr} needs an index, as in {expr}[i]")
         if expr.is_Symbol:
-            return self._indices.get(expr) or self._symbol(expr)
+            return self._indices.get(expr) or self.symbol(expr)
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
         if expr.func in READINGS:
@@ -92,7 +92,7 @@ class Translator:
             raise TooHard(f"{symbol} cannot vary freely")
         return x
 
-    def _symbol(self, symbol: Expr) -> Term:
+    def symbol(self, symbol: Expr) -> Term:
         if symbol not in self.symbols:
             _require_real(symbol)
             if any(str(other) == str(symbol) and not other.is_Dummy for other in self.symbols):
@@ -185,6 +185,8 @@ class Translator:
             return t.integral(index, body, self.end(first), self.end(last))
         op = "series" if last == sp.oo else "sum"
         ends = [self.term(first)] + ([] if op == "series" else [self.term(last)])
+        if isinstance(expr, sp.Product) and op == "sum":
+            return t.bind("product", index, body, *ends)
         if isinstance(expr, sp.Product):
             return t.guarded(t.exp(t.bind(op, index, t.log(body), *ends)), ZERO)
         return t.bind(op, index, body, *ends)
@@ -267,6 +269,7 @@ _BACK = {
     "add": sp.Add,
     "mul": sp.Mul,
     "sum": lambda k, body, a, b, **_: sp.Sum(body, (k, a, b)),
+    "product": lambda k, body, a, b, **_: sp.Product(body, (k, a, b)),
     "series": lambda k, body, a, **_: sp.Sum(body, (k, a, sp.oo)),
     "integral": lambda x, body, a=-sp.oo, b=sp.oo, **_: sp.Integral(body, (x, a, b)),
     "limit": lambda n, body, **_: sp.Limit(body, n, sp.oo),

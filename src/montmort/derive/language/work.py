@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-BUDGET = 120_000
+BUDGET = 170_000
 PATIENCE = 12_000
 MAX_NESTING = 36
-MAX_BUILT = 800_000
+MAX_BUILT = 1_100_000
 
 _ALLOWED: ContextVar[list[int] | None] = ContextVar("allowed", default=None)
 
@@ -41,6 +41,7 @@ class Work:
 
     def __init__(self, hopeless: Callable[[], object] | None = None) -> None:
         self.left, self.nesting, self._hopeless = BUDGET, 0, hopeless
+        self._reserve = 0
         self.answers: dict[object, object] = {}  # The guesses that are paid for.
 
     def spend(self, amount: int) -> None:
@@ -48,8 +49,21 @@ class Work:
         if self._hopeless and self.left < BUDGET - PATIENCE:
             hopeless, self._hopeless = self._hopeless, None
             self.left = -1 if hopeless() else self.left
-        if self.left < 0:
+        if self.left < self._reserve:
             raise Exhausted
+
+    def within(self, share: int, attempt: Callable[[], bool]) -> bool:
+        """An attempt that needs more than its share fails, and leaves the rest for others."""
+        outer = self._reserve
+        self._reserve = max(outer, self.left - share)
+        try:
+            return attempt()
+        except Exhausted:
+            if not outer <= self.left < self._reserve:
+                raise
+            return False
+        finally:
+            self._reserve = outer
 
     @contextmanager
     def nested(self) -> Iterator[bool]:

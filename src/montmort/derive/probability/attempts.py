@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 import sympy as sp
 
+from montmort.derive.guess import matching
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NONNEGATIVE, NULL, Fact, Signs
 from montmort.derive.language.statements import Statement
@@ -21,7 +22,6 @@ from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.probability.search import guesses, weights, wording
-from montmort.derive.prover import matching
 from montmort.derive.prover.problems import Premise, Problem, Unproved
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
@@ -96,7 +96,8 @@ class Attempts:
     def _rewritten(self, premise: Premise) -> list[Premise]:
         """The lemma as it is given, and at the values that the step suggests. One must apply."""
         step = self.setting.given.statement
-        options = [premise.values, *matching.guesses(premise.statement, premise.values, step)]
+        guesses = matching.guesses(premise.statement, premise.values, step)
+        options = [premise.values, *(values for values, _ in guesses)]
         found, obstacles = [], []
         for values in options:
             try:

@@ -174,6 +174,7 @@ def by_differences(goal: "Goal") -> bool:
             m, base = region.fresh(f, integer=True), t.substitute(f, {n: start})
             # From start up to n - 1: so m + 1 is within each of the upper bounds on n.
             last = tuple(Bound(bound.value - 1) for bound in upper)
+            last += (Bound(n - 1),) if region.universals else ()
             path = region.assuming(*between(m, Bounds((Bound(start),), last)))
             rise = t.substitute(f, {n: m + 1}) - t.substitute(f, {n: m})
             if (

@@ -49,7 +49,7 @@ def _meets_own_condition(region: "Region", term: Term, depth: int) -> bool:
     if term.op in FUNCTIONS:
         return FUNCTIONS[term.op].defined(region, depth, *term.args)
     match term.op:
-        case "sum":
+        case "sum" | "product":
             first, last = term.args[2:]
             whole = region.is_whole(first) and region.is_whole(last)
             return whole and region.holds(last - first + 2, POSITIVE, depth)

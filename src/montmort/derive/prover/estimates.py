@@ -175,6 +175,9 @@ def by_one_logarithm(goal: "Goal") -> bool:
     side = direction(region.signs(b))
     if not side or any(atom in a.atoms for atom, _ in chosen):
         return False
+    undone = goal.depth and not goal.spent and u.uses("sum") and 0 not in region.signs(b)
+    if undone and goal.follows(side * (u - t.exp(-a.term / b))):
+        return True
     estimate = a.term + b * (1 - 1 / u if side > 0 else u - 1)
     exact_only_at_one = goal.strict and 0 not in region.signs(b * (u - 1))
     return goal.follows(estimate, NONNEGATIVE if exact_only_at_one else None)
@@ -253,7 +256,14 @@ def term_by_term(goal: "Goal") -> bool:
         slope = goal.ratio.coefficients(atom)[1]
         rest, summand = rest - slope * atom, summand + slope * t.body_at(atom, k)
     gaps = Fact(k - same[0].args[2], NONNEGATIVE), Fact(k - same[0].args[3], NONPOSITIVE)
-    return goal.follows(summand + rest / size, None, *gaps)
+    share = summand + rest / size
+    if goal.follows(share, None, *gaps):
+        return True
+    # The sum is the same when it is taken backwards.
+    backwards = t.substitute(share, {k: t.add(*same[0].args[2:]) - k})
+    return share.uses(*t.OPAQUE) and goal.region.assuming(*gaps).holds(
+        share + backwards, goal.signs
+    )
 
 
 def by_boxes(goal: "Goal") -> bool:

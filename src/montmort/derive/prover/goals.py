@@ -6,6 +6,7 @@ are stacked. Sample points serve only to give up early on a goal that is false.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from montmort.derive.language import balls
@@ -24,12 +25,15 @@ from montmort.derive.language.facts import (
 )
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term, TooHard
-from montmort.derive.prover import calculus, estimates
+from montmort.derive.language.work import BUDGET, Exhausted
+from montmort.derive.prover import binomials, calculus, estimates, intervals, polynomials, sequences
 
 if TYPE_CHECKING:
     from montmort.derive.prover.region import Region
 
 MAX_DEPTH = 6
+# The work that one rule may spend on a goal, at each depth.
+SHARES = (10_000, 6_000, 15_000, 40_000, 80_000, *[BUDGET] * 4)
 MAX_ENUMERATED = 120
 _PROVED = -2
 
@@ -59,6 +63,8 @@ def shows(
     if region.empty:
         return True
     try:
+        if (region := region.about(term)).empty:
+            return True
         ratio = region.normal(term)
         if ratio.value is not None:
             return balls.signs_of(ratio.value) <= signs
@@ -72,10 +78,14 @@ def shows(
             region.goals[attempt] = MAX_DEPTH
         for level in range(region.goals.get(attempt, -1) + 1, depth + 1):
             region.goals[attempt] = level  # Set first, so that a goal never rests on itself.
-            with region.work.nested() as room:
-                if room and _attempt(Goal(region, ratio, signs, level, spent)):
-                    region.goals[key] = _PROVED
-                    return True
+            try:
+                with region.work.nested() as room:
+                    if room and _attempt(Goal(region, ratio, signs, level, spent)):
+                        region.goals[key] = _PROVED
+                        return True
+            except Exhausted:
+                region.goals[attempt] = level - 1  # With a larger share it may yet succeed.
+                raise
     except TooHard:
         pass
     return False
@@ -98,6 +108,8 @@ def possible_signs(
 
 def is_plausible(region: "Region", term: Term, signs: Signs) -> bool:
     points: Iterable[balls.Point] = region.samples if term.free else [{}]
+    if term.uses(*t.OPAQUE):
+        points = region.samples_with_data
     for point in points:
         region.work.spend(balls.cost(term))
         if balls.signs_at(term, point, terms=balls.FEW_TERMS).isdisjoint(signs):
@@ -125,7 +137,7 @@ def _attempt(goal: Goal) -> bool:
         return any(either)
     rules = []
     if irreducible and goal.signs != NULL:
-        rules += estimates.COSTLY if goal.depth else estimates.CHEAP
+        rules += _COSTLY if goal.depth else estimates.CHEAP
     if goal.depth:
         rules += [_by_sine, _from_both_sides, _by_enumeration, *calculus.RULES, _by_cases]
     return any(_tries(rule, goal) for rule in rules)
@@ -133,9 +145,27 @@ def _attempt(goal: Goal) -> bool:
 
 def _tries(rule: Callable[[Goal], bool], goal: Goal) -> bool:
     try:
-        return rule(goal)
+        share = SHARES[goal.depth + (rule is estimates.by_logarithms)]  # That only restates a goal.
+        return goal.region.work.within(share, partial(rule, goal))
     except TooHard:
         return False
+
+
+_COSTLY = [
+    polynomials.by_ordering,
+    intervals.by_taylor_series,
+    sequences.by_one_term,
+    sequences.by_cauchy_schwarz,
+    binomials.by_one_binomial_term,
+    binomials.by_a_longer_sum,
+    *estimates.COSTLY,
+    sequences.by_a_line,
+    sequences.by_naming,
+    polynomials.by_an_equation,
+    polynomials.by_a_quadratic_condition,
+    intervals.by_cutting,
+    intervals.by_one_variable_for_several,
+]
 
 
 def _by_factors(goal: Goal) -> bool:

@@ -31,6 +31,24 @@ _FAR = [fmpq(10) ** (side * e) for e in (3, 4, 6, 9, 12, 20, 40, 100, 400) for s
 _VANISHING = ("add", "sin", "cos")
 _SHARES = [fmpq(*pair) for pair in [(1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 3), (2, 3)]]
 
+# All of one sequence is drawn from one of these, so that a condition on each term is often met.
+_POOLS = [
+    [fmpq(top, bottom) for top in tops]
+    for tops, bottom in [
+        ((0, 1, 2), 1),
+        ((-1, 1), 1),
+        ((1, 2, 3, 5, 9), 1),
+        (range(-3, 4), 1),
+        ((1, 2, 5, 9), 10),
+        (range(5), 4),
+        (range(-4, 5), 5),
+        ((1, 10, 100, 1000, 10_000), 100),
+        ((-1, -2, -5, -9), 4),
+        ((1,), 1),
+        ((3, 4, 5, 40), 1),
+    ]
+]
+
 
 class Sample(dict[Term, balls.Value]):
     """A variable that no fact mentions may take any value, so it gets one when first asked."""
@@ -54,6 +72,17 @@ class Sample(dict[Term, balls.Value]):
         size = fmpq(draw.randint(1, 9), 1 if x.op == "integer" else draw.choice((1, 3, 7, 20)))
         self[x] = size * draw.choice((1, -1))
         return self[x]
+
+
+def arbitrary(point: Sample, applied: Term) -> fmpq:
+    """A model in which the point's seed fixes each value, at rational arguments."""
+    if any(arg.op != "number" for arg in applied.args):
+        raise KeyError(applied)
+    pool = random.Random(f"{point.seed} {applied.label}").choice(_POOLS)
+    value, signs = random.Random(f"{point.seed} {applied.text}").choice(pool), OPAQUE[applied.op]
+    fits = balls.signs_of(value) <= signs
+    point[applied] = value = value if fits else max(signs, key=abs) * (abs(value) or fmpq(1))
+    return value
 
 
 def _numbers(terms: Iterable[Term], point: balls.Point) -> list[fmpq]:
@@ -133,6 +162,20 @@ def samples(region: "Region") -> list[Sample]:
         return inherited
     new = (point for point in candidates(region, ()) if may_contain(region, point))
     return inherited + list(islice(new, SAMPLES - len(inherited)))
+
+
+def with_data(region: "Region") -> list[Sample]:
+    """Points with values for the opaque functions too, at which every fact certainly holds."""
+    found = list(region.parent.samples_with_data) if region.parent else []
+    for i, plain in enumerate(2 * region.samples):
+        found.append(plain.changed({}))
+        found[-1].seed, found[-1].model = plain.seed + 100 * i, arbitrary
+
+    def is_inside(point: Sample) -> bool:
+        region.work.spend(2)
+        return all(balls.signs_at(f, point, terms=balls.FEW_TERMS) <= s for f, s in region.facts)
+
+    return list(islice(filter(is_inside, found), SAMPLES))
 
 
 def landmarks(region: "Region", terms: Sequence[Term]) -> Landmarks:

@@ -7,13 +7,14 @@ import sympy as sp
 
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
+from montmort.derive.guess import matching
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact, Signs
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
 from montmort.derive.language.work import Exhausted, Work
-from montmort.derive.prover import consistency, definedness, matching
+from montmort.derive.prover import consistency, definedness
 from montmort.derive.prover.goals import MAX_DEPTH
 from montmort.derive.prover.region import Region, implied_by
 from montmort.errors import InvalidArgument
@@ -150,7 +151,7 @@ class Problem:
         values = dict(self._moved)
         for symbol, x in translator.symbols.items():
             if symbol not in premise.values:
-                self.term(symbol)  # This refuses a namesake with other assumptions.
+                self.translator.symbol(symbol)  # This refuses a namesake with other assumptions.
                 continue
             values[x] = value = self.term(premise.values[symbol])
             self.require_defined(region, value)
@@ -189,20 +190,36 @@ class Problem:
     def _facts_from(self, premise: Premise, region: Region) -> list[Fact]:
         """The lemma as it is given, and at the values that the step suggests. One must apply."""
         facts, obstacles = [], []
-        for values in [premise.values, *matching.guesses(*premise[:2], self.statement)]:
+        for values, ranges in [
+            (premise.values, ()),
+            *matching.guesses(*premise[:2], self.statement),
+        ]:
             try:
-                left, right = self.instance(premise._replace(values=values), region)
-                if premise.cited:
-                    # To cite log(q(x)) is to say that q is positive; but nothing may limit x.
-                    needs = [f for f in implied_by(right - left) if f.term.uses(*t.OPAQUE)]
-                    self.require_defined(region.assuming(*needs), left, right)
-                    facts += needs
-                facts.append(Fact(right - left, SIGNS[premise.statement.relation]))
+                facts += self._over(ranges, premise._replace(values=values), region)
             except (Unproved, TooHard, InvalidArgument) as obstacle:
                 obstacles.append(obstacle)
         if not facts:
             raise obstacles[0]
         return list(dict.fromkeys(facts))
+
+    def _over(self, ranges: Sequence[Expr], premise: Premise, region: Region) -> list[Fact]:
+        """The lemma at every index of these ranges, which are those of sums in the step."""
+        if ranges:
+            symbol, first, last = ranges[0]
+            ends = [self.term(end) for end in (first, last)[: 1 + (last != sp.oo)]]
+            with self.translator.bound(symbol, integer=True) as k:
+                gaps = (side * (k - end) for side, end in zip((1, -1), ends, strict=False))
+                self.require_defined(region, *ends)
+                inside = region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
+                facts = self._over(ranges[1:], premise, inside)
+            return [Fact(t.bind("every", k, f, *ends, label=sorted(s)), POSITIVE) for f, s in facts]
+        left, right = self.instance(premise, region)
+        needs = []
+        if premise.cited:
+            # To cite log(q(x)) is to say that q is positive; but nothing may limit x.
+            needs = [fact for fact in implied_by(right - left) if fact.term.uses(*t.OPAQUE)]
+            self.require_defined(region.assuming(*needs), left, right)
+        return [*needs, Fact(right - left, SIGNS[premise.statement.relation])]
 
 
 def _domain(statement: Statement, translator: Translator) -> Cases:

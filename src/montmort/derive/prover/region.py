@@ -27,8 +27,10 @@ from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
 from montmort.derive.language.work import Work
 from montmort.derive.prover import definedness, goals, points
+from montmort.derive.prover.instances import indices
 
 MAX_ROOTS = 12
+MAX_INSTANCES = 24
 
 
 class Region:
@@ -43,6 +45,8 @@ class Region:
         # Facts about products, which say nothing of any one factor until a case is chosen.
         self.tangled: tuple[Fact, ...] = ()
         self.universals: tuple[Term, ...] = parent.universals if parent else ()
+        self.instances: frozenset[Fact] = parent.instances if parent else frozenset()
+        self._about: dict[Term, Region] = {}
         self.goals: dict[object, int] = {}
         self.integrals: dict[Term, Any] = {}
         self._forms: dict[Term, Form] = {}
@@ -72,6 +76,10 @@ class Region:
     @cached_property
     def samples(self) -> list[points.Sample]:
         return points.samples(self)
+
+    @cached_property
+    def samples_with_data(self) -> list[points.Sample]:
+        return points.with_data(self)
 
     @cached_property
     def variables(self) -> frozenset[Term]:
@@ -136,15 +144,38 @@ class Region:
             if not _is_doubtful(fact) or region.is_defined(fact.term, 2):
                 region = region.assuming(fact)
             else:
-                parent, region = region, Region(self.work, region)
-                region.facts, region.tangled = (*parent.facts, fact), parent.tangled
+                region = region._child(fact)
         return region
+
+    def about(self, term: Term) -> "Region":
+        """The same points, with the universal facts stated for the indices in the term."""
+        if not self.universals or len(self.instances) >= MAX_INSTANCES:
+            return self
+        if term not in self._about:
+            self._about[term] = self  # The range is checked by goals, which come back here.
+            try:
+                new = self._instances(term) - self.instances
+            finally:
+                del self._about[term]
+            child = self._child()
+            child.instances |= new
+            # An instance may be universal in a second index.
+            self._about[term] = child.given(new).about(term) if new else self
+        return self._about[term]
+
+    def _instances(self, term: Term) -> set[Fact]:
+        places = ((each, u) for each in self.universals for u in indices(each, [term], self))
+        return {Fact(t.body_at(each, u), frozenset(each.label)) for each, u in places}
+
+    def _child(self, *facts: Fact) -> "Region":
+        """With facts that are recorded, but not yet used."""
+        child = Region(self.work, self)
+        child.facts, child.tangled, child.empty = self.facts + facts, self.tangled, self.empty
+        return child
 
     def _with(self, fact: Fact) -> "Region":
         self.work.spend(10)
-        child = Region(self.work, self)
-        child.facts += (fact,)
-        child.tangled = self.tangled
+        child = self._child(fact)
         if fact.term.op == "every" and fact.signs == POSITIVE:
             child.universals += (fact.term,)
         factor, signs = self._reduce(fact)
@@ -208,8 +239,12 @@ class Region:
             # A part left as written may still hold a solved atom, and so close a circle.
             if atom.op in _ELIMINATION and {atom, *self.solved}.isdisjoint(value.walk())
         ]
-        if not options:
-            return []
+        if not options:  # A product that is known is a sum of logarithms that is known.
+            return [
+                Fact(atom.args[0] - t.log(value), NULL)
+                for atom, value, _ in parent._linear(zero)
+                if atom.op == "exp" and atom.uses("sum") and parent.holds(value, POSITIVE)
+            ]
         _, atom, value = min(options)
         self.solved[atom] = value
         stale = [Fact(*each) for each in parent.known.items() if atom in each[0].walk()]

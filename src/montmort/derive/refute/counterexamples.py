@@ -23,7 +23,7 @@ from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import SIDE, Problem
 from montmort.derive.prover.region import Region
 from montmort.derive.refute import divergence, subsequences
-from montmort.derive.refute.models import Model, fitted
+from montmort.derive.refute.models import LONG_DATA, SHORT_DATA, Model, fitted
 from montmort.real.precision import working_precision
 
 QUICK, THOROUGH = 24, 700
@@ -70,21 +70,23 @@ class Search:
     def _inside(self, tries: int, marks: points.Landmarks) -> Iterator[Sample]:
         """Points certain to lie in the domain; with no model, but for what it says of functions."""
         facts = [fact for fact in self.region.facts if self.model or not fact.term.uses(*t.OPAQUE)]
-        found: Iterator[Sample]
-        if self.model:
-            near = self.model.near(self.region, self.variables)
-            plain = list(points.candidates(near, self.variables, marks, tries))
-            # Each point is tried again with other data, which its seed fixes.
-            again = islice(cycle(plain), tries) if self.model.data else plain
-            found = (self._with_model(point, seed) for seed, point in enumerate(again))
-        else:
-            found = points.candidates(self.region, self.variables, marks, tries)
+        found = (
+            self._with_model(self.model, tries, marks)
+            if self.model
+            else points.candidates(self.region, self.variables, marks, tries)
+        )
         return (point for point in found if self._satisfies(point, facts))
 
-    def _with_model(self, plain: Sample, seed: int) -> Sample:
-        point = plain.changed({})
-        point.seed, point.model = seed, self.model
-        return fitted(point, self.region.facts)
+    def _with_model(self, model: Model, tries: int, marks: points.Landmarks) -> Iterator[Sample]:
+        """Each point is tried again with other data, which its seed fixes."""
+        rounds = [(SHORT_DATA, tries), (LONG_DATA, tries // 10)] if model.data else [(0, tries)]
+        for length, count in rounds:
+            near = model.near(self.region, self.variables, length or SHORT_DATA)
+            plain = points.candidates(near, self.variables, marks, count)
+            for seed, place in enumerate(islice(cycle(plain), count) if model.data else plain):
+                point = place.changed({})
+                point.seed, point.model = seed, model
+                yield fitted(point, self.region.facts)
 
     def has_point(self) -> bool:
         if any(map(self._is_as_assumed, self._inside(QUICK, {}))):
@@ -168,10 +170,12 @@ class Search:
         enclosures: dict[Term, balls.Value] = {}
         for i, side in enumerate(sides if closing else ()):
             # Balls cannot add up a series, a long sum or an integral, but algebra may.
-            if side.uses("sum", *_ENDLESS) and _value(side, point, self.bits) is None:
+            if side.uses("sum", "product", *_ENDLESS) and _value(side, point, self.bits) is None:
                 closed = self._closed(self._in_general(side), _as_terms(point))
                 sides[i] = enclosed(closed, Region(self.region.work), enclosures)
-        failure = self._failure(sides, point.changed(enclosures), closing and not enclosures)
+        fuller = point.changed(enclosures)
+        failure = self._failure(sides, fuller, closing and not enclosures)
+        point |= {x: value for x, value in fuller.items() if x.op in t.OPAQUE}  # Drawn meanwhile.
         if failure is None or not self._is_as_assumed(point):
             return None
         named = self._named(point) | self._data(point)

@@ -1,6 +1,5 @@
 """Values for the opaque functions at a point: a quantity's true ones, or any, for data."""
 
-import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -14,32 +13,17 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NULL, Fact
 from montmort.derive.language.terms import Term
 from montmort.derive.language.translation import Expr, to_sympy
-from montmort.derive.prover.points import Sample
+from montmort.derive.prover.points import Sample, arbitrary
 from montmort.derive.prover.problems import Problem
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument, LimitExceeded, NotRational
 from montmort.parameters import shown
 from montmort.real import Real
 
-LONGEST_DATA = 5
+SHORT_DATA, LONG_DATA = 5, 60
 LARGEST_REAL = 100
 MAX_CALLS = 400
 
-# All of one sequence is drawn from one of these, so that a condition on each term is often met.
-_POOLS = [
-    [fmpq(top, bottom) for top in tops]
-    for tops, bottom in [
-        ((0, 1, 2), 1),
-        ((-1, 1), 1),
-        ((1, 2, 3, 5, 9), 1),
-        (range(-3, 4), 1),
-        ((1, 2, 5, 9), 10),
-        (range(5), 4),
-        (range(-4, 5), 5),
-        ((1, 10, 100, 1000, 10_000), 100),
-        ((-1, -2, -5, -9), 4),
-    ]
-]
 _ASSUMPTIONS = ("positive", "negative", "zero", "integer", "rational", "even", "prime")
 
 
@@ -60,15 +44,9 @@ class Model:
         self.answers: dict[Term, balls.Value] = {}
 
     def __call__(self, point: Sample, applied: Term) -> balls.Value:
-        name, exact = applied.label, all(arg.op == "number" for arg in applied.args)
-        if name in self.data and exact:
-            pool = random.Random(f"{point.seed} {name}").choice(_POOLS)
-            value = random.Random(f"{point.seed} {applied.text}").choice(pool)
-            signs = t.OPAQUE[applied.op]
-            point[applied] = (
-                value if balls.signs_of(value) <= signs else max(signs, key=abs) * abs(value)
-            )
-            return point[applied]
+        name = applied.label
+        if name in self.data:
+            return arbitrary(point, applied)
         if applied not in self.answers and name in self.meanings and len(self.answers) < MAX_CALLS:
             self.answers[applied] = self._ask(applied)
         if self.answers.get(applied) is None:
@@ -108,11 +86,11 @@ class Model:
             for key in _ASSUMPTIONS
         )
 
-    def near(self, region: Region, variables: frozenset[Term]) -> Region:
+    def near(self, region: Region, variables: frozenset[Term], length: int) -> Region:
         """The part of the region where sequences are short, and an enumeration can finish."""
         sizes = [meaning.up_to for meaning in self.meanings.values() if meaning.value]
         for x in sorted(variables):
-            size = min(sizes, default=LONGEST_DATA) if x.op == "integer" else LARGEST_REAL
+            size = min(sizes, default=length) if x.op == "integer" else LARGEST_REAL
             for side, bounds in zip((1, -1), region.limits_of(x), strict=True):
                 edges = [side * b.value.label + 2 for b in bounds if b.value.op == "number"]
                 region = region.assuming(Fact(max([size, *edges]) - side * x, frozenset([0, 1])))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 import sympy as sp
 
@@ -10,32 +11,50 @@ from montmort.derive.language.statements import Statement
 from montmort.derive.language.translation import Expr, is_plain
 
 Values = Mapping[Expr, Expr]
+Ranges = tuple[Expr, ...]  # (index, first, last), the outermost first
 
 MAX_PARTS = 60
 MAX_GUESSES = 8
 
 
-def guesses(lemma: Statement, given: Values, step: Statement) -> list[Values]:
+def guesses(lemma: Statement, given: Values, step: Statement) -> list[tuple[Values, Ranges]]:
     """The completions of `given` at which the lemma speaks of a quantity that is in the step or,
-    if it names none, has the most in common with the step."""
+    if it names none, has the most in common with the step. With each, the sums that it is under."""
     unknown = {x for x in lemma.symbols if x not in given and x != lemma.variable and is_plain(x)}
-    patterns, targets = _parts([lemma.lhs, lemma.rhs]), _parts([step.lhs, step.rhs])
-    quantities = [pattern for pattern in patterns if pattern.func not in READINGS]
-    sizes: Counter[frozenset[tuple[Expr, Expr]]] = Counter()
-    for pattern in quantities or patterns:
-        alike = (target for target in targets if target.func == pattern.func)
-        matches = (found for target in alike for found in _unify([(pattern, target)], unknown, {}))
-        for values in dict.fromkeys(frozenset(found.items()) for found in matches if found):
-            sizes[values] += sum(1 for _ in sp.preorder_traversal(pattern))
+    patterns = [part for part, _ in _parts([lemma.lhs, lemma.rhs])]
+    quantities = [pattern for pattern in patterns if _is_named(pattern)]
+    sizes: Counter[tuple[frozenset[tuple[Expr, Expr]], Ranges]] = Counter()
+    for pattern, (target, ranges) in product(quantities or patterns, _parts([step.lhs, step.rhs])):
+        matches = _unify([(pattern, target)], unknown, {}) if target.func == pattern.func else ()
+        for found in matches:
+            used = set().union(
+                *(value.free_symbols for value in (*found.values(), *given.values()))
+            )
+            scope = ranges if any(each[0] in used for each in ranges) else ()
+            sizes[frozenset(found.items()), scope] += sum(1 for _ in sp.preorder_traversal(pattern))
     ranked = sizes.most_common(MAX_GUESSES)
-    return [{**dict(v), **given} for v, size in ranked if quantities or size == ranked[0][1]]
+    best = (guess for guess, size in ranked if quantities or size == ranked[0][1])
+    return [({**dict(values), **given}, scope) for values, scope in best if values or scope]
 
 
-def _parts(sides: list[Expr]) -> list[Expr]:
-    """The sides, and the functions and powers within them."""
-    within = (part for side in sides for part in sp.preorder_traversal(side))
-    applied = (p for p in within if isinstance(p, sp.Expr) and not (p.is_Add or p.is_Mul))
-    return [part for part in dict.fromkeys([*sides, *applied]) if part.args][:MAX_PARTS]
+def _is_named(part: Expr) -> bool:
+    return part.func not in READINGS and not isinstance(part, sp.Sum | sp.Product)
+
+
+def _parts(sides: list[Expr]) -> list[tuple[Expr, Ranges]]:
+    """The sides, and the functions and powers within them, each with the sums that it is under."""
+
+    def within(part: Expr, ranges: Ranges, whole: bool) -> Iterator[tuple[Expr, Ranges]]:
+        if part.args and isinstance(part, sp.Expr) and (whole or not (part.is_Add or part.is_Mul)):
+            yield part, ranges
+        if isinstance(part, sp.Sum | sp.Product):
+            yield from within(part.function, (*ranges, *part.limits[::-1]), True)
+        else:
+            for arg in part.args[isinstance(part, sp.Indexed) :]:
+                yield from within(arg, ranges, False)
+
+    found = dict.fromkeys(each for side in sides for each in within(side, (), True))
+    return list(found)[:MAX_PARTS]
 
 
 def _unify(pairs: list[tuple[Expr, Expr]], unknown: set[Expr], found: Values) -> Iterator[Values]:
