@@ -35,27 +35,47 @@ _CHUNK = 2**14
 
 
 def out_of_bag(rows: Number, draws: Number | None = None) -> dict[int, int]:
-    """The rows never drawn, over every sequence of draws. `draws` defaults to `rows`."""
+    """The rows never drawn, over every sequence of `draws` from `rows`; as many, by default.
+
+    >>> mm.enumeration.out_of_bag(rows=3)
+    {0: 6, 1: 18, 2: 3}
+    """
     return drawn_exactly(0, count("rows", rows, 1), draws)
 
 
 def occupancy(items: Number, draws: Number | None = None) -> dict[int, int]:
-    """The distinct items drawn, over every sequence of draws."""
+    """The distinct items drawn, over every sequence of `draws` from `items`; as many, by default.
+
+    >>> mm.enumeration.occupancy(items=6, draws=2)
+    {1: 6, 2: 30}
+    """
     return _items_drawn(lambda often: often >= 1, items, draws)
 
 
 def drawn_exactly(times: Number, items: Number, draws: Number | None = None) -> dict[int, int]:
-    """The items drawn exactly `times` times, over every sequence of draws."""
+    """The items drawn exactly `times` times, over every sequence of `draws` from `items`.
+
+    >>> mm.enumeration.drawn_exactly(times=1, items=3, draws=3)
+    {0: 3, 1: 18, 3: 6}
+    """
     return _items_drawn(count("times", times).__eq__, items, draws)
 
 
 def drawn_repeatedly(items: Number, draws: Number | None = None) -> dict[int, int]:
-    """The items drawn twice or more, over every sequence of draws."""
+    """The items drawn twice or more, over every sequence of `draws` from `items`.
+
+    >>> mm.enumeration.drawn_repeatedly(items=365, draws=2)
+    {0: 132860, 1: 365}
+    """
     return _items_drawn(lambda often: often >= 2, items, draws)
 
 
 def fixed_points(n: Number) -> dict[int, int]:
-    """The items left in place, over every permutation of `n`."""
+    """The items left in place, over every permutation of `n`.
+
+    >>> mm.enumeration.fixed_points(n=4)
+    {0: 9, 1: 8, 2: 6, 4: 1}
+    """
     n = count("n", n)
     _check_size(n, lambda: math.factorial(n))
     places = tuple(range(n))
@@ -64,7 +84,11 @@ def fixed_points(n: Number) -> dict[int, int]:
 
 
 def poll(population: Number, successes: Number, draws: Number) -> dict[int, int]:
-    """The successes, over every set of `draws` different members of a population."""
+    """The successes, over every set of `draws` members of a `population` that holds `successes`.
+
+    >>> mm.enumeration.poll(population=5, successes=2, draws=2)
+    {0: 3, 1: 6, 2: 1}
+    """
     population = count("population", population)
     successes = count("successes", successes, 0, population)
     draws = count("draws", draws, 0, population)
@@ -74,12 +98,22 @@ def poll(population: Number, successes: Number, draws: Number) -> dict[int, int]
 
 
 def heads(n: Number, p: Number) -> dict[int, int]:
-    """The heads, over every sequence of `n` tosses."""
+    """The heads, over every sequence of `n` tosses, each weighted for a chance `p` of heads.
+
+    >>> mm.enumeration.heads(n=2, p="1/3")
+    {0: 4, 1: 4, 2: 1}
+    """
     return _weighted(lambda tosses: tosses.sum(axis=0), count("n", n), probability("p", p))
 
 
 def worst_of(hypotheses: Number, n: Number, p: Number) -> dict[int, int]:
-    """The largest deviation from n·p among independent polls, over every table of their votes."""
+    """The largest deviation from n·p among `hypotheses` polls, over every table of their votes.
+
+    Each poll has `n` voters, who say yes with chance `p`.
+
+    >>> mm.enumeration.worst_of(hypotheses=2, n=2, p=0.5)
+    {0: 4, 1: 12}
+    """
     hypotheses, n, p = count("hypotheses", hypotheses, 1), count("n", n), probability("p", p)
     expected, remainder = divmod(n * p, 1)
     if remainder:

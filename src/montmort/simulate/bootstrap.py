@@ -13,25 +13,52 @@ from montmort.simulate.engine.simulation import Simulation
 
 @Simulation
 def out_of_bag(rows: Number, draws: Number | None = None) -> Experiment:
-    """The rows that a bootstrap sample never draws. `draws` defaults to `rows`."""
+    """The rows never drawn, by `draws` draws with replacement from `rows` rows.
+
+    `draws` defaults to `rows`, as in a bootstrap sample. `trials`, `rng` and `executor` are as for
+    every simulation.
+
+    >>> left_out = mm.simulate.out_of_bag(rows=1000, trials=500, rng=1)
+    >>> round(float(left_out.mean()) / 1000, 2)
+    0.37
+    """
     return _experiment(addressable("rows", rows, 1), draws, 0, or_more=False)
 
 
 @Simulation
 def occupancy(items: Number, draws: Number | None = None) -> Experiment:
-    """The distinct items among draws with replacement."""
+    """The distinct items among `draws` draws with replacement from `items` items.
+
+    `draws` defaults to `items`. `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> sorted(set(mm.simulate.occupancy(items=6, draws=2, trials=500, rng=1).tolist()))
+    [1, 2]
+    """
     return _experiment(addressable("items", items, 1), draws, 1, or_more=True)
 
 
 @Simulation
 def drawn_exactly(times: Number, items: Number, draws: Number | None = None) -> Experiment:
-    """The items that draws with replacement pick exactly `times` times."""
+    """How many of `items` items are picked exactly `times` times, by draws with replacement.
+
+    `draws` defaults to `items`. `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> list(mm.simulate.drawn_exactly.counts(times=1, items=3, trials=500, rng=1))
+    [0, 1, 3]
+    """
     return _experiment(addressable("items", items, 1), draws, count("times", times), or_more=False)
 
 
 @Simulation
 def drawn_repeatedly(items: Number, draws: Number | None = None) -> Experiment:
-    """The items that draws with replacement pick twice or more."""
+    """How many of `items` items are picked twice or more, by draws with replacement.
+
+    `draws` defaults to `items`. `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> shared = mm.simulate.drawn_repeatedly(items=365, draws=23, trials=5000, rng=1)
+    >>> round(float((shared > 0).mean()), 1)
+    0.5
+    """
     return _experiment(addressable("items", items, 1), draws, 2, or_more=True)
 
 

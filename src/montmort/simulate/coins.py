@@ -16,14 +16,27 @@ _ESTIMATES = np.dtype([("rows", np.int64), ("product", np.float64)])
 
 @Simulation
 def heads(n: Number, p: Number) -> Experiment:
-    """The heads among `n` tosses of a coin that lands heads with chance `p`."""
+    """The heads among `n` tosses of a coin that lands heads with chance `p`.
+
+    `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> round(float(mm.simulate.heads(n=30, p="1/3", trials=5000, rng=1).mean()))
+    10
+    """
     n = count("n", n)
     return Experiment(partial(_heads, n, probability("p", p)), steps=_words(n))
 
 
 @Simulation
 def worst_of(hypotheses: Number, n: Number, p: Number) -> Experiment:
-    """The largest deviation from n·p, in votes, among independent polls of `n` voters each."""
+    """The largest deviation from n·p, in votes, among `hypotheses` independent polls.
+
+    Each has `n` voters, who say yes with chance `p`, and n·p must be whole. `trials`, `rng` and
+    `executor` are as for every simulation.
+
+    >>> list(mm.simulate.worst_of.counts(hypotheses=2, n=4, p=0.5, trials=500, rng=1))
+    [0, 1, 2]
+    """
     hypotheses, n, p = count("hypotheses", hypotheses, 1), count("n", n), probability("p", p)
     if (n * p).denominator != 1:
         raise out_of_range("n·p", n * p, "a whole number")
@@ -32,9 +45,13 @@ def worst_of(hypotheses: Number, n: Number, p: Number) -> Experiment:
 
 @Simulation
 def votes(voters: Number, p: Number, copying: Number = 0, leader: Number = "1/2") -> Experiment:
-    """The right votes, when each voter copies a leader or else is right with chance `p`.
+    """The right votes among `voters` voters, who copy a leader or else are right with chance `p`.
 
-    A voter copies with chance `copying`, and the leader is right with chance `leader`.
+    A voter copies with chance `copying`, and the leader is right with chance `leader`. `trials`,
+    `rng` and `executor` are as for every simulation.
+
+    >>> list(mm.simulate.votes.counts(voters=9, p=0.6, copying=1, trials=500, rng=1))
+    [0, 9]
     """
     voters = count("voters", voters)
     chances = probability("p", p), probability("copying", copying), probability("leader", leader)
@@ -43,9 +60,14 @@ def votes(voters: Number, p: Number, copying: Number = 0, leader: Number = "1/2"
 
 @Simulation
 def all_heads(coins: Number, n: Number, p: Number) -> Experiment:
-    """Two ways to estimate the chance that all the coins land heads, from `n` rows of tosses.
+    """Two estimates of the chance that all of `coins` coins land heads, from `n` rows of tosses.
 
-    The field "rows" counts the rows of heads alone; "product" multiplies each coin's heads / n.
+    Each coin lands heads with chance `p`. The field "rows" counts the rows of heads alone, and
+    "product" multiplies each coin's heads / n. `trials`, `rng` and `executor` are as for every
+    simulation.
+
+    >>> mm.simulate.all_heads(coins=3, n=100, p=0.5, trials=10, rng=1).dtype.names
+    ('rows', 'product')
     """
     coins, n = count("coins", coins, 1), count("n", n, 1)
     perform = partial(_all_heads, coins, n, probability("p", p))

@@ -35,9 +35,14 @@ def nomads(
 ) -> Experiment:
     """The distance from the oasis, in weeks, after walking along the sum of all the votes.
 
-    `informed` of the nomads point at the oasis, and `followers` in a celebrity's direction, which
-    is drawn afresh each trial; both err by a normal angle. The rest point anywhere, and then turn
-    the fraction `pull` of the shorter arc towards the celebrity's direction.
+    `informed` of the `nomads` point at the oasis, and `followers` in a celebrity's direction, which
+    is drawn afresh each trial; both err by a normal angle of `noise_degrees`. The rest point
+    anywhere, and then turn the fraction `pull` of the shorter arc towards the celebrity's
+    direction. `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> weeks = mm.simulate.nomads(nomads=500, informed=150, trials=2000, rng=1)
+    >>> round(float((weeks < 1 / 7).mean()), 1)
+    0.9
     """
     tribe = _Tribe.checked(nomads, informed, noise_degrees, followers, pull)
     return Experiment(tribe.follow_the_vote, steps=tribe.size, dtype=float)
@@ -54,7 +59,12 @@ def nomad_votes(
     """The vote of `nomads` in its parts, as complex numbers with the oasis at 1.
 
     The fields "informed", "followers" and "guessers" hold each group's sum of unit vectors, and
-    "celebrity" the celebrity's unit vector.
+    "celebrity" the celebrity's unit vector. `informed`, `noise_degrees`, `followers` and `pull` are
+    as in the simulation `nomads`. `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> parts = mm.simulate.nomad_votes(nomads=50, informed=20, trials=500, rng=1)
+    >>> round(float(parts["informed"].real.mean()))
+    20
     """
     tribe = _Tribe.checked(nomads, informed, noise_degrees, followers, pull)
     return Experiment(tribe.vote, steps=tribe.size, dtype=_VOTES)
@@ -62,14 +72,29 @@ def nomad_votes(
 
 @Simulation
 def random_nomad(nomads: Number, informed: Number, noise_degrees: Number = 5) -> Experiment:
-    """The distance from the oasis, in weeks, after following one nomad picked at random."""
+    """The distance from the oasis, in weeks, after following one of `nomads`, picked at random.
+
+    `informed` of them point at the oasis, but for a normal angle of `noise_degrees`. `trials`,
+    `rng` and `executor` are as for every simulation.
+
+    >>> mm.simulate.random_nomad(nomads=9, informed=9, noise_degrees=0, trials=2).tolist()
+    [0.0, 0.0]
+    """
     tribe = _Tribe.checked(nomads, informed, noise_degrees)
     return Experiment(tribe.follow_one, steps=2, dtype=float)
 
 
 @Simulation
 def nomads_by_chance(nomads: Number, p: Number, noise_degrees: Number = 5) -> Experiment:
-    """The distance after the vote, in weeks, when each nomad is informed with chance `p`."""
+    """The distance after the vote, in weeks, when each of `nomads` is informed with chance `p`.
+
+    Those who are err by a normal angle of `noise_degrees`. `trials`, `rng` and `executor` are as
+    for every simulation.
+
+    >>> weeks = mm.simulate.nomads_by_chance(nomads=500, p=0.3, trials=2000, rng=1)
+    >>> round(float((weeks < 1 / 7).mean()), 1)
+    0.9
+    """
     size = count("nomads", nomads, 1)
     perform = partial(_vote_by_chance, size, probability("p", p), _radians(noise_degrees))
     return Experiment(perform, steps=size, dtype=float)

@@ -12,7 +12,13 @@ from montmort.simulate.engine.simulation import Simulation
 
 @Simulation
 def fixed_points(n: Number) -> Experiment:
-    """The items that a uniformly random shuffle of `n` leaves in place."""
+    """The items that a uniformly random shuffle of `n` leaves in place.
+
+    `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> list(mm.simulate.fixed_points.counts(n=4, trials=1000, rng=1))
+    [0, 1, 2, 4]
+    """
     n = count("n", n)
     return Experiment(partial(_shuffle, n), steps=n)
 

@@ -16,7 +16,13 @@ _LONG_POLL = 2**13
 
 @Simulation
 def poll(population: Number, successes: Number, draws: Number) -> Experiment:
-    """The successes among `draws` different members of a population."""
+    """The successes among `draws` different members of a `population` that holds `successes`.
+
+    `trials`, `rng` and `executor` are as for every simulation.
+
+    >>> list(mm.simulate.poll.counts(population=5, successes=4, draws=3, trials=500, rng=1))
+    [2, 3]
+    """
     population = addressable("population", population)
     successes = count("successes", successes, 0, population)
     draws = count("draws", draws, 0, population)

@@ -42,7 +42,11 @@ def settings(
     """Change every simulation that this thread starts inside the `with` block.
 
     `scale` multiplies the trials, rounding up. `executor` serves the calls that name none.
-    `progress` allows a long run to show a bar on a terminal.
+    `progress` allows a long run, of a simulation or of `law_of`, to show a bar on a terminal.
+
+    >>> with mm.simulate.settings(scale=10):
+    ...     len(mm.simulate.heads(n=20, p=0.5, trials=50))
+    500
     """
     token = _settings.set(_Settings(positive("scale", scale), _checked(executor)))
     bars = shows_progress.set(progress)
@@ -101,8 +105,12 @@ class Simulation:
     ) -> dict[Any, int]:
         """How often each outcome came up, of the same outcomes that the array would hold.
 
-        Continuous outcomes need `bins`, a rising sequence of edges. The key i then counts the
-        outcomes with bins[i - 1] < outcome <= bins[i]; 0 and len(bins) count those beyond the ends.
+        `args`, `parameters`, `trials`, `rng` and `executor` are those of the simulation. Continuous
+        outcomes need `bins`, a rising sequence of edges. The key i then counts the outcomes with
+        bins[i - 1] < outcome <= bins[i]; 0 and len(bins) count those beyond the ends.
+
+        >>> mm.simulate.heads.counts(n=3, p=1, trials=1000)
+        {3: 1000}
         """
         run = _plan(self._describe(*args, **parameters), trials, rng)
         kind = np.dtype(run.experiment.dtype).kind
