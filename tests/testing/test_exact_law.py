@@ -138,6 +138,17 @@ def test_an_endless_function_is_explored_until_the_verdict_is_sure():
     assert has_law(lambda rng: rng.geometric(0.5) - 1, halves)
 
 
+def test_a_loop_that_counts_its_tries():
+    def die(sides, rng):
+        for _ in itertools.count():
+            if (x := rng.integers(8)) < 5:
+                return x % sides
+        return None
+
+    assert has_law(partial(die, 5), mm.DiscreteUniform(n=5))
+    assert not has_law(partial(die, 4), mm.DiscreteUniform(n=4))
+
+
 def test_a_verdict_out_of_reach_is_undecided(monkeypatch):
     def wide(rng):
         return x if (x := rng.integers(8)) < 3 else wide(rng)

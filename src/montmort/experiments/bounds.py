@@ -1,31 +1,26 @@
 """Ever closer lower bounds on the law of a function whose paths have no end."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
-from montmort.experiments.replay import loops
 from montmort.experiments.replay.explorer import Call, CutShort, Explorer
+from montmort.experiments.replay.loops import Bounds, merged
 from montmort.experiments.walker import Path, TooManyPaths
 
 MAX_WAITING = 100_000
 _FIRST_FLOOR, _FLOOR_STEP = 2**8, 4
 
 
-class Bounds(NamedTuple):
-    """Each outcome has at least its chance here, and `left` is the chance of all other paths."""
-
-    chances: dict[Any, Fraction]
-    left: Fraction
-
-
 def narrowing(explorer: Explorer, call: Call) -> Iterator[Bounds]:
     """The whole law, if it can be had. Otherwise bounds, until the limits on work are reached."""
     try:
-        weights = loops.weights(explorer, call)
+        weights = explorer.counted(lambda: explorer.tally(call))
     except TooManyPaths:
         if explorer.runs > explorer.walker.max_paths:
             raise
+        yield from merged(explorer, call, may_stop_early=True)
         for bounds in _likeliest_first(explorer, call):
             yield bounds
         if 2 * bounds.left > 1:  # Not a loop that mostly ends soon, then, but a mere multitude.
@@ -35,10 +30,13 @@ def narrowing(explorer: Explorer, call: Call) -> Iterator[Bounds]:
         yield Bounds({k: Fraction(ways, total) for k, ways in weights.items()}, Fraction(0))
 
 
-def path_to(explorer: Explorer, call: Call, wanted: Any) -> Path:
-    """One of the likelier paths to an outcome that is known to have one."""
-    rounds = _rounds(explorer, call, _FIRST_FLOOR)
-    return next(explorer.walker.path() for outcome in rounds if [outcome] == [wanted])
+def path_to(explorer: Explorer, call: Call, wanted: Any) -> Path | None:
+    """One of the likelier paths to an outcome, or None if they are all too far down."""
+    with suppress(TooManyPaths):
+        for outcome in _rounds(explorer, call, _FIRST_FLOOR):
+            if [outcome] == [wanted]:
+                return explorer.walker.path()
+    return None
 
 
 def _likeliest_first(explorer: Explorer, call: Call) -> Iterator[Bounds]:
@@ -69,7 +67,7 @@ def _rounds(explorer: Explorer, call: Call, floor: int) -> Iterator[Any]:
     def guide(_: int) -> int:
         top, bottom = walker.chance()
         if top * floor < bottom:
-            walker.stop(CutShort(walker.depth))
+            walker.stop(CutShort())
         return 0
 
     waiting = [(Path(), 1, 1)]

@@ -7,13 +7,15 @@ from typing import Any
 
 from montmort.errors import Undecided
 from montmort.evidence import Finding, Outcome
-from montmort.experiments.bounds import Bounds, narrowing, path_to
+from montmort.experiments.bounds import narrowing, path_to
 from montmort.experiments.function import outcome_of
 from montmort.experiments.replay.explorer import MAX_PATHS, Explorer
+from montmort.experiments.replay.loops import Bounds
 from montmort.laws.algebra.tables import weights_of
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.categorical import Categorical, mass_at
+from montmort.outcomes import in_order
 from montmort.parameters import Number, datum, out_of_range, shown
 from montmort.real import Real
 from montmort.text import counted, printable
@@ -56,10 +58,11 @@ def has_law(
                 break
         lines = [_distance(least, bounds.left, explorer.runs)]
         if outcome == "failed":
-            worst = max(gaps, key=lambda key: float(gaps[key]))
+            worst = max(in_order(gaps), key=lambda key: float(gaps[key]))
             witness = next(k for k in bounds.chances if [target.key(k)] == [worst])
             lines += target.most_off(gaps, bounds)
-            draws = explorer.trail(call, path_to(explorer, call, witness))
+            path = path_to(explorer, call, witness)
+            draws = [] if path is None else explorer.trail(call, path)
             lines += [f"These draws lead to {shown(witness)}:"] if draws else []
             lines += [f"  {draw}" for draw in draws]
         elif outcome == "undecided":
@@ -154,7 +157,7 @@ class _Target:
         found = self.merged(bounds.chances)
         sizes = {key: float(gap) for key, gap in gaps.items()}
         sizes |= {key: -float(self.mass(key)) for key in others if key not in gaps}
-        off = [key for key, size in sizes.items() if size > 0 or size < -bounds.left]
+        off = [key for key, size in in_order(sizes).items() if size > 0 or size < -bounds.left]
         off.sort(key=lambda key: -abs(sizes[key]))
         lines = ["Most off:"]
         for key in off[:_SHOWN_OUTCOMES]:

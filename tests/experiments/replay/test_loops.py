@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 import montmort as mm
+from montmort.experiments.function import outcome_of
+from montmort.experiments.replay.explorer import Explorer
+from montmort.experiments.replay.loops import merged
 
 TARGET = [0.1, 0.2, 0.7]
 
@@ -148,6 +151,109 @@ def test_exact_laws(function, table):
 def test_loops_over_collections():
     assert list(mm.law_of(derangement).table().values()) == [F(1, 9)] * 9
     assert list(mm.law_of(distinct).table().values()) == [F(1, 6)] * 6
+
+
+def test_a_list_shuffled_in_place_until_it_suits():
+    def deranged(rng):
+        items = list(range(4))
+        while any(i == item for i, item in enumerate(items)):
+            rng.shuffle(items)
+        return items
+
+    assert list(mm.law_of(deranged).table().values()) == [F(1, 9)] * 9
+
+
+def test_a_limit_on_the_tries():
+    def die(rng):
+        for _ in range(60):
+            if (x := rng.integers(8)) < 6:
+                return x
+        return -1
+
+    assert mm.law_of(die).pmf(-1) == F(1, 4) ** 60
+
+
+def summing(rng):
+    total = 0
+    for i in range(7):
+        total += i * rng.integers(3)
+    return total
+
+
+def building(rng):
+    for _ in range(2):
+        rolls = [rng.integers(3) * i for i in range(3)]
+    for roll in rolls:
+        rolls[0] += roll
+    return rolls[0]
+
+
+def walking(rng):
+    """The iterator holds the position, which no variable shows."""
+
+    def positions():
+        position = 0
+        for _ in range(4):
+            position += int(rng.integers(3))
+            yield position
+
+    for position in positions():
+        last = position + rng.integers(2)
+    return last
+
+
+def aliased(rng):
+    """Whether `current` is the caller's list matters, although the two are equal."""
+
+    def fill(original):
+        current = original
+        for i in range(7):
+            if (k := rng.integers(3)) == 0:
+                current = list(current)
+            elif i == 6:
+                current[0] += k
+
+    fill(kept := [0])
+    return kept[0]
+
+
+def dropped(rng):
+    """A list is changed, and then let go of."""
+
+    def fill(box):
+        for _ in range(7):
+            if (k := rng.integers(3)) and box:
+                box[0], box = box[0] + int(k), [0] if k == 1 else None
+
+    fill(kept := [0])
+    return kept[0]
+
+
+def viewing(rng):
+    whole = np.zeros(3, int)
+    part = whole[:1]
+    for i in range(7):
+        k = rng.integers(3)
+        part += i == 6
+        part = whole[k : k + 1] if k < 2 else part.copy()
+    return whole
+
+
+def ranking(rng):
+    best, records = rng.random(), 0
+    for _ in range(4):
+        if (x := rng.random()) > best:
+            best, records = x, records + 1
+    return records
+
+
+@pytest.mark.parametrize(
+    "function", [summing, building, walking, aliased, dropped, viewing, ranking]
+)
+def test_merging_states_changes_no_law(function):
+    with Explorer([function], None, 10**6) as explorer:
+        found = list(merged(explorer, outcome_of(function), may_stop_early=False))
+    assert [each.chances for each in found] == [mm.law_of(function).table()]
 
 
 def counts_its_rounds(rng):

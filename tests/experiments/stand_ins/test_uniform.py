@@ -126,7 +126,7 @@ def swallowing(u):
         (twice(lambda u, v: u < v and 2 * u < v), "two different scales"),
         (lambda rng: rng.random(dtype=np.float32) < 0.5, "float32"),
         (once(lambda u: type(u) is float), "their type"),
-        (lambda rng: ~(rng.random(1)[0] < 0.5), "their type"),
+        (lambda rng: ((u := rng.random(1)[0]) < 0.5) + (u < 0.6), "their type"),
         (lambda rng: type(rng.random()) is float and rng.integers(2), "their type"),
     ],
 )

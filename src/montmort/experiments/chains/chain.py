@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.experiments.chains.rows import Row
 from montmort.experiments.chains.states import key_of
 from montmort.experiments.replay import loops
 from montmort.experiments.replay.explorer import Explorer
+from montmort.experiments.rows import Row
 from montmort.outcomes import as_outcome, whole_weights
 from montmort.parameters import shown
 

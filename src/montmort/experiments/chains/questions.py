@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from flint import fmpq
-
 from montmort.definitions import checked_function
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.experiments.chains.chain import Chain
-from montmort.experiments.chains.rows import Row, stepped, trapped, visits
 from montmort.experiments.chains.waiting import waiting_time
 from montmort.experiments.replay.explorer import MAX_PATHS, Explorer
+from montmort.experiments.rows import Row, ends, stepped, trapped
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.categorical import Categorical, law_from
 from montmort.outcomes import whole_weights
 from montmort.parameters import Number, count, shown
-from montmort.real import to_fraction
 
 Step = Callable[[Any, Any], Any]
 
@@ -91,9 +88,8 @@ def law_until(
     {0: Fraction(7, 10), 10: Fraction(3, 10)}
     """
     chain, rows = _stopping(step, start, stop, like, max_paths)
-    found = visits(rows, {0: fmpq(1)})
-    ends = {state: to_fraction(found[state]) for state, row in enumerate(rows) if row is None}
-    return law_from(chain.by_outcome(dict(zip(ends, whole_weights(ends.values()), strict=True))))
+    found = ends(rows)
+    return law_from(chain.by_outcome(dict(zip(found, whole_weights(found.values()), strict=True))))
 
 
 def steps_until(
@@ -126,8 +122,8 @@ def _stopping(
         chain = Chain(explorer, step, start)
         rows = chain.rows_until(stop)
     if traps := trapped(rows):
-        found = visits([None if i in traps else row for i, row in enumerate(rows)], {0: fmpq(1)})
-        chance = to_fraction(sum((found[state] for state in traps), fmpq(0)))
+        found = ends([None if i in traps else row for i, row in enumerate(rows)])
+        chance = sum(found[state] for state in traps)
         raise InvalidArgument(
             f"the chain may never stop: with probability {shown(chance)} it reaches a state, such "
             f"as {shown(chain.states[min(traps)])}, that leads to none for which stop is true"

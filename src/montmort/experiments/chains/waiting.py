@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, arb_mat, ctx, fmpq
 
 from montmort.errors import LimitExceeded
-from montmort.experiments.chains.rows import Row, stepped, visits
+from montmort.experiments.rows import Row, stepped, visits
 from montmort.laws.algebra.norms import halvings_norm
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite

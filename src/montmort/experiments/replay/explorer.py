@@ -15,7 +15,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
@@ -50,10 +50,12 @@ _DEEP = 50
 _BY_ADDRESS = " (objects of a class without __eq__ are never equal)"
 
 
-class CutShort(NamedTuple):
-    """Stands for the outcome of a path that was stopped on purpose."""
+@dataclass(frozen=True)
+class CutShort:
+    """Stands for the outcome of a path that was stopped on purpose, in a state so named."""
 
-    depth: int
+    state: Hashable = None
+    visit: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Explorer:
         self.reach = Reach(roots)
         definitions.enumerated(self.reach.codes)
         self.runs = self._next_check = self._next_guess = self._next_sweep = self._wait = 0
-        self.folds_loops = self._is_explaining = False
+        self._search_start, self._is_explaining = 0, False
+        self.refusal_of_loops: TooManyPaths | None = None
         # For the bar: what is being done, and the share that is done.
         self.progress: Callable[[], tuple[str, float]] = self._odometer
         self._spare = self.rng._spare_state()
@@ -110,8 +113,9 @@ class Explorer:
                 self._watch.close()
             self._bar.close()
 
-    def start_folding(self) -> None:
-        self.folds_loops, self._next_guess = True, 0
+    def guess_soon(self) -> None:
+        """A new search has begun, so judge it by its own first paths."""
+        self._next_check, self._next_guess, self._search_start = 0, 0, self.runs
 
     def counted(self, count: Callable[[], dict[Any, Any]]) -> dict[Any, Any]:
         """The result of a search, which is kept in case the search must be made again."""
@@ -125,7 +129,8 @@ class Explorer:
         if not self._replays or Reach(self._roots).holds_the_same(self.reach):
             return
         self._replays, self._lists, self._next_sweep = False, None, sys.maxsize
-        self.runs = self._next_check = 0
+        self.runs = 0
+        self.guess_soon()
         if any(count() != found for count, found in self._counts):
             self._refuse(Unrepeatable(unrepeatable("it came to have another law")))
         self._look_around()
@@ -238,7 +243,7 @@ class Explorer:
 
         def guide(_: int) -> int:
             if was_cut:
-                walker.stop(CutShort(walker.depth))
+                walker.stop(CutShort())
             walker.refuse(unrepeatable("it made more draws"), Unrepeatable)
 
         walker.follow(path)
@@ -259,12 +264,13 @@ class Explorer:
         walker = self.walker
         if self.runs > walker.max_paths:
             raise TooManyPaths(f"the function has too many paths: max_paths is {self.runs - 1:,}")
-        self._next_check = min(self.runs + min(self.runs, _BLOCK), walker.max_paths + 1)
+        done = self.runs - self._search_start
+        self._next_check = min(self.runs + min(done, _BLOCK), walker.max_paths + 1)
         if self._replays:
             self.check()
         is_due = may_foresee and self.runs >= self._next_guess
         if is_due and math.prod(walker.sizes()) > walker.max_paths:
-            self._next_guess = 2 * self.runs
+            self._next_guess = self.runs + done
             self._foresee(call)
         self.show()
 

@@ -1,34 +1,31 @@
-"""The exact law of a function with a loop that draws until it is content.
+"""The law of a function with too many paths, whose loops pass through few states.
 
-Suppose that a call comes back to the top of a `while` loop, and all that it can still read is as
-it was on an earlier visit. Then its future has the same law as it had on that visit. So the path
-is cut there, and its chance is shared among the other paths from that visit, in proportion.
+The paths are cut at the tops of loops, and those that arrive in the same state are explored once.
+What is left is a chain, which is solved exactly even if it can go round for ever.
 """
 
-import dis
-import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
-from functools import lru_cache
-from itertools import groupby
-from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from montmort.errors import InvalidArgument
+from montmort.experiments.replay.bytecode import tops_of
 from montmort.experiments.replay.explorer import Call, CutShort, Explorer
-from montmort.experiments.replay.reach import Reach
-from montmort.experiments.walker import TooManyPaths
+from montmort.experiments.replay.visits import stopping
+from montmort.experiments.rows import Row, ends, trapped
+from montmort.experiments.walker import Path, TooManyPaths
 from montmort.outcomes import whole_weights
 
-_KEPT_VISITS = 8
-_EXITS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
-_JUMPS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
+MAX_WORK = 10**6  # In choices; a few seconds.
+_CHOICES_A_RUN = 20
+_TRIAL_STATES = 200
 
 
-class Row(NamedTuple):
-    choices: tuple[int, ...]
-    outcome: Hashable
-    chance: Fraction
+class Bounds(NamedTuple):
+    """Each outcome has at least its chance here, and `left` is the chance of all other paths."""
+
+    chances: dict[Any, Fraction]
+    left: Fraction
 
 
 def weights(explorer: Explorer, call: Call) -> dict[Any, int]:
@@ -37,125 +34,56 @@ def weights(explorer: Explorer, call: Call) -> dict[Any, int]:
 
 
 def _weights(explorer: Explorer, call: Call) -> dict[Any, int]:
-    if not explorer.folds_loops:
+    refusal = explorer.refusal_of_loops
+    if refusal is None:
         try:
             return explorer.tally(call)
-        except TooManyPaths:
-            has_loops = explorer.reach.is_closed and any(map(_tops, explorer.reach.codes))
-            if not has_loops or explorer.runs > explorer.walker.max_paths:
-                raise
-            explorer.start_folding()
-    chances: dict[Any, Fraction] = {}
-    for _, outcome, chance in _folded(explorer, call):
-        chances[outcome] = chances.get(outcome, 0) + chance
-    return dict(zip(chances, whole_weights(chances.values()), strict=True))
+        except TooManyPaths as error:
+            refusal = explorer.refusal_of_loops = error  # The next state of a chain is spared this.
+    for chances, left in merged(explorer, call, may_stop_early=False):
+        if not left:
+            return dict(zip(chances, whole_weights(chances.values()), strict=True))
+    raise refusal
 
 
-def _folded(explorer: Explorer, call: Call) -> list[Row]:
-    """Paths to each outcome, with chances that add up to its probability."""
-    walker = explorer.walker
-    traced = _traced(explorer, call)
-    rows = [
-        Row(tuple(walker.choices), outcome, Fraction(*walker.chance()))
-        for outcome in explorer.paths(traced)
-    ]
-    depths = {row.outcome.depth for row in rows if type(row.outcome) is CutShort}
-    for depth in sorted(depths, reverse=True):
-        visits = groupby(rows, lambda row, depth=depth: row.choices[:depth])  # type: ignore[misc]
-        rows = [row for _, visit in visits for row in _shared_out(list(visit), depth)]
-    return rows
+def merged(explorer: Explorer, call: Call, may_stop_early: bool) -> Iterator[Bounds]:
+    """Bounds that close in as the states are explored, if `may_stop_early`, and then the law.
 
-
-def _shared_out(rows: list[Row], depth: int) -> list[Row]:
-    kept = [row for row in rows if not (type(row.outcome) is CutShort and row.outcome[0] == depth)]
-    if len(kept) == len(rows):
-        return rows
-    if not kept:
-        raise InvalidArgument("the function may never return: it can enter a loop with no way out")
-    factor = Fraction(sum(row.chance for row in rows)) / sum(row.chance for row in kept)
-    return [row._replace(chance=row.chance * factor) for row in kept]
-
-
-def _traced(explorer: Explorer, call: Call) -> Call:
-    walker, codes = explorer.walker, explorer.reach.codes
-
-    def on_call(frame: FrameType, *_: object) -> Callable[..., Any] | None:
-        if frame.f_code not in codes or not (tops := _tops(frame.f_code)):
-            return None
-        # A generator starts afresh each time that it is resumed, since its caller has moved on.
-        visits: dict[int, list[tuple[int, Reach]]] = {}
-
-        def on_line(frame: FrameType, event: str, _: object) -> Any:
-            here = frame.f_lasti
-            # Code above a loop may change what the interpreter holds for it, such as an iterator.
-            for top in [top for top in visits if here < top]:
-                del visits[top]
-            if event != "line" or here not in tops:
-                return on_line
-            earlier = visits.setdefault(here, [])
-            if not earlier or earlier[-1][0] < walker.depth:
-                variables = frame.f_locals
-                live = [variables.get(name, NotImplemented) for name in tops[here]]
-                state = Reach(live, frame.f_code, frame.f_globals)
-                for depth, before in earlier:
-                    if state.is_same_as(before):
-                        walker.stop(CutShort(depth))
-                earlier[:] = [*earlier[-_KEPT_VISITS:], (walker.depth, state)]
-            return on_line
-
-        return on_line
-
-    def traced(rng: Any) -> Hashable:
-        outer = sys.gettrace()
-        sys.settrace(on_call if walker.floats is None else outer)
+    It ends sooner if the loops cannot be seen into, or if their states are too many.
+    """
+    walker, reach = explorer.walker, explorer.reach
+    if not (reach.is_closed and any(map(tops_of, reach.codes))):
+        return
+    numbers: dict[Hashable, int] = {CutShort(None): 0}
+    rows: list[Row | None] = [None]
+    waiting: list[tuple[int, Path | None, int]] = [(0, None, 0)]
+    work = merges = 0
+    explorer.guess_soon()
+    for done, (number, start, visit) in enumerate(waiting, 1):
+        moves: dict[int, Fraction] = {}
         try:
-            return call(rng)
-        finally:
-            sys.settrace(outer)
+            for outcome in explorer.paths(stopping(explorer, call, visit), start):
+                is_state = type(outcome) is CutShort
+                if (target := numbers.setdefault(_tagged(outcome), len(rows))) < len(rows):
+                    merges += is_state
+                else:
+                    rows.append(None)
+                    waiting += [(target, walker.path(), outcome.visit)] if is_state else []
+                moves[target] = moves.get(target, 0) + Fraction(*walker.chance())
+                work += walker.depth + _CHOICES_A_RUN
+                if work > MAX_WORK or (done > _TRIAL_STATES and 8 * merges < done):
+                    return
+        except TooManyPaths:
+            return
+        ways = whole_weights(moves.values())
+        rows[number] = Row(tuple(zip(moves, ways, strict=True)), sum(ways))
+        if done == len(waiting) or (may_stop_early and done.bit_count() == 1):
+            if trapped(rows):
+                raise InvalidArgument("the function may never return: a loop can have no way out")
+            found = ends(rows)
+            chances = {key[0]: found[i] for key, i in numbers.items() if type(key) is tuple}
+            yield Bounds(chances, 1 - sum(chances.values(), Fraction(0)))
 
-    return traced
 
-
-@lru_cache(maxsize=1024)
-def _tops(code: CodeType) -> dict[int, list[str]]:
-    """The offset of the top of each `while` loop, with the variables that may be read after it."""
-    steps = {step.offset: step for step in dis.get_instructions(code)}
-    following = dict(zip(steps, list(steps)[1:], strict=False))
-    handlers = dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
-    jumps = {*dis.hasjrel, *dis.hasjabs}
-
-    def is_while(offset: int) -> bool:
-        while steps[offset].opname == "EXTENDED_ARG":
-            offset = following[offset]
-        return steps[offset].opname not in ("FOR_ITER", "SEND", "GET_ANEXT")
-
-    def is_read(name: str, top: int) -> bool:
-        """Whether some way on from `top` uses the variable before it assigns to it."""
-        waiting, seen = [top], set()
-        while waiting:
-            if (offset := waiting.pop()) in seen:
-                continue
-            seen.add(offset)
-            step = steps[offset]
-            waiting += [each.target for each in handlers if each.start <= offset < each.end]
-            if step.opcode in dis.haslocal or step.opcode in dis.hasfree:
-                names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-                if names[0] == name and step.opname.startswith("STORE_"):
-                    continue
-                if name in names:
-                    return True
-            if step.opname in _EXITS:
-                if name in code.co_cellvars:  # A closure may outlive the call.
-                    return True
-                continue
-            waiting += [step.argval] if step.opcode in jumps else []
-            waiting += [following[offset]] if step.opname not in _JUMPS else []
-        return False
-
-    tops = {
-        step.argval
-        for step in steps.values()
-        if step.opcode in jumps and step.argval <= step.offset and is_while(step.argval)
-    }
-    own = dict.fromkeys([*code.co_varnames, *code.co_cellvars])
-    return {top: [*code.co_freevars, *(x for x in own if is_read(x, top))] for top in tops}
+def _tagged(outcome: Hashable) -> Hashable:
+    return outcome if type(outcome) is CutShort else (outcome,)

@@ -8,7 +8,8 @@ import builtins
 import dis
 import gc
 import sys
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from types import (
@@ -33,6 +34,7 @@ _IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
 _ASSIGNMENTS = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR", "nonlocal")
 _VALUES = frozenset({int, float, complex, bool, str, bytes, range, Fraction, fmpq, NoneType})
 _FIXED = frozenset({tuple, frozenset, FunctionType, MethodType, BuiltinFunctionType, CellType})
+_DATA = frozenset({list, dict, set, frozenset, Counter, defaultdict})
 _KNOWN = frozenset(
     """abc bisect builtins cmath collections copy dataclasses enum fractions functools heapq
     itertools math numpy operator string typing""".split()  # noqa: SIM905
@@ -62,9 +64,26 @@ class Reach:
         self.is_closed = True
         self._search([*roots, *(self._named(code, names) if code else ())])
 
-    def is_same_as(self, other: "Reach") -> bool:
-        """Whether two searches saw all that there is, and saw the same."""
-        return self.is_closed and other.is_closed and self.holds_the_same(other)
+    def described(self, earlier: "Reach") -> Hashable:
+        """All that it saw, in a form that holds from one call to the next; None if it cannot be.
+
+        An object that `earlier` saw is named by its place there, since others may hold it too.
+        Plain data that is newer is told apart only by its contents.
+        """
+        if not all(each.is_closed and not each._has_hidden_state for each in (self, earlier)):
+            return None
+        names = {id(item): place for place, item in reversed(list(enumerate(earlier._contents)))}
+        words: list[Any] = []
+        for item in self._contents:
+            if _is_value(item):
+                words.append((type(item), item if isinstance(item, int | bytes) else repr(item)))
+            elif item is tuple or _is_known(item):
+                words.append(item)
+            elif id(item) in names or _is_data(type(item)):
+                words.append(names.setdefault(id(item), -len(words) - 1))
+            else:
+                return None
+        return tuple(words)
 
     def holds_the_same(self, other: "Reach") -> bool:
         """Whether they certainly saw the same objects and values, as far as they went."""
@@ -131,7 +150,7 @@ class Reach:
             if getattr(getattr(item, "dtype", None), "hasobject", False):
                 parts += item.ravel()[: _MAX_PARTS + 1].tolist()
             self._has_hidden_state |= item.nbytes > 8 * _MAX_PARTS
-            parts += [] if self._has_hidden_state else [item.tobytes(), item.shape]
+            parts += [] if self._has_hidden_state else _layout(item)
         elif issubclass(kind, Iterator | bytearray) or hasattr(kind, "__array__"):
             self._has_hidden_state = True
         return parts
@@ -188,6 +207,27 @@ def _is_value(item: Any) -> bool:
     numpy = sys.modules.get("numpy")
     kind = type(item)
     return kind in _VALUES or (numpy is not None and issubclass(kind, numpy.number | numpy.bool_))
+
+
+def _layout(array: Any) -> list[Any]:
+    """An array's entries, and where they lie in any other array that shares them."""
+    base = getattr(array, "base", None)
+    is_view = hasattr(base, "ctypes") and hasattr(array, "ctypes")
+    offset = array.ctypes.data - base.ctypes.data if is_view else 0  # type: ignore[union-attr]
+    return [
+        array.tobytes(),
+        str(getattr(array, "dtype", "")),
+        array.shape,
+        array.strides,
+        base,
+        offset,
+    ]
+
+
+def _is_data(kind: Any) -> bool:
+    """Whether an object of this type is no more than the parts that are found in it."""
+    is_array = kind.__module__ == "numpy" and hasattr(kind, "tobytes")
+    return kind in _DATA or is_array or kind.__new__ is object.__new__
 
 
 def _is_known_module(name: object) -> bool:

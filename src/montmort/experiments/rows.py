@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from montmort.errors import LimitExceeded
+from montmort.real import to_fraction
 
 MAX_TANGLED = 2500
 _SPARE_FILL = 12
@@ -45,6 +47,12 @@ def trapped(rows: Sequence[Row | None]) -> set[int]:
         left -= fresh
         waiting += fresh
     return left
+
+
+def ends(rows: Sequence[Row | None]) -> dict[int, Fraction]:
+    """The chance of each end, from state 0. No state may be trapped."""
+    found = visits(rows, {0: fmpq(1)})
+    return {state: to_fraction(found[state]) for state, row in enumerate(rows) if row is None}
 
 
 def visits(rows: Sequence[Row | None], start: Mapping[int, fmpq]) -> dict[int, fmpq]:
