@@ -13,6 +13,7 @@ NEIGHBOURS = {
     "kit/__init__.py": "from .inner import mm as tools",
     "kit/inner.py": "import montmort as mm",
     "insurance.py": "def claim(text): return lambda f: f",
+    "broken.py": "import montmort as mm\ndef below(x: return mm.claim(x)",
     "circle.py": "from circle import claim",
 }
 DECORATED = "\n@{}('a')\ndef f(): pass"
@@ -40,6 +41,7 @@ def judged(source, folder):
         "import pytest\nm = pytest.importorskip('montmort')" + DECORATED.format("m.claim"),
         "from found_at_run_time import mm" + DECORATED.format("mm.claim"),
         "import sys\nsys.path.append('lib')\nfrom lib_kit import make_claim\na = make_claim(1)",
+        "from broken import below\nsmall = below(1)",
         "from common import below\nsmall = [below(x) for x in (1, 2)]",
         "import montmort as mm\nclass A:\n    b = mm.claim('a')(id)",
         "import montmort as mm\n@mm.claim('a')\ndef broken(:",
@@ -60,6 +62,7 @@ def test_files_that_make_claims(source, tmp_path):
         "from circle import claim" + DECORATED.format("claim"),
         "import montmort as mm\nif __name__ == '__main__':\n    mm.claim('a')(id)",
         "import montmort as mm\nsay = mm.claim",
+        "import montmort\n" + "".join(f"node = node.{x}\n" for x in "abcdefgh") + "print(node)",
         NEIGHBOURS["common.py"],
     ],
 )

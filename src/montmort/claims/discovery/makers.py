@@ -10,6 +10,7 @@ import contextlib
 import functools
 import importlib.machinery
 import importlib.util
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +19,12 @@ from pathlib import Path
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # Attributes that follow an expression: the `claim` of `mm.claim`.
 _Tail = tuple[str, ...]
-_LONGEST_TAIL = 20
+# `node = node.next` would lengthen one for ever, and two such lines would double the search.
+_LONGEST_TAIL = 12
+_LONGEST_TAIL_OF_AN_ALIAS = 2
+# Far more than a file of claims leads to. It keeps a large program from slowing its own suite.
+_MOST_NAMES = 5000
+_CLAIM_IN_CODE = re.compile(rb"\.claim\b|(?:\b|_)claims?\(")
 
 
 def makes_claims(path: Path) -> bool:
@@ -26,15 +32,17 @@ def makes_claims(path: Path) -> bool:
     if not _is_suspect(path):
         return False
     try:
-        return _Tracer().uses_maker(_Source(path), _parsed(path).body, on_import=True)
-    except (SyntaxError, ValueError, RecursionError):
-        text = path.read_bytes()
-        return b"montmort" in text and b"claim" in text  # Importing it shows the fault.
+        return _Tracer().uses_maker(_source(path), _parsed(path).body, on_import=True)
+    except (SyntaxError, ValueError, OSError, RecursionError) as error:
+        # It cannot be traced, so go by its words. If it is broken, importing it shows how.
+        broken = Path(getattr(error, "filename", None) or path)
+        text = path.read_bytes() + _text_if_readable(broken)
+        return bool(re.search(rb"\b(mm|montmort)\.claim\b|montmort import.*\bclaim\b", text))
 
 
 def forget() -> None:
     """Files may have changed since the last search."""
-    for cached in (_parsed, _is_suspect, _suspects_in):
+    for cached in (_parsed, _source, _is_suspect, _suspects_in):
         cached.cache_clear()
 
 
@@ -55,7 +63,7 @@ def _suspects_in(folder: Path) -> list[bytes]:
 
 
 def _has_our_words(text: bytes) -> bool:
-    return b"montmort" in text or b"claim" in text
+    return b"montmort" in text or (b"claim" in text and bool(_CLAIM_IN_CODE.search(text)))
 
 
 def _text_if_readable(file: Path) -> bytes:
@@ -67,7 +75,7 @@ def _text_if_readable(file: Path) -> bytes:
 
 @functools.cache
 def _parsed(path: Path) -> ast.Module:
-    return ast.parse(path.read_bytes())
+    return ast.parse(path.read_bytes(), path)
 
 
 class _Source:
@@ -98,9 +106,11 @@ class _Source:
                     self.values[name].append(value)
 
 
+_source = functools.cache(_Source)
+
+
 class _Tracer:
     def __init__(self) -> None:
-        self.source = functools.cache(_Source)
         self.seen: set[tuple[Path, str, _Tail]] = set()
 
     def uses_maker(self, source: _Source, body: Iterable[ast.AST], on_import: bool) -> bool:
@@ -121,10 +131,13 @@ class _Tracer:
     def names_maker(self, source: _Source, name: str, tail: _Tail) -> bool:
         if (source.path, name, tail) in self.seen or len(tail) > _LONGEST_TAIL:
             return False
+        if len(self.seen) > _MOST_NAMES:
+            raise RecursionError
         self.seen.add((source.path, name, tail))
         imported = [(dots, (*parts, *tail)) for dots, parts in source.imports[name]]
         imported += [(dots, (*parts, name, *tail)) for dots, parts in source.imports["*"]]
-        return any(self.is_maker(source, value, tail) for value in source.values[name]) or any(
+        values = source.values[name] if len(tail) <= _LONGEST_TAIL_OF_AN_ALIAS else ()
+        return any(self.is_maker(source, value, tail) for value in values) or any(
             self.imports_maker(source.path, dots, parts) for dots, parts in imported
         )
 
@@ -138,8 +151,9 @@ class _Tracer:
                 return "claim" in parts[-1].split("_")
             return parts[-2:] in (("mm", "claim"), ("montmort", "claim"))
         return any(
-            rest and _is_suspect(file) and self.names_maker(self.source(file), rest[0], rest[1:])
+            self.names_maker(_source(file), rest[0], rest[1:])
             for file, rest in modules
+            if rest and (rest[-1] == "claim" or _is_suspect(file))
         )
 
 
