@@ -1,8 +1,12 @@
+import bz2
+import gzip
 import io
+import lzma
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -23,7 +27,7 @@ def check(*arguments, law=LAW, given=None):
 def read(content, **options):
     stream = io.BytesIO(content.encode() if isinstance(content, str) else content)
     samples = reading.read_samples(stream, Options(**options)).samples
-    return samples if isinstance(samples, Counter) else samples.tolist()
+    return samples if isinstance(samples, Counter | list) else samples.tolist()
 
 
 def npy(array):
@@ -151,3 +155,135 @@ def test_a_fault_is_named_with_its_line(content, options, message):
 def test_a_heading_that_looks_like_data_is_pointed_out():
     given = pd.DataFrame([[36, 37]] * 50).to_csv(index=False)
     assert "line 1 is read as data" in check("--column", 2, given=given).output
+
+
+COIN = 'Categorical({"Heads": 1, "Tails": 1})'
+
+
+@pytest.mark.parametrize(
+    ("arguments", "law", "status", "message"),
+    [
+        ("numeric-headings.csv --column 2", "Poisson(rate=3)", 1, "the heading of column 3"),
+        (
+            "packed-bits.txt",
+            "DiscreteUniform(n=2)",
+            2,
+            "line 1: '010011101111000001001000' looks like 24 bits",
+        ),
+        ("d20-by-date.csv", "DiscreteUniform(n=20)", 1, "possible under DiscreteUniform(n=20) + 1"),
+        ("d20-by-date.csv", "DiscreteUniform(n=20) + 1", 0, "In 48 samples"),
+        (
+            "ragged-columns.csv --column Green",
+            "DiscreteUniform(n=3).sum_of(4) - 4",
+            0,
+            "skipped 7 blank cells",
+        ),
+        ("tosses-as-words.csv --column 3", COIN, 0, "In 55 samples"),
+        ("tosses-as-words.csv", COIN, 0, "In 55 samples"),
+        ("tosses-as-words.csv --column 6", COIN, 1, "is impossible"),
+        ("uniform-triples.csv --column x", "Uniform(0, 1)", 0, "6 decimal places"),
+        ("uniform-triples.csv --column x --precision 0.01", "Uniform(0, 1)", 2, "not a multiple"),
+    ],
+)
+def test_files_as_people_keep_them(arguments, law, status, message):
+    name, *rest = arguments.split()
+    result = check(FILES / name, *rest, law=law)
+    assert message in result.output
+    assert result.exit_code == status
+
+
+def test_a_numeric_heading():
+    table = pd.read_csv(FILES / "numeric-headings.csv")
+    assert read((FILES / "numeric-headings.csv").read_bytes(), column="2") == table["2"].tolist()
+    assert read("100\n40\n36\n", column="100") == read("100\n40\n36\n", header=True) == [40, 36]
+    assert read("10,100\n40,100\n36,5\n", column="100") == [100, 5]
+    given = "100\n" + (FILES / "bom-crlf.csv").read_text("utf-8").partition("\n")[2]
+    assert "if it is a heading, give --header" in check(given=given).output
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("day,x\n" + "a,5\n" * 300 + "Total,1500\n", {}, "line 302: 'Total' marks a summary"),
+        ("day;x\n" + "a;5\n" * 30 + ";\nSum:;150\nMean;5\n\n", {}, "line 33: 'Sum:'"),
+        ("x\n" + "5\n" * 300 + "1500\n", {}, "1500, is the sum of all the others"),
+        (
+            "x,n\nHeads,5\nTails,7\nTotal,12\n",
+            {"counts": "n", "labels": {"Heads": "Heads"}},
+            "line 4: 'Total'",
+        ),
+        ("day,x\na,1\na,\na,2\nb,3\n", {}, "line 3: the value '' is missing"),
+        ("day,x\na,1\nb,\nc,2\nd,3\n", {}, "line 3: the value '' is missing"),
+        ("x\nHeads\nNA\n", {"labels": {"Heads": "Heads"}}, "line 3: the value 'NA' is missing"),
+        (b"PAR1\0\0", {}, "Parquet"),
+        (b"PK\x03\x04\0\0", {}, "cannot be read as an .xlsx"),
+        (gzip.compress(b"1\n" * 9999)[:-20], {}, "cannot be read to its end"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_is_no_sample_is_named(content, options, message):
+    with pytest.raises(mm.InvalidArgument, match=message):
+        read(content, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "rownames,x\n1,40\n2,36\n3,100000\n",
+        "method,x\nmean,40\nsum,36\nmean,100000\nsum,\n",
+        'x,note\n40,"one\ntwo, 2\nthree"\n36,"one\n7\nthree"\n100000,"one\ntwo\nthree"\n',
+        *(module.compress(b"x\n40\n36\n100000\n") for module in (gzip, bz2, lzma)),
+        gzip.compress(npy(np.array([40, 36, 100000]))),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+@pytest.mark.parametrize("batch", [1, 1000])
+def test_more_forms(content, batch, monkeypatch):
+    monkeypatch.setattr(reading, "_BATCH", batch)
+    assert read(content) == [40, 36, 100000]
+
+
+@pytest.mark.parametrize("columns", [["note", "x"], ["x", "note"]])
+def test_a_long_note_in_every_row(columns):
+    table = pd.DataFrame({"x": range(400), "note": "First line,\nthen 2; and\n\na third"})
+    assert read(table[columns].to_csv(index=False)) == list(range(400))
+
+
+def test_labels_in_any_case():
+    labels = {"heavy rain": "heavy rain", "Sun": "Sun"}
+    assert read("sky\nheavy rain\nSUN \nheavy rain\nfog\n", labels=labels) == [
+        "heavy rain",
+        "Sun",
+        "heavy rain",
+        "fog",
+    ]
+
+
+def test_a_workbook():
+    book = openpyxl.Workbook()
+    for row in [["Rows left out"], [], ["run", "oob"], ["a", 40], ["b", 1.234], [], ["c", 100000]]:
+        book.active.append(row)
+    other = book.create_sheet("Other")
+
+    def saved():
+        book.save(stream := io.BytesIO())
+        return stream.getvalue()
+
+    assert read(saved()) == [40, 1.234, 100000]
+    other.append([7])
+    assert read(saved(), sheet="other") == [7]
+    with pytest.raises(mm.InvalidArgument, match="'Sheet', 'Other'; choose one with --sheet"):
+        read(saved())
+
+
+def test_several_columns_must_also_be_independent():
+    a, b = np.random.default_rng(0).random((2, 500))
+    given = pd.DataFrame({"a": a, "b": b, "c": 1 - a}).to_csv()
+    assert check("--column", "a", "--column", "b", law="Uniform(0, 1)", given=given).exit_code == 0
+    result = check("--column", "a", "--column", "c", law="Uniform(0, 1)", given=given)
+    assert (result.exit_code, "correlation of -1" in result.output) == (1, True)
+
+
+def test_a_plot_in_a_format_that_needs_tex_is_refused(tmp_path):
+    result = check(FILES / "bom-crlf.csv", "--plot", tmp_path / "a.pgf")
+    assert (result.exit_code, "must end in one of" in result.output) == (2, True)

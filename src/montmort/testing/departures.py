@@ -1,6 +1,7 @@
 """Show that samples do not follow a law, with a miss as rare as a false alarm."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from montmort.testing.statistics.bounds import ROUNDING, TINY
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.targets.choice import target_for
 from montmort.testing.targets.tables import Labelled
+
+_FLOOR = 1e-6
 
 
 def departs_from(
@@ -44,14 +47,17 @@ def departs_from(
     if wrong.discrete != right.discrete:
         raise InvalidArgument("law and truth must be both discrete or both continuous")
     edges = exact_array(sorted({*wrong.points.tolist(), *right.points.tolist()} - {math.inf}))
-    p, q = (target.cut(edges).ranges.high[: len(edges) + 1] + TINY for target in (wrong, right))
+    cuts = [target.cut(edges) for target in (wrong, right)]
+    p, q = (cut.ranges.high[: cut.size] + TINY for cut in cuts)
 
     # Score a sample by half its log likelihood ratio. Then E exp(score) under the law, and
-    # E exp(-score) under the truth, are both at most the overlap sum(sqrt(p·q)). By Markov's
-    # inequality the total is on the wrong side of 0 with chance at most overlap^n.
-    scores = (np.log(q) - np.log(p)) / 2
-    rounding = 2 * ROUNDING * (1 + np.max(-np.log(p * q + TINY)))
-    log_overlap = math.log(np.sum(np.sqrt(p) * np.sqrt(q))) + rounding
+    # E exp(-score) under the truth, are both at most `overlap`, about sum(sqrt(p·q)). By Markov's
+    # inequality the total is on the wrong side of 0 with chance at most overlap^n. A continuous
+    # law's allowances are read from the samples, so they may enter the bound but not the scores.
+    fixed = (p, q) if wrong.discrete else [cut.mass + _FLOOR for cut in cuts]
+    scores = (np.log(fixed[1]) - np.log(fixed[0])) / 2
+    overlap = max(np.sum(p * np.exp(scores)), np.sum(q * np.exp(-scores)))
+    log_overlap = math.log(overlap) + 2 * ROUNDING * (1 + np.max(-np.log(p * q + TINY)))
     if log_overlap >= 0:
         raise InvalidArgument(f"no sample can be shown to tell {right.name} from {wrong.name}")
     if found.n < (
@@ -73,7 +79,7 @@ def departs_from(
     enough = f"{sizing}; that takes {needed:,} samples, and there were {found.n:,}"
     account = Account(". ".join(map(capitalised, [*reasons, enough])), {"samples_needed": needed})
     objections = [] if reasons else [f"the samples did not reject the law; {sizing}"]
-    figure = parts[-1]
+    figure = replace(parts[-1], refusal="")
     return SampleEvidence(
         statement(what, wrong.name, holds=False),
         [Part(objections, True, lambda: account), figure],

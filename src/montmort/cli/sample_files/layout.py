@@ -3,9 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain, takewhile, zip_longest
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, pairwise, takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from montmort.errors import InvalidArgument
@@ -23,18 +24,48 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark 
 _DIGIT_GAP = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3})")
 _OTHER = {".": ",", ",": "."}
 _PREAMBLE = re.compile(r"#(\s|$)|sep=.\s*$")
-_ROW_NAMES = re.compile(r"|unnamed: \d+")
+_ROW_NAMES = re.compile(r"|unnamed: \d+|row ?\.?names")
+_PACKED = re.compile(r"[01]{8,}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What the user said about the file. The rest is worked out."""
+    """What the user said about the file. The rest is worked out.
+
+    `labels` gives the law's labels by their text, if it is not a law of numbers.
+    """
 
     column: str | None = None
     counts: str | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str = "utf-8"
+    header: bool | None = None
+    sheet: str | None = None
+    labels: Mapping[str, Any] = field(default_factory=dict)
+
+    def label(self, cell: str) -> Any:
+        """The label that a cell spells, whatever its case; else its text. Raises ValueError."""
+        text = cell.strip()
+        if not self.is_label(text) and _MISSING.fullmatch(text):
+            raise ValueError(f"the value {shown(text)} is missing")
+        return self.labels.get(text, self._folded.get(text.casefold(), text))
+
+    def is_label(self, cell: str) -> bool:
+        return cell in self.labels or cell.casefold() in self._folded
+
+    def is_value(self, cell: str) -> bool:
+        """Whether a cell is a sample or stands for a missing one, unlike a heading or a note."""
+        return bool(cell) and bool(
+            _NUMERIC.fullmatch(cell)
+            or _MISSING.fullmatch(cell)
+            or cell.lower() in _TRUTH
+            or self.is_label(cell)
+        )
+
+    @cached_property
+    def _folded(self) -> dict[str, Any]:
+        return {text.casefold(): label for text, label in self.labels.items()}
 
 
 @dataclass(frozen=True)
@@ -47,6 +78,7 @@ class Layout:
     names: Sequence[str]
     column: int
     counts: int | None
+    notes: Sequence[str] = ()
 
     def number(self, cell: str) -> int | float:
         """The value of a cell, exact if it is written as a whole number. Raises ValueError."""
@@ -106,13 +138,13 @@ def find_layout(head: list[str], options: Options) -> Layout:
     preamble = sum(1 for _ in takewhile(_PREAMBLE.match, head))
     head = [""] * preamble + head[preamble:]
     wanted = {_key(name) for name in (options.column, options.counts) if name}
-    separator = options.separator or _separator(head, wanted)
+    separator = options.separator or _separator(head, wanted, options)
     reader = read_rows(head, separator, strict=False)
     rows = [_Row(reader.line_num, trimmed(row), len(row)) for row in reader if is_filled(row)]
     if not rows:
         raise InvalidArgument("there are no samples")
     width = _usual_width([row.cells for row in rows])
-    header, data = _split(rows, width, wanted)
+    header, data = _split(rows, width, wanted, options)
     if not data:
         raise InvalidArgument("there are no samples below the header")
     asked_for = header is not None and not wanted.isdisjoint(map(_key, header.cells))
@@ -125,11 +157,34 @@ def find_layout(head: list[str], options: Options) -> Layout:
         hint = " (if these are decimal commas, give --separator ';')" * (separator == ",")
 
     columns = list(zip_longest(*(row.cells for row in data), fillvalue=""))
-    numeric = [at for at, cells in enumerate(columns) if any(map(_is_value, cells))]
+    is_sample = options.is_label if options.labels else options.is_value
+    numeric = [at for at, cells in enumerate(columns) if any(map(is_sample, cells))]
     column, counts = choose_columns(names, options, numeric, hint)
     marks = map(_decimal_mark, chain(*columns[column : column + 1], *columns))
     decimal = options.decimal or next(filter(None, marks), None)
-    return Layout(separator, decimal, skip, names, column, counts)
+    cells = [cell for cell in chain(*columns[column : column + 1]) if cell]
+    if len(set(cells)) > 2 and not options.labels and all(map(_PACKED.fullmatch, cells)):
+        raise InvalidArgument(
+            f"line {data[0].line}: {shown(cells[0])} looks like {len(cells[0])} bits run together; "
+            "put each on a line of its own, as `fold -w1` does"
+        )
+    notes = []
+    if (
+        (choice := options.column or "") in names
+        and choice.isdecimal()
+        and 0 < int(choice) <= width
+        and int(choice) != column + 1
+    ):
+        notes.append(
+            f"--column {choice} is read as the heading of column {column + 1}, not as a position"
+        )
+    if header is None and options.header is None and width > 1 and _counts_up(data[0].cells):
+        notes.append(f"line {data[0].line} is read as data; if it is a heading, give --header")
+    return Layout(separator, decimal, skip, names, column, counts, notes)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
 
 
 def is_filled(cells: Sequence[str]) -> bool:
@@ -183,13 +238,6 @@ def _headings(header: _Row | None, width: int, no_title: bool) -> list[str]:
     return ["", *header.cells] if has_row_names else []
 
 
-def _is_value(cell: str) -> bool:
-    """Whether a cell is a number or stands for a missing one, unlike a heading or a label."""
-    return bool(
-        cell and (_NUMERIC.fullmatch(cell) or _MISSING.fullmatch(cell) or cell.lower() in _TRUTH)
-    )
-
-
 def _key(name: str) -> str:
     return " ".join(name.replace("_", " ").casefold().split())
 
@@ -199,39 +247,55 @@ def _usual_width(rows: list[list[str]]) -> int:
     return Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
 
 
-def _separator(head: list[str], wanted: set[str]) -> str:
+def _separator(head: list[str], wanted: set[str], options: Options) -> str:
     """The separator that splits the most lines alike. Any will do for a single column."""
 
     def agreement(separator: str) -> int:
-        rows = [cells for cells in read_rows(head, separator, strict=False) if is_filled(cells)]
+        reader = read_rows(head, separator, strict=False)
+        ends: list[tuple[int, list[str]]] = [
+            (0, []),
+            *((reader.line_num, cells) for cells in reader),
+        ]
+        spans = [(end - start, cells) for (start, _), (end, cells) in pairwise(ends)]
+        rows = [cells for _, cells in spans if is_filled(cells)]
         width = _usual_width(rows) if rows else 0
         if separator == "," and any(len(row) == 1 and _key(row[0]) in wanted for row in rows):
             return 0  # the heading of a single column, so these are decimal commas
-        return sum(len(row) == width for row in rows) if width > 1 else 0
+        return sum(lines for lines, row in spans if len(row) == width > 1 and is_filled(row))
 
+    if any(options.is_label(line.strip()) for line in head):
+        return "\t"
     best = max(SEPARATORS.values(), key=agreement)
     return best if agreement(best) else "\t"
 
 
-def _split(rows: list[_Row], width: int, wanted: set[str]) -> tuple[_Row | None, list[_Row]]:
+def _split(
+    rows: list[_Row], width: int, wanted: set[str], options: Options
+) -> tuple[_Row | None, list[_Row]]:
     """The header, if there is one, and the data. What comes before them is a title."""
-    names = {name for name in wanted if not name.isdigit()}
+    if options.header is False:
+        return None, rows
+    # A number that is no column's position can only be a heading.
+    names = {name for name in wanted if not (name.isdecimal() and 0 < int(name) <= width)}
+    first = next((at for at, row in enumerate(rows) if len(row.cells) >= width), 0)
+    # pandas heads its index with nothing, and may head the columns with numbers.
+    indexed = (
+        width > 1 and not rows[first].cells[0] and all(row.cells[0] for row in rows[first + 1 :])
+    )
     for at, row in enumerate(rows):
-        # pandas heads unnamed columns 0, 1, ..., and its index with nothing.
-        numbered = row.cells == ["", *map(str, range(width - 1))] and width > 1
-        if names & set(map(_key, row.cells)) or (at == 0 and numbered):
+        keys = {_key(cell) for cell in row.cells if at <= first or not options.is_value(cell)}
+        if names & keys or (at == first and (options.header or indexed)):
             return row, rows[at + 1 :]
-    if "0" in wanted and rows[0].cells[0] == "0":
-        return rows[0], rows[1:]
 
     def is_data(row: _Row) -> bool:
-        values = [_is_value(cell) for cell in row.cells if cell]
+        values = [options.is_value(cell) for cell in row.cells if cell]
         return all(values) or (any(values) and len(row.cells) == width)
 
     start = next((at for at, row in enumerate(rows) if is_data(row)), None)
     if start is None:
         raise InvalidArgument(
-            f"there are no numbers; line {rows[-1].line} is {shown(rows[-1].cells)}"
+            f"there are no {'labels of this law' if options.labels else 'numbers'}; line "
+            f"{rows[-1].line} is {shown(rows[-1].cells)}"
         )
     if start >= 2:
         above, row = rows[start - 2 : start]

@@ -2,10 +2,14 @@
 
 import csv
 import io
+import lzma
+import math
+import re
 import warnings
-from collections import Counter
+import zlib
+from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, islice
 from types import SimpleNamespace
@@ -13,6 +17,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from montmort.cli.sample_files.containers import ZIP, sheet_as_csv, unpacked
 from montmort.cli.sample_files.layout import (
     Layout,
     Options,
@@ -23,11 +28,15 @@ from montmort.cli.sample_files.layout import (
     trimmed,
 )
 from montmort.errors import InvalidArgument
+from montmort.parameters import shown
 from montmort.testing.samples.tally import EXACT_IN_DOUBLES, Samples, Values, exact_array
 from montmort.text import counted
 
 _HEAD = 500  # lines that the layout is judged on
 _BATCH = 2**15  # lines parsed at a time
+_BLANK = " \t\r\n,;|"
+_FOOT = 8  # lines that may hold a summary
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all)( of .*| \(.*\))?:?", re.I)
 
 
 @dataclass(frozen=True)
@@ -37,29 +46,61 @@ class SampleFile:
     samples: Samples
     heading: str | None = None
     notes: list[str] = field(default_factory=list)
+    suspicion: str = ""  # what a failure should add
 
 
 def read_samples(stream: BinaryIO, options: Options) -> SampleFile:
-    buffered = io.BufferedReader(stream)  # type: ignore[type-var]
-    if buffered.peek().startswith(np.lib.format.MAGIC_PREFIX):
-        return _read_array(buffered, options)
-    lines = io.TextIOWrapper(buffered, options.encoding, errors="replace")
-    head = [line.removeprefix("\ufeff") for line in islice(lines, _HEAD)]
     try:
-        layout = find_layout(head, options)
+        buffered = unpacked(stream)
+        if buffered.peek().startswith(np.lib.format.MAGIC_PREFIX):
+            return _read_array(buffered, options)
+        if buffered.peek().startswith(ZIP):
+            lines = sheet_as_csv(buffered, options.sheet)
+            return _read_text(lines, replace(options, separator=",", decimal="."))
+        return _read_text(io.TextIOWrapper(buffered, options.encoding, errors="replace"), options)
     except csv.Error as error:
         raise InvalidArgument(f"this cannot be read as a table: {error}") from None
-    table = _Table(chain(head[layout.skip :], lines), layout)
-    samples = table.values() if layout.counts is None else table.counts(layout.counts)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InvalidArgument(f"this file cannot be read to its end: {error}") from None
 
-    notes = []
+
+def _read_text(lines: Iterator[str], options: Options) -> SampleFile:
+    head = [line.removeprefix("\ufeff") for line in islice(lines, _HEAD)]
+    layout = find_layout(head, options)
+    table = _Table(chain(head[layout.skip :], lines), layout, options)
+    samples: Any = table.values() if layout.counts is None else table.counts(layout.counts)
+    table.refuse_a_summary()
+
+    notes, suspicion = list(layout.notes), ""
     if table.empty_lines and len(layout.names) == 1:
         notes.append(f"skipped {counted(table.empty_lines, 'empty line')}")
-    first = head[0].strip().split(layout.separator)
-    if not layout.skip and first == [str(at) for at in range(len(layout.names))]:
-        notes.append("line 1 is read as data; if it is pandas' heading, write with header=False")
+    if blanks := table.blanks.count:
+        notes.append(
+            f"skipped {counted(blanks, 'blank cell')} where the column, or a block of its rows, "
+            "ends early"
+        )
+    if isinstance(samples, np.ndarray) and len(samples) > 10:
+        _refuse_a_total(samples)
+        is_odd = not samples[1:].min() <= samples[0] <= samples[1:].max()
+        if is_odd and not layout.skip and options.header is None:
+            suspicion = (
+                f"line 1 is read as the sample {samples[0]}; if it is a heading, give --header"
+            )
     heading = layout.names[layout.column]
-    return SampleFile(samples, None if heading.isdigit() else heading, notes)
+    return SampleFile(samples, None if heading.isdigit() else heading, notes, suspicion)
+
+
+def _refuse_a_total(samples: Values) -> None:
+    """A total with no label, which dwarfs the rest as no sample that added up to them would."""
+    rest, last = samples[:-1], samples[-1].item() if samples.dtype != object else samples[-1]
+    if (
+        samples.dtype != object
+        and last > 8 * abs(rest.astype(float)).max()
+        and math.isclose(last, rest.sum(dtype=float))
+    ):
+        raise InvalidArgument(
+            f"the last value, {last}, is the sum of all the others; remove its line"
+        )
 
 
 def _read_array(stream: BinaryIO, options: Options) -> SampleFile:
@@ -86,25 +127,79 @@ def _read_array(stream: BinaryIO, options: Options) -> SampleFile:
     return SampleFile(totals)
 
 
+class _Gap(Exception):
+    """The line of a blank that is a missing value."""
+
+
+class _Blanks:
+    """Blanks that end a short column: at the foot, or in a block of rows with one first cell."""
+
+    def __init__(self, column: int) -> None:
+        self.column, self.count, self.since = column, 0, 0
+        self.block: str | None = None  # the first cell in the last row that had a value
+        self._left_it = False
+
+    def skips(self, cells: list[str], line: int) -> bool:
+        if not cells[self.column].strip():
+            self.count, self.since = self.count + 1, self.since or line
+            self._left_it |= cells[0] != self.block
+            return True
+        if self.since and (self._left_it or cells[0] == self.block):
+            raise _Gap(self.since)
+        self.block, self.since = cells[0], 0
+        return False
+
+
 class _Table:
     """The rows of a text file, read once from top to bottom."""
 
-    def __init__(self, lines: Iterator[str], layout: Layout) -> None:
+    def __init__(self, lines: Iterator[str], layout: Layout, options: Options) -> None:
         self.lines, self.layout, self.line = lines, layout, layout.skip
-        self.empty_lines = 0
+        self.empty_lines, self.blanks, self._options = 0, _Blanks(layout.column), options
         self._number = lru_cache(maxsize=_BATCH)(layout.number)
+        self._value = options.label if options.labels else self._number
+        self._recent: deque[tuple[int, str]] = deque(maxlen=2 * _FOOT)
+
+    def refuse_a_summary(self) -> None:
+        """A last row such as `Total,1500`, whose label is not one that the rows above it have."""
+        lines = [(number, self._cells(text)) for number, text in self._recent]
+        for number, cells in lines[-_FOOT:]:
+            others = [cell.strip() for at, cell in enumerate(cells) if at != self.layout.counts]
+            words = [
+                cell
+                for cell in others
+                if _SUMMARY.fullmatch(cell) and not self._options.is_label(cell)
+            ]
+            is_usual = words and sum(words[0] in map(str.strip, row) for _, row in lines) > 1
+            if words and not is_usual and any(cells[self.layout.column :][:1]):
+                raise InvalidArgument(
+                    f"line {number}: {shown(words[0])} marks a summary and not a sample; remove "
+                    "the line"
+                )
+
+    def _cells(self, line: str) -> list[str]:
+        return next(read_rows([line], self.layout.separator, strict=False), [])
+
+    def _batches(self) -> Iterator[list[str]]:
+        while batch := list(islice(self.lines, _BATCH)):
+            filled = (at for at in reversed(range(len(batch))) if batch[at].strip(_BLANK))
+            last = sorted(islice(filled, 2 * _FOOT))
+            self._recent.extend((self.line + at + 1, batch[at]) for at in last)
+            yield batch
 
     def counts(self, counts: int) -> Counter[Any]:
         totals: Counter[Any] = Counter()
-        while batch := list(islice(self.lines, _BATCH)):
+        for batch in self._batches():
             for value, count in self._rows(batch, counts):
                 totals[value] += count
         return totals
 
-    def values(self) -> Values:
+    def values(self) -> Values | list[Any]:
+        if self._options.labels:
+            return [value for batch in self._batches() for value, _ in self._rows(batch, None)]
         arrays = [np.empty(0, np.uint8)]
-        while batch := list(islice(self.lines, _BATCH)):
-            array = self._at_once(batch)
+        for batch in self._batches():
+            array = None if self.blanks.since else self._at_once(batch)
             if array is None:
                 array = exact_array(value for value, _ in self._rows(batch, None))
             arrays.append(_narrowed(array))
@@ -138,6 +233,7 @@ class _Table:
             if kind is np.float64 and not np.all(abs(values) < EXACT_IN_DOUBLES):
                 return None
             self.line += len(batch)
+            self.blanks.block = (self._cells(batch[-1]) or [""])[0]
             self.empty_lines += len(batch) - len(values)
             return values
         return None
@@ -158,8 +254,12 @@ class _Table:
                     if len(cells) > width:
                         raise ValueError(f"there are {len(cells)} cells, but {width} in other rows")
                     cells += [""] * (width - len(cells))
-                value = self._number(cells[layout.column])
+                if counts is None and width > 1 and self.blanks.skips(cells, self.line + done + 1):
+                    continue
+                value = self._value(cells[layout.column])
                 yield value, 1 if counts is None else _count(self._number(cells[counts]))
+            except _Gap as gap:
+                raise InvalidArgument(f"line {gap}: the value '' is missing") from None
             except (ValueError, csv.Error) as error:
                 raise InvalidArgument(f"line {self.line + done + 1}: {error}") from None
         self.line += reader.line_num

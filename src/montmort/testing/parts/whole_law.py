@@ -81,6 +81,7 @@ def _support_part(found: Tally, target: Target, spell: Callable[[Any], str]) -> 
         ]
         if len(impossible) > 1:
             objections[0] += f", as well as {counted(len(impossible) - 1, 'other such value')}"
+        objections[0] += _shift_hint(found, target)
     rate = -math.expm1(math.log1p(-POWER) / found.n)
     kind = "impossible values" if target.exact_support else "values outside the law's range"
     caught = [f"{kind} having probability {upper_bound(rate)}"]
@@ -88,3 +89,12 @@ def _support_part(found: Tally, target: Target, spell: Callable[[Any], str]) -> 
         caught = []
     account = Account("", {"impossible_rate": rate}, caught=caught)
     return Part(objections, target.cells.size == 1, lambda: account)
+
+
+def _shift_hint(found: Tally, target: Target) -> str:
+    """For a die that is numbered from 1, where its law is numbered from 0, or the reverse."""
+    if target.discrete and found.values.dtype.kind == "i" and not isinstance(target, Labelled):
+        for shift, sign in [(1, "+"), (-1, "-")]:
+            if len(found.values) > 1 and not target.impossible(found.values - shift).any():
+                return f"; all would be possible under {target.name} {sign} 1"
+    return ""
