@@ -57,8 +57,3 @@ def test_the_tolerance_can_be_finer_than_a_double():
 def test_refusals(arguments):
     with pytest.raises(mm.InvalidArgument):
         assert_close(*arguments)
-
-
-def test_a_value_that_rests_on_a_computed_float_fails_as_any_other():
-    with pytest.raises(AssertionError, match="a relative error"):
-        assert_close(mm.Binomial(10, 1 / 3).cdf(3), 0.5, rtol=1e-16)

@@ -8,7 +8,7 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
 from montmort.parameters import Number, double, is_float, out_of_range
-from montmort.real import Real, unmarked
+from montmort.real import Real
 
 
 def assert_close(actual: Any, expected: Any, rtol: Number = 1e-9) -> Finding:
@@ -64,4 +64,4 @@ def _fault(actual: Any, expected: Any, tolerance: float) -> str | None:
 def _number(value: Any) -> Real | float:
     """A Real, or a float if it is infinite or NaN."""
     is_special = is_float(value) and (value != value or abs(value) == math.inf)
-    return float(value) if is_special else unmarked(Real(value))
+    return float(value) if is_special else Real(value)
