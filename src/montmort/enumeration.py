@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from montmort.errors import LimitExceeded
-from montmort.parameters import Number, count, out_of_range, probability
+from montmort.parameters import Computed, Number, count, out_of_range, probability
 
 __all__ = [
     "drawn_exactly",
@@ -145,6 +145,8 @@ def _items_drawn(
 
 
 def _weighted(outcome: Callable[[NDArray[Any]], Any], coins: int, p: Fraction) -> dict[int, int]:
+    if isinstance(p, Computed):
+        raise p.refusal("exact weights would mislead")
     ways: Counter[int] = Counter()
     for tosses in _sequences(2, coins):
         pairs = outcome(tosses).astype(np.int64) * (coins + 1) + tosses.sum(axis=0, dtype=np.uint8)

@@ -83,10 +83,15 @@ def test_seventeen_digits_are_those_of_the_binary_value_and_no_more_are_given(ma
         lambda: mm.Binomial(10**18, 1 / 3).median(),
         lambda: Coin(1 / 3).iccdf(q=Fraction(1, 3)),
         lambda: mm.hoeffding_sample_size(1e-9, 1 / 3),
+        lambda: mm.WorstOf(10, 3, 1 / 3),
+        lambda: mm.counts_match({0: 2, 1: 1}, mm.Binomial(1, 1 / 3)),
+        lambda: mm.rounds_to(mm.Binomial(1, 1 / 3).mean(), "0.33333333333333331483"),
+        lambda: (mm.Binomial(2, 0.5) + mm.Binomial(2, 1 / 3)).pmf(1).fraction(),
+        lambda: mm.enumeration.heads(3, 1 / 3),
         lambda: mm.Binomial(sympy.Symbol("n"), 1 / 3).mean(),
     ],
 )
-def test_a_count_that_jumps_within_the_rounding_is_refused(call):
+def test_a_count_that_jumps_or_an_exact_answer_is_refused(call):
     with pytest.raises(mm.InvalidArgument, match=ADVICE):
         call()
 
@@ -102,6 +107,10 @@ def test_counts_that_do_not_jump_are_given():
     for size in (mm.hoeffding_sample_size, mm.exact_sample_size):
         assert size(0.1, 0.05 / 3) == size(0.1, "1/60")
     assert mm.trees_for_oob(100, 1 - 0.05 / 3) == mm.trees_for_oob(100, "59/60")
+
+
+def test_a_printed_figure_can_be_checked():
+    assert mm.rounds_to(mm.Binomial(10, 1 / 3).cdf(3), "0.55926433978560")
 
 
 def test_reported_inputs():

@@ -391,3 +391,16 @@ def test_ties_among_logarithms_are_settled(base, below, above):
 def test_a_ball_of_too_many_bits_is_refused():
     with pytest.raises(LimitExceeded):
         exp(1).ball(2**31)
+
+
+def test_a_hidden_zero_inside_a_larger_value():
+    assert (sqrt(2) ** 2 - 2 + TINY).digits(20) == TINY.digits(20)
+
+
+def test_the_log_of_an_exponential_on_a_tie_between_doubles():
+    tie = (Fraction(1e-200) + Fraction(math.nextafter(1e-200, 1))) / 2
+    assert float(log(exp(tie))) == float(tie)
+
+
+def test_the_module_is_there_whatever_was_imported_first():
+    subprocess.run([sys.executable, "-c", "import montmort as mm; mm.real.exp(1)"], check=True)

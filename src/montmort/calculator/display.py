@@ -66,8 +66,8 @@ class Display:
             )
             return "\n".join([repr(law), *rows])
         low, high = law.support()
-        lines = [repr(law), f"  {'support':<20}{self._inline(low)} to {self._inline(high)}"]
         brief = replace(self, usual_digits=_FEWER[0])
+        lines = [repr(law), f"  {'support':<20}{brief._inline(low)} to {brief._inline(high)}"]
         for name in ("mean", "median", "variance", "standard_deviation"):
             if hasattr(law, name):
                 try:

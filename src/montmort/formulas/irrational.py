@@ -6,9 +6,9 @@ from typing import Any
 
 from montmort.errors import LimitExceeded, NotRational, Undecided
 from montmort.parameters import rational
-from montmort.real import Real
+from montmort.real import Real, unmarked
 
-_BITS = 128
+_BITS = (128, 1280)
 
 
 def through_fractions(count: Callable[..., int], *parameters: Any) -> int | None:
@@ -16,23 +16,24 @@ def through_fractions(count: Callable[..., int], *parameters: Any) -> int | None
 
     None if every parameter is a fraction already.
     """
-    sides = [_sides(x) for x in parameters]
-    if all(len(pair) == 1 for pair in sides):
-        return None
-    found = {count(*corner) for corner in itertools.product(*sides)}
-    if len(found) > 1:
-        raise Undecided(f"the answer jumps from {min(found)} to {max(found)} too near this input")
-    return found.pop()
+    for bits in _BITS:
+        sides = [_sides(x, bits) for x in parameters]
+        if all(len(pair) == 1 for pair in sides):
+            return None
+        found = {count(*corner) for corner in itertools.product(*sides)}
+        if len(found) == 1:
+            return found.pop()
+    raise Undecided("the answer jumps at this input, or too near it to tell")
 
 
-def _sides(x: Any) -> list[Any]:
+def _sides(x: Any, bits: int) -> list[Any]:
     if not isinstance(x, Real):
         return [x]
     try:
-        x._fraction()
+        unmarked(x).fraction()
     except (NotRational, LimitExceeded):
         anchor = int(x > 0.6)  # A level beside 1 keeps its distance from it.
-        ball = (x - anchor).ball(_BITS)
+        ball = (x - anchor).ball(bits)
         middle, radius = (rational("a parameter", Real(part)) for part in (ball.mid(), ball.rad()))
         return [anchor + middle - radius, anchor + middle + radius]
     return [x]

@@ -41,6 +41,8 @@ class WorstOf(DiscreteLaw):
             hypotheses=count("hypotheses", hypotheses, 1), n=count("n", n), p=probability("p", p)
         )
         if (self.n * self.p).denominator != 1:
+            if self.rests_on is not None:
+                raise self.rests_on.refusal("n·p is not a whole number")
             raise InvalidArgument(f"n·p must be a whole number, not {shown(self.n * self.p)}")
 
     def mean(self) -> Real:

@@ -5,7 +5,7 @@ the graph in Arb's ball arithmetic, with more bits until the answer is certain; 
 back on cancellation and exact rationals.
 """
 
-from montmort.real.computed import marked, require_steady, rests_on
+from montmort.real.computed import marked, require_steady, rests_on, unmarked
 from montmort.real.decide import MAX_DIGITS
 from montmort.real.exact import MAX_EXACT_BITS, require_exact_size, to_ball, to_fmpq, to_fraction
 from montmort.real.functions import (
@@ -61,5 +61,6 @@ __all__ = [
     "to_ball",
     "to_fmpq",
     "to_fraction",
+    "unmarked",
     "working_precision",
 ]

@@ -33,6 +33,17 @@ def marked(answer: Answer, source: Computed | None) -> Answer:
     return found  # type: ignore[no-any-return]
 
 
+def unmarked(x: Real) -> Real:
+    """The same value as `x`, with any computed float behind it taken for its binary value.
+
+    >>> mm.real.unmarked(mm.Binomial(n=1, p=1 / 3).mean()).digits(20)
+    '0.33333333333333331483'
+    """
+    value = Real(x)
+    value.rests_on = None
+    return value
+
+
 def require_steady(
     answer: object, count: Callable[..., object], what: str, parameters: dict[str, Any]
 ) -> None:

@@ -113,8 +113,8 @@ def _retries(root: Node, bits: int) -> Iterator[tuple[Node, int, bool]]:
     simpler, obstacle = exact_form(node) if has_kernels else exact_form(node, QUICK_WORK)
     yield simpler, (precision := raised(precision)), True
     most = bits + _spare_bits(root, simpler)
-    while raised(precision) <= most:
-        yield simpler, (precision := raised(precision)), False
+    while precision < most:
+        yield simpler, (precision := min(raised(precision), math.ceil(most))), False
     if isinstance(obstacle, LimitExceeded) and not has_kernels:
         yield exact_form(simpler)[0], precision, True
 

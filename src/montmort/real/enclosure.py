@@ -9,6 +9,7 @@ finite only if that result is certainly defined.
 from flint import arb, ctx, fmpq
 
 from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.real.precision import extra_precision
 
 ZERO, HALF, ONE = fmpq(0), fmpq(1, 2), fmpq(1)
 NOTHING = arb(0)
@@ -65,7 +66,16 @@ def absolute(x: Enclosure) -> Enclosure:
     return Enclosure(sign * x.anchor, sign * x.rest) if sign else Enclosure(ZERO, abs(x.ball()))
 
 
+def whole_bits(x: Enclosure) -> int:
+    """The bits before the point of a large exact value. An exponential of it loses that many."""
+    bits = x.anchor.p.bit_length() - x.anchor.q.bit_length()
+    return min(bits, _ANCHOR_BITS) if bits > 12 and x.rest.is_zero() else 0
+
+
 def exp(x: Enclosure) -> Enclosure:
+    if lost := whole_bits(x):
+        with extra_precision(lost):
+            return _exp(x.ball())
     return _exp(x.ball())
 
 
@@ -105,6 +115,13 @@ def log(x: Enclosure) -> Enclosure:
 
 
 def power(x: Enclosure, y: Enclosure) -> Enclosure:
+    if lost := whole_bits(y):
+        with extra_precision(lost):
+            return _power(x, y)
+    return _power(x, y)
+
+
+def _power(x: Enclosure, y: Enclosure) -> Enclosure:
     base, exponent = x.ball(), y.ball()
     is_rational = y.rest.is_zero()
     whole = y.anchor.p if is_rational and y.anchor.q == 1 else None
@@ -116,7 +133,7 @@ def power(x: Enclosure, y: Enclosure) -> Enclosure:
         is_root = is_rational and y.anchor == HALF
         return Enclosure(ZERO, base.sqrt()) if is_root else _exp(exponent * base.log())
     if base < NOTHING and whole is not None:
-        size = power(absolute(x), y)
+        size = _power(absolute(x), y)
         return Enclosure(-size.anchor, -size.rest) if whole % 2 else size
     if base < NOTHING and not exponent.contains_integer():
         raise InvalidArgument("a fractional power needs a base of at least 0, not a negative one")

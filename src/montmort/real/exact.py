@@ -33,7 +33,7 @@ def to_fmpq(value: Rational) -> fmpq:
     >>> mm.real.to_fmpq(mm.Real("1/3").fraction())
     1/3
     """
-    return fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else fmpq(value)
+    return fmpq(*value.as_integer_ratio()) if isinstance(value, Fraction) else fmpq(value)
 
 
 def to_ball(value: Rational) -> arb:

@@ -35,7 +35,10 @@ def cancel(root: Node) -> Node:
     for node in nodes:
         if not _is_linear(node):
             rebuilt = node.over(simplest)
-            simplest[node] = known.setdefault(_identity(rebuilt), rebuilt)
+            if rebuilt.head == "log" and rebuilt.operands[0].head == "exp":
+                simplest[node] = rebuilt.operands[0].operands[0]
+            else:
+                simplest[node] = known.setdefault(_identity(rebuilt), rebuilt)
         elif node in wanted:
             terms = _terms(node, simplest, set() if node is root else long_sums)
             if len(terms) > _MAX_REOPENED_TERMS:
@@ -146,7 +149,8 @@ def exact_form(root: Node, allowed: float = _EXACT_WORK) -> tuple[Node, Montmort
     if sum(not _is_linear(x) for x in walk(node)) > 1:  # Or else algebra has nothing to combine.
         from montmort.real.symbolic import rational_by_algebra
 
-        node = rational_by_algebra(node) or node
+        if (reduced := rational_by_algebra(node)) is not node:
+            node = fold(cancel(reduced), QUICK_WORK)[0]
     return node, obstacle
 
 

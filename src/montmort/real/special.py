@@ -3,7 +3,17 @@
 from flint import arb, ctx, fmpq, fmpz
 
 from montmort.errors import InvalidArgument
-from montmort.real.enclosure import CLOSE, NOTHING, ONE, ZERO, Enclosure, exp, is_slight, squared
+from montmort.real.enclosure import (
+    CLOSE,
+    NOTHING,
+    ONE,
+    ZERO,
+    Enclosure,
+    exp,
+    is_slight,
+    squared,
+    whole_bits,
+)
 from montmort.real.exact import not_rational, require_exact_size
 from montmort.real.precision import extra_precision
 
@@ -18,12 +28,17 @@ def erfc(x: Enclosure) -> Enclosure:
         return Enclosure(ONE, -2 * ball / arb.pi().sqrt() + squared(ball))
     if abs(ball) < CLOSE:
         return Enclosure(ONE, -ball.erf())
-    if ball < -3:
-        return Enclosure(_TWO, -erfc_ball(-ball))
-    return Enclosure(ZERO, erfc_ball(ball))
+    if whole_bits(x):
+        with extra_precision(2 * whole_bits(x)):
+            return _outer_erfc(x.ball())
+    return _outer_erfc(ball)
 
 
-def erfc_ball(x: arb) -> arb:
+def _outer_erfc(x: arb) -> Enclosure:
+    return Enclosure(_TWO, -_erfc(-x)) if x < -3 else Enclosure(ZERO, _erfc(x))
+
+
+def _erfc(x: arb) -> arb:
     if not x > _FAR_SCORE:
         return x.erfc()
     # Arb's erfc loses its accuracy far out. This is the same function (DLMF 7.11.5).
@@ -36,7 +51,8 @@ def gamma(x: Enclosure) -> Enclosure:
     if x.anchor.q == 1 and x.anchor <= 0 and x.rest.is_zero():
         raise InvalidArgument(f"gamma has a pole at {x.anchor}")
     if ball > 2**16:
-        return exp(loggamma(x))
+        with extra_precision(whole_bits(x) + 16):
+            return exp(loggamma(x))
     if x.anchor.q == 1 and ball < NOTHING:
         # Γ(x)Γ(1 - x) = π/sin πx, and only the distance from the pole matters to the sine.
         sine = x.rest.sin_pi() * (-1 if x.anchor.p % 2 else 1)

@@ -92,8 +92,12 @@ def to_sympy(root: Node) -> Any:
 
 
 def _translate(root: Node) -> Any:
+    return _forms(root)[root]
+
+
+def _forms(root: Node) -> dict[Node, Any]:
     if _written_size(root) > _MAX_NODES:
-        return CertifiedNumber(Real(root))
+        return {root: CertifiedNumber(Real(root))}
     forms: dict[Node, Any] = {}
     for node in walk(root):
         head, operands = node.head, [forms[x] for x in node.operands]
@@ -104,7 +108,7 @@ def _translate(root: Node) -> Any:
         else:
             form = _FORMS[head](*operands) if _is_tame(node, operands) else None
         forms[node] = CertifiedNumber(Real(node)) if form is None else sympy.sympify(form)
-    return forms[root]
+    return forms
 
 
 def _written_size(root: Node) -> int:
@@ -134,7 +138,8 @@ def _is_tame(node: Node, operands: list[Any]) -> bool:
     if name == "log" and not abs(enclose(node).ball()) > CLOSE:
         return False  # evalf gives 0 for the logarithm of a number close to 1.
     if name in ("erfc", "gamma", "loggamma"):  # SymPy multiplies factorials out.
-        return bool(abs(enclose(node.operands[0]).ball()) < _MAX_POWER) and not operands[0].is_Add
+        size = abs(enclose(node.operands[0]).ball())
+        return bool(CLOSE**8 < size < _MAX_POWER) and not operands[0].is_Add
     if name == "power" or (name == "exp" and operands[0].has(sympy.log)):
         sizes = [max(abs(x.p), x.q).bit_length() for x in operands[0].atoms(sympy.Rational)]
         # A power of a power multiplies their exponents.
@@ -150,13 +155,20 @@ def _coefficients(form: Any) -> list[Any]:
     return [term.as_coeff_Mul()[0] for term in sympy.Add.make_args(form)]
 
 
-def rational_by_algebra(root: Node) -> Node | None:
-    """The constant that an expression such as sqrt(2)² or exp(log 3) reduces to, if any."""
+def rational_by_algebra(root: Node) -> Node:
+    """An equal expression, with constants for parts such as sqrt(2)² and exp(log 3)."""
     with working_precision(_EVALF_BITS):
-        form = _translate(root)
-        if not form.is_Rational and _written_size(root) <= _MAX_EXPANDED_NODES:
-            form = sympy.expand_mul(form, deep=False)
-    return Node(fmpq(form.p, form.q)) if form.is_Rational else None
+        forms = _forms(root)
+        if _written_size(root) <= _MAX_EXPANDED_NODES:
+            forms[root] = sympy.expand_mul(forms[root], deep=False)
+    reduced: dict[Node, Node] = {}
+    for node in walk(root):
+        form = forms.get(node)
+        if node.constant is None and form is not None and form.is_Rational:
+            reduced[node] = Node(fmpq(form.p, form.q))
+        else:
+            reduced[node] = node.over(reduced)
+    return reduced[root]
 
 
 def from_sympy(expression: Any) -> Node | None:

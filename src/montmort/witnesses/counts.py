@@ -10,7 +10,7 @@ from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
 from montmort.laws.categorical import Categorical
 from montmort.outcomes import as_outcome, in_order
-from montmort.parameters import datum, out_of_range, rational, shown
+from montmort.parameters import computed_among, datum, out_of_range, rational, shown
 from montmort.witnesses.values import describe
 
 
@@ -25,6 +25,8 @@ def counts_match(counts: Mapping[Any, int], law: Any) -> Finding:
     """
     if not hasattr(counts, "items"):
         raise out_of_range("counts", counts, "a mapping from each outcome to its count")
+    if (source := computed_among([law])) is not None:
+        raise source.refusal("an exact match of fractions would mislead")
     # By exact value, or one outcome written in two ways could stand in for two.
     weights: Counter[Any] = Counter()
     read = as_outcome if isinstance(law, Categorical) else partial(datum, "an outcome")

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from montmort.errors import InvalidArgument, Undecided
 from montmort.evidence import Evidence, Finding, Outcome
 from montmort.exhibits import Table
-from montmort.parameters import Number, out_of_range
+from montmort.parameters import COMPUTED_DIGITS, Number, out_of_range
 from montmort.real import Real
 
 ExactKind = Literal["value", "enumeration"]
@@ -37,12 +37,15 @@ def rounds_to(x: Number, figure: str, what: str = "the value") -> Finding:
     printed = _printed(figure)
     _, digits, exponent = printed.as_tuple()
     value = Real(x)
+    shown_digits = max(len(digits) + 4, 10)
+    if value.rests_on is not None:  # A figure of more digits than it can give is still refused.
+        shown_digits = max(len(digits), min(shown_digits, COMPUTED_DIGITS))
     half_unit = Real(10) ** exponent / 2
     return Finding(
         kind="value",
         outcome=_outcome(lambda: -half_unit <= value - printed <= half_unit),
         claimed=f"{what} rounds to {figure}",
-        found=f"it is {describe(value, max(len(digits) + 4, 10))}",
+        found=f"it is {describe(value, shown_digits)}",
     )
 
 

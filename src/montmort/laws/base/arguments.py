@@ -27,7 +27,7 @@ def as_doubles(array: Any) -> Any:
     """A NumPy array of floats as the doubles that mean the same: 0.3 in float32 is 3/10."""
     import numpy as np
 
-    if array.dtype.itemsize >= 8:
+    if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
         return array
     distinct, places = np.unique(array, return_inverse=True)
     widened = [float(datum("x", x)) if np.isfinite(x) else float(x) for x in distinct]

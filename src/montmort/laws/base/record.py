@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from montmort.parameters import TYPED_DIGITS, Computed, computed_among, is_float, rational, shown
-from montmort.real import Real, marked, require_steady
+from montmort.real import Real, marked, require_steady, unmarked
 
 # SciPy's older names for the methods.
 RENAMED = {
@@ -142,8 +142,7 @@ def _exactly(value: Any) -> Any:
     if type(value) is tuple:
         return tuple(map(_exactly, value))
     if type(value) is Real:
-        value = Real(value)
-        value.rests_on = None
+        return unmarked(value)
     return Fraction(value) if type(value) is Computed else value
 
 

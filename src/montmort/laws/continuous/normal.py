@@ -1,13 +1,14 @@
 """The normal law."""
 
 import math
+from fractions import Fraction
 from types import ModuleType
 from typing import Any
 
 from montmort.laws.continuous.smooth import SmoothLaw, location, scale
 from montmort.numerics.normal import normal_score, normal_tail
 from montmort.parameters import Number
-from montmort.real import Real, exp, lift, pi, sqrt
+from montmort.real import Real, exp, lift, pi, sqrt, to_fmpq
 
 _ROOT_TWO_PI = sqrt(2 * pi)
 
@@ -39,6 +40,8 @@ class Normal(SmoothLaw):
 
     def _standardised(self, x: Any) -> Any:
         mean, spread = self._parameters.values()
+        if type(x) is type(mean) is type(spread) is Fraction:  # The usual case, and much quicker.
+            return Real((to_fmpq(x) - to_fmpq(mean)) / to_fmpq(spread))
         return (lift(x) - mean) / spread
 
     def _density(self, x: Any) -> Any:

@@ -102,7 +102,7 @@ def _clusters(law: SmoothLaw, points: Any) -> Iterator[tuple[slice, float, float
             [centre - 0.999 * radius, centre + 0.999 * radius]
         ).tolist()
         first, last = max(min(first, middle), start), min(max(last, middle + 1), stop)
-        if last - first >= _FEWEST_POINTS:
+        if radius and last - first >= _FEWEST_POINTS:
             yield slice(first, last), centre, radius, slope
         spans += [(start, first), (last, stop)]
 
@@ -118,7 +118,7 @@ def _radius(slope: Any, width: float) -> float:
     """A power of two, at three times which the growth is still modest; or else 0."""
     (p0, p1, _), (q0, q1, q2) = ([abs(c) for c in part] for part in slope)
     rate = ((p0 / 4 + 3 * q1) / q0).max(((p1 / 3 + 9 * q2) / q0).sqrt())
-    most = min(2 * width, 1 / max(float(rate), 1e-290))
+    most = min(1 / max(float(rate), 1e-290), 2 * width)  # A NaN stays one.
     radius = 2.0 ** math.floor(math.log2(most)) if most > 1e-290 else 0
     while radius > 1e-290 and not _growth(slope, 3 * radius) < _MOST_GROWTH:
         radius /= 2

@@ -4,6 +4,7 @@ import math
 import numbers
 from abc import abstractmethod
 from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -68,6 +69,8 @@ def _arrays() -> ModuleType:
 
 def location(name: str, value: Number) -> Any:
     """Any real number: a `Fraction` if it was given as one, or else a `Real`, or a symbol."""
+    if type(value) in (int, float, Fraction):
+        return rational(name, value, "a finite real number")
     if is_symbolic(value):
         return value
     if is_float(value) or isinstance(value, numbers.Rational | str | Decimal):
@@ -82,7 +85,7 @@ def location(name: str, value: Number) -> Any:
 def scale(name: str, value: Number) -> Any:
     """A `location` that is above 0."""
     size = location(name, value)
-    if not (is_symbolic(size) or size > 0):
+    if not (size.numerator > 0 if isinstance(size, Fraction) else is_symbolic(size) or size > 0):
         raise out_of_range(name, value, "a finite number above 0")
     return size
 

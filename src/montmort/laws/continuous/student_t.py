@@ -10,7 +10,7 @@ from montmort.laws.base.record import cached
 from montmort.laws.continuous.smooth import SmoothLaw, shape
 from montmort.numerics import incomplete
 from montmort.parameters import Number
-from montmort.real import Real, gamma, lift, pi, sqrt
+from montmort.real import Real, gamma, lift, pi, sqrt, to_fmpq
 
 _HALF = Fraction(1, 2)
 
@@ -59,10 +59,10 @@ class StudentT(SmoothLaw):
         return incomplete.beta_bell(_HALF, self.degrees / 2)
 
     def _tail(self, x: Any, upper: bool) -> Real:
-        t = Real(x)
+        t: Any = x if isinstance(x, Real) else to_fmpq(x)
         if not t:
             return Real(_HALF)
-        outside = incomplete.tail(self._bell, t * t / self.degrees, upper=True) / 2
+        outside = incomplete.tail(self._bell, t * t / to_fmpq(self.degrees), upper=True) / 2
         return outside if (t > 0) == upper else 1 - outside
 
     def _inverse(self, level: Any, upper: bool) -> Real:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize.elementwise import find_root
 
 from montmort.errors import LimitExceeded, Undecided
+from montmort.laws.base.arguments import as_doubles
 from montmort.laws.nomads.model import Doubles, Model
 from montmort.parameters import out_of_range, shown
 from montmort.real import Real
@@ -28,7 +29,7 @@ def floats(name: str, values: Any) -> Doubles:
     try:
         if np.iscomplexobj(values) or np.ma.is_masked(values):
             raise TypeError
-        array = np.asarray(values, np.float64)
+        array = np.asarray(as_doubles(np.asarray(values)), np.float64)
     except (TypeError, ValueError, OverflowError):
         raise out_of_range(name, values, "a real number or an array of them") from None
     if np.isnan(array).any():
@@ -69,7 +70,8 @@ def log_tails(model: Model, x: Doubles, upper: bool, scalar: Scalar) -> Doubles:
     smaller, errors = np.where(is_small, this, that)
     with np.errstate(divide="ignore"):
         values = np.where(is_small, np.log(smaller), np.log1p(0 - smaller))
-    return _redone(values, errors > _TOLERANCE * smaller, x, scalar)
+    values = _redone(values, errors > _TOLERANCE * smaller, x, scalar)
+    return np.where((values == 0) & (x > 0) & (x < 2), -0.0, values)  # It underflowed.
 
 
 def quantiles(model: Model, q: Doubles, upper: bool, scalar: Scalar) -> Doubles:

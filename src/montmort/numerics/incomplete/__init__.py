@@ -23,6 +23,7 @@ from montmort.real import (
     extra_precision,
     require_exact_size,
     to_fmpq,
+    unmarked,
 )
 from montmort.real.enclosure import HALF, ONE, ZERO, Enclosure
 from montmort.real.enclosure import exp as exp_enclosure
@@ -59,9 +60,9 @@ def beta_tail(a: Shape, b: Shape, x: Any, upper: bool) -> Real:
 def tail(bell: Bell, v: Real | fmpq, upper: bool) -> Real:
     """A bell's tail at a `v` above 0, which for the beta law is the odds."""
     v = _plain(v)
-    top, bottom = bell.mode()
     if isinstance(bell, BetaBell) and bell.a > bell.b:  # One form for a law and its mirror image.
-        return tail(BetaBell(bell.b, bell.a, bell.unit), 1 / v, not upper)
+        bell, v, upper = BetaBell(bell.b, bell.a, bell.unit), 1 / v, not upper
+    top, bottom = bell.mode()
     if isinstance(v, Real):
         side = bool(v.ball(8) * bottom > top)
     elif isinstance(bell, BetaBell) and top == bottom and v >= 1:
@@ -125,7 +126,8 @@ def _finite_sum(bell: Bell, v: fmpq, most: float) -> tuple[bool, Any, fmpq] | No
 def _exact(bell: Bell, v: Real | fmpq, upper: bool) -> fmpq | None:
     if isinstance(bell, GammaBell):
         return None
-    found = _finite_sum(bell, to_fmpq(v._fraction()) if isinstance(v, Real) else v, math.inf)
+    odds = to_fmpq(unmarked(v).fraction()) if isinstance(v, Real) else v
+    found = _finite_sum(bell, odds, math.inf)
     if found is None:
         return None
     side, power, total = found

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+import montmort as mm
+
+
+@pytest.mark.parametrize("law", [mm.Poisson(1), mm.Normal(0, 1), mm.NomadDistance(1, 0)], ids=repr)
+def test_a_huge_range_is_refused(law):
+    with pytest.raises(mm.LimitExceeded, match="points"):
+        law.cdf(range(10**12))
+
+
+def test_a_short_float32_means_its_decimal_in_an_array_too():
+    law = mm.NomadDistance(1, 0)
+    assert law.cdf(np.array([0.3], np.float32)) == law.cdf([0.3])
+
+
+@pytest.mark.parametrize(
+    ("law", "x"),
+    [(mm.Poisson(1), 500), (mm.Normal(0, 1), 50), (mm.NomadDistance(1, 1, 1), 1.5)],
+    ids=repr,
+)
+def test_a_log_that_underflows_keeps_its_sign(law, x):
+    assert law.logcdf([x, np.inf]).tobytes() == np.array([-0.0, 0.0]).tobytes()
+
+
+def test_tails_with_huge_exponents_and_their_inverses():
+    one = mm.Binomial(10**19, 0.5).ccdf(9 * 10**18)
+    assert mm.WorstOf(10, 10**19, 0.5).ccdf(4 * 10**18).digits(20) == (20 * one).digits(20)
+    far = mm.Poisson(1000).ccdf(4000)
+    assert abs(round(1 / far) - 1 / far) < 0.5
