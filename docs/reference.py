@@ -13,8 +13,8 @@ import montmort as mm
 PAGE = Path(__file__).with_suffix(".md")
 HEAD = """# Reference
 
-Every public name, after `import montmort as mm`. `help(mm.Binomial)` and the like give the arguments
-in full, with an example. This page is made from the docstrings by `python docs/reference.py`.
+Every public name, after `import montmort as mm`. `help(mm.Binomial)` and the like give the
+arguments, with an example. `python docs/reference.py` makes this page from the docstrings.
 """
 # The top-level names, by the package that defines them.
 SECTIONS = {
