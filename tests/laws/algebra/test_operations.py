@@ -137,8 +137,44 @@ def test_closed_forms():
     assert mm.Binomial(n=3, p=0.5) + mm.Binomial(n=4, p=0.5) == mm.Binomial(n=7, p=0.5)
     assert sum([mm.Poisson(rate=1)] * 3).sum_of(10**9) == mm.Poisson(rate=3 * 10**9)
     assert SKELLAM.sum_of(10) == mm.Poisson(rate=30) - mm.Poisson(rate=20)
+    assert mm.Geometric(p=0.5).sum_of(3) + mm.Geometric(p=0.5) == mm.NegativeBinomial(4, 0.5)
     assert (0 * SKELLAM).table() == DIE.sum_of(0).table() == {0: 1}
     assert DIE.sum_of(10**4 + 1).cdf(35_003) == 0.5
+
+
+def test_fractions_of_a_wide_law():
+    wide = mm.Binomial(n=30_000, p=0.3)
+    share = wide / 30_000
+    assert (share.support(), share.mean(), share.cdf(0.301)) == ((0, 1), 0.3, wide.cdf(9030))
+    assert share.icdf(0.9) == F(wide.icdf(0.9), 30_000)
+    assert share.pmf([9001 / 30_000, 0.30001]).tolist() == [float(wide.pmf(9001)), 0]
+    assert share.is_possible(share.sample(20, rng=1)).all()
+    assert (1 - share).ccdf([0.7]).tolist() == wide.cdf([8999]).tolist()
+    assert 30_000 * share == wide
+    assert share.max_of(2).cdf(0.3) == wide.cdf(9000) ** 2
+    assert share.given(lambda x: x > 0.31).support() == (F(9301, 30_000), 1)
+    assert share.expect(lambda x: x * x) == share.variance() + share.mean() ** 2
+    mixed = mm.Poisson(rate=1) / 2 + mm.Finite({"1/3": 0.5, 1: 0.5})
+    assert mixed.pmf(["5/6", 1.5, 2.25]).tolist() == [float(mm.real.exp(-1) / 2)] * 2 + [0]
+
+
+def test_a_function_reads_floats_as_they_were_typed():
+    tenths = mm.DiscreteUniform(n=10) / 10
+    assert tenths.given(lambda x: x <= 0.3).support() == (0, F(3, 10))
+    assert tenths.expect(lambda x: 1 - 2 * x == 0.4) == F(1, 10)
+    assert tenths.map(lambda x: 0.1 * x + 0.2).support() == (F(1, 5), F(29, 100))
+    assert tenths.map(lambda x: (x,)).pmf((F(1, 10),)) == F(1, 10)
+
+
+def test_the_moments_of_an_extreme():
+    for extreme in ("max_of", "min_of"):
+        lazy = getattr(mm.DiscreteUniform(n=500), extreme)(7)
+        exact = getattr(as_table(mm.DiscreteUniform(n=500)), extreme)(7)
+        assert (lazy.mean(), lazy.variance()) == (exact.mean(), exact.variance())
+    poisson, waits = mm.Poisson(rate=5), mm.NegativeBinomial(0.5, 0.3).max_of(3)
+    assert poisson.min_of(10**6).mean().digits(9) == (poisson.ccdf(0) ** 10**6).digits(9)
+    squares = waits.pmf(range(300)) @ np.arange(300) ** 2
+    assert float(waits.variance() + waits.mean() ** 2) == pytest.approx(squares, rel=1e-12)
 
 
 def test_holes():
@@ -238,7 +274,8 @@ def test_a_computed_float_still_limits_the_answer():
         (lambda: SKELLAM.given(lambda k: k * k < 0), "probability 0"),
         (lambda: (2 * SKELLAM).given(lambda k: k % 2), "probability 0"),
         (lambda: DIE.given(lambda k: k > 6), "probability 0"),
-        (lambda: SKELLAM / 2, "not whole"),
+        (lambda: SKELLAM.map(lambda k: k / 2), "whole numbers"),
+        (lambda: DIE.sum_of(10**12).cdf(35 * 10**11).digits(5), "limit"),
         (lambda: SKELLAM.map(lambda k: "up" if k > 0 else "down"), "not whole numbers"),
         (lambda: SKELLAM.table(), "table"),
         (lambda: DIE * DIE, "not by another law"),

@@ -5,20 +5,21 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import arb, ctx, fmpz_poly
+from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 
 from montmort.errors import LimitExceeded
 from montmort.laws.algebra import tables
 from montmort.laws.algebra.affine import operand
 from montmort.laws.algebra.convolved import Convolved, Event, is_sharp
-from montmort.laws.algebra.floors import Floor, floor_of, masses
+from montmort.laws.algebra.floors import Floor, floor_of, masses, require_size
 from montmort.laws.algebra.norms import norm_bound
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.record import cached
 from montmort.numerics.search import least
-from montmort.real import Real, extra_precision, working_precision
+from montmort.real import Real, extra_precision, to_fraction, working_precision
 
 _MAX_TILTED = 10**4
+_MAX_LISTED = 3000
 _MAX_EXACT_BITS = 2**29
 _MAX_SEARCH = 10**7
 
@@ -54,22 +55,24 @@ class Copies(Convolved):
         return 64 + self.n.bit_length()
 
     def _floor(self, bits: int) -> Floor:
+        # The likely values span about so many deviations. It is better to refuse before the work.
+        low, high = self.support()
+        require_size(min(high - low, int(1.5 * math.sqrt(bits * float(self.variance())))), bits)
         return floor_of(self.law, bits).sum_of(self.n)
 
     @cached
     def _weights(self) -> list[int] | None:
         """One copy's weights, from its least value to its greatest, if they are few and exact."""
-        (low, high), weights = self.law.support(), tables.weights_of(self.law)
+        (low, high), weights = self.law.support(), tables.weights_of(self.law, _MAX_LISTED)
         is_listed = weights and high - low < _MAX_TILTED
         return [weights.get(k, 0) for k in range(low, high + 1)] if weights and is_listed else None
 
     def _is_table_log_concave(self) -> bool:
-        x = self._weights or [0]
+        x = (tables.is_short(self.law) and self._weights) or [0]
         return all(x) and all(b * b >= a * c for a, b, c in zip(x, x[1:], x[2:], strict=False))
 
     def _tail(self, k: int, upper: bool) -> Real:
-        is_symmetric = self._weights and self._weights == self._weights[::-1]
-        if is_symmetric and 2 * k + 1 == sum(self.support()):
+        if 2 * k + 1 == sum(self.support()) and (x := self._weights) and x == x[::-1]:
             return Real("1/2")
         return super()._tail(k, upper)
 
@@ -101,8 +104,12 @@ class Copies(Convolved):
         place = high - k - (event != "at") if is_high else k - low
         if (place + 64) * self.n * total.bit_length() > _MAX_EXACT_BITS:
             raise LimitExceeded(f"this fraction of {self!r} is past the limit; ask for digits")
-        ways = _leading(tuple(weights), self.n, place + 1)
-        share = Fraction(int(ways[place] if event == "at" else ways(1)), total**self.n)
+        ways = _leading(tuple(weights), self.n, 1 << place.bit_length())
+        share = to_fraction(
+            fmpq(
+                ways[place] if event == "at" else ways.truncate(place + 1)(1), fmpz(total) ** self.n
+            )
+        )
         return 1 - share if event == "above" else share
 
     def _ball(self, k: int, event: Event) -> arb:

@@ -3,17 +3,20 @@
 from itertools import accumulate, pairwise
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq_poly
 
 from montmort.laws.algebra.affine import operand
 from montmort.laws.algebra.expectations import expectation
 from montmort.laws.algebra.floors import masses
 from montmort.laws.algebra.norms import norm_bound
-from montmort.laws.algebra.pieces import K, covering
+from montmort.laws.algebra.pieces import K, Piece
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.base.record import cached
+from montmort.laws.discrete_uniform import DiscreteUniform
 from montmort.real import Real, extra_precision
+
+_MAX_POWER = 2000
 
 
 class Extreme(DiscreteLaw):
@@ -42,8 +45,15 @@ class Extreme(DiscreteLaw):
         if isinstance(self.law, Finite):
             chances = {k - self._centre: self.pmf(k) for k in self.law.weights}
             first, second = (sum((k**i * x for k, x in chances.items()), Real(0)) for i in (1, 2))
+        elif isinstance(self.law, DiscreteUniform) and self.n <= _MAX_POWER:
+            return _of_uniforms(self.law.n, self.n, self.greatest)
         else:
-            first, second = (expectation(self, covering(self, gap**i)) for i in (1, 2))
+            (low, high), middle = self.support(), self._centre
+            sides = [(middle + 1, 1, high - middle), (middle - 1, -1, middle - low)]
+            first, second = (
+                expectation(self, [Piece(*side, gap**i) for side in sides if side[2]])
+                for i in (1, 2)
+            )
         return self._centre + first, second - first**2
 
     @cached
@@ -91,3 +101,13 @@ class Extreme(DiscreteLaw):
     def _norm_bound(self, order: int) -> arb:
         """It is one of the copies, so its moment is at most n times a copy's."""
         return self.n * norm_bound(self.law, order)
+
+
+def _of_uniforms(size: int, n: int, greatest: bool) -> tuple[Real, Real]:
+    """The mean and variance, from P(greatest < j) = (j/size)ⁿ and Faulhaber's sums of powers."""
+    first, second = (
+        Real((b := fmpq_poly.bernoulli_poly(i + 1))(size + 1) - b(1)) / (i + 1) / size**n
+        for i in (n, n + 1)
+    )
+    mean = size - first
+    return mean if greatest else size - 1 - mean, size**2 - 2 * second + first - mean**2

@@ -6,6 +6,8 @@ from flint import arb
 
 from montmort.errors import LimitExceeded
 from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.geometric import Geometric
+from montmort.laws.negative_binomial import NegativeBinomial
 
 
 def norm_bound(law: DiscreteLaw, order: int) -> arb:
@@ -16,6 +18,8 @@ def norm_bound(law: DiscreteLaw, order: int) -> arb:
     centre, spread = abs(law.mean()).ball(32), (law.variance() + 1).ball(32).sqrt()
     if order <= 2:
         return centre + spread  # type: ignore[no-any-return]
+    if isinstance(law, NegativeBinomial) and law.successes < 1:
+        return norm_bound(Geometric(law.p), order)  # Which is this, and some more failures.
     if law.log_concave:
         # By Chebyshev's inequality a tail falls from 15/16 to 1/16 within 4 deviations either side
         # of the mean. It is log-concave too, so it falls as fast over each further such stretch.

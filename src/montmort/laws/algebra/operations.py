@@ -1,6 +1,5 @@
 """How each operation is carried out: as a closed form, as an exact table, or as a lazy law."""
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
@@ -15,26 +14,30 @@ from montmort.laws.algebra.copies import Copies
 from montmort.laws.algebra.expectations import chance_of, expectation
 from montmort.laws.algebra.extremes import Extreme
 from montmort.laws.algebra.images import Image, conditional, trimmed
-from montmort.laws.algebra.pieces import MAX_POINTS, Piece, pieces_of
+from montmort.laws.algebra.pieces import Piece, pieces_of
+from montmort.laws.algebra.scaled import Scaled
 from montmort.laws.algebra.sums import Sum
+from montmort.laws.algebra.values import given_as
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.base.law import Law
 from montmort.laws.binomial import Binomial
 from montmort.laws.categorical import Categorical, law_from
+from montmort.laws.geometric import Geometric
+from montmort.laws.negative_binomial import NegativeBinomial
 from montmort.laws.poisson import Poisson
 from montmort.outcomes import as_outcome, whole_weights
-from montmort.parameters import Number, count, datum, shown
+from montmort.parameters import Number, count, datum
 from montmort.real import Real
 
 Function = Callable[[Any], Any]
 
 # The families in which one parameter adds up, when the others are equal.
-_ADDITIVE: dict[type, str] = {Binomial: "n", Poisson: "rate"}
-_LISTED = 3000
+_ADDITIVE: dict[type, str] = {Binomial: "n", Poisson: "rate", NegativeBinomial: "successes"}
+_LISTED = 1024
 
 
-def add(law: Any, other: Any) -> DiscreteLaw:
+def add(law: Any, other: Any) -> Any:
     if not isinstance(other, Law):
         return affine(_discrete(law), 1, datum("a term", other))
     a, b = _discrete(law), _discrete(other)
@@ -43,61 +46,57 @@ def add(law: Any, other: Any) -> DiscreteLaw:
     for one, another in ((a, b), (b, a)):
         if (ends := one.support())[0] == ends[1]:
             return affine(another, 1, ends[0])
-    is_whole = tables.is_whole(a) and tables.is_whole(b)
-    limit = tables.SHORT if is_whole else MAX_POINTS
-    if tables.is_short(a, limit) and tables.is_short(b, limit):
-        first, second = tables.weights_of(a, limit), tables.weights_of(b, limit)
+    if tables.is_short(a) and tables.is_short(b):
+        first, second = tables.weights_of(a), tables.weights_of(b)
         if first and second and (total := tables.add(first, second)):
             return Finite.from_weights(total)
-    if not is_whole:
-        raise _not_whole("the sum")
     (a, a_scale, a_shift), (b, b_scale, b_shift) = _reduced(a), _reduced(b)
-    # With a common spacing taken out, the sum has holes only near its ends.
-    common = math.gcd(a_scale, b_scale)
+    # With a common spacing taken out, the sum is on the integers, and has holes only near its ends.
+    common = tables.spacing([0, abs(a_scale)], [0, abs(b_scale)])
     parts = _parts(a, a_scale // common)
     for part in _parts(b, b_scale // common):
-        merged = next(((i, x) for i, old in enumerate(parts) if (x := _merged(old, part))), None)
-        if merged:
-            parts[merged[0]] = merged[1]
+        for i, old in enumerate(parts):
+            if merged := _merged(old, part):
+                parts[i] = merged
+                break
         else:
             parts.append(part)
     return affine(Sum(tuple(parts)) if parts[1:] else parts[0], common, a_shift + b_shift)
 
 
-def subtract(law: Any, other: Any) -> DiscreteLaw:
+def subtract(law: Any, other: Any) -> Any:
     return add(law, -_discrete(other) if isinstance(other, Law) else -datum("a term", other))
 
 
-def multiply(law: Any, factor: Any) -> DiscreteLaw:
+def multiply(law: Any, factor: Any) -> Any:
     if isinstance(factor, Law):
         raise InvalidArgument("a law can be multiplied by a number, but not by another law")
     return affine(_discrete(law), datum("a factor", factor), 0)
 
 
-def divide(law: Any, divisor: Any) -> DiscreteLaw:
+def divide(law: Any, divisor: Any) -> Any:
     if isinstance(divisor, Law) or not (exact := datum("a divisor", divisor)):
         raise InvalidArgument("a law can be divided only by a number other than 0")
     return affine(_discrete(law), 1 / exact, 0)
 
 
-def affine(law: DiscreteLaw, scale: Any, shift: Any) -> DiscreteLaw:
-    if isinstance(law, Affine):
+def affine(law: Any, scale: Any, shift: Any) -> Any:
+    if isinstance(law, Affine | Scaled):
         return affine(law.law, scale * law.scale, scale * law.shift + shift)
     if (scale, shift) == (1, 0):
         return law
     if not scale:
         return Finite.from_weights({shift: 1})
-    is_whole = scale.denominator == shift.denominator == 1
-    if is_whole:
+    if is_whole := scale.denominator == shift.denominator == 1:
         scale, shift = int(scale), int(shift)
-    if weights := tables.weights_of(law, tables.SHORT if is_whole else MAX_POINTS):
+    if weights := tables.weights_of(law, tables.SHORT if is_whole else _LISTED):
         return Finite.from_weights({scale * value + shift: ways for value, ways in weights.items()})
-    if not is_whole:
-        raise _not_whole(f"{law!r} times {shown(scale)} plus {shown(shift)}")
-    return Affine(law, scale, shift)
+    if is_whole:
+        return Affine(law, scale, shift)
+    return Scaled(law if scale > 0 else Affine(law, -1, 0), abs(Fraction(scale)), Fraction(shift))
 
 
-def sum_of(operand: Any, n: Number) -> DiscreteLaw:
+def sum_of(operand: Any, n: Number) -> Any:
     law, n = _discrete(operand), count("n", n)
     if n < 2:
         return law if n else Finite.from_weights({0: 1})
@@ -112,34 +111,36 @@ def sum_of(operand: Any, n: Number) -> DiscreteLaw:
     if (weights := tables.weights_of(law)) and (total := tables.sum_of(weights, n)):
         return Finite.from_weights(total)
     base, scale, shift = _reduced(law)
-    return affine(Copies(law, n) if base == law else sum_of(base, n), scale, n * shift)
+    return affine(Copies(law, n) if base is law else sum_of(base, n), scale, n * shift)
 
 
-def extreme(operand: Any, n: Number, greatest: bool) -> DiscreteLaw:
+def extreme(operand: Any, n: Number, greatest: bool) -> Any:
     law, n = _discrete(operand), count("n", n, 1)
     if n == 1 or len(set(law.support())) == 1:
         return law
     if (weights := tables.weights_of(law)) and (table := tables.extreme(weights, n, greatest)):
         return Finite.from_weights(table)
-    if not tables.is_whole(law):
-        raise _not_whole(f"the {'greatest' if greatest else 'least'} of {n:,} copies")
-    if isinstance(law, Affine):
-        return affine(extreme(law.law, n, greatest == (law.scale > 0)), law.scale, law.shift)
+    base, scale, shift = _reduced(law)
+    if base is not law:
+        return affine(extreme(base, n, greatest == (scale > 0)), scale, shift)
     return Extreme(law, n, greatest)
 
 
-def image(law: DiscreteLaw, f: Function) -> DiscreteLaw | Categorical:
+def image(law: Any, f: Function) -> DiscreteLaw | Categorical:
     checked_function("f", f, "a value")
     if weights := tables.weights_of(law, _LISTED):
-        return law_from(categorical.mapped(weights, f))
-    if isinstance(law, Affine):
+        return law_from(categorical.mapped(weights, _exactly(f)))
+    if isinstance(law, Affine | Scaled):
         return image(law.law, _after(law, f))
     pieces = _possible(law, pieces_of(law, f))
     if all(map(_is_whole, pieces)):
         whole = [x if x.varies else x._replace(value=int(x.value)) for x in pieces]
         return Image(law, tuple(whole), is_conditional=False)
     if any(piece.varies for piece in pieces):
-        raise _not_whole("f(X)")
+        raise LimitExceeded(
+            "on a wide support, f must give whole numbers or only a few values; map to whole "
+            "units, and then divide the law"
+        )
     chances: dict[Any, Real] = {}
     for piece in pieces:
         label = as_outcome(piece.value)
@@ -154,11 +155,11 @@ def image(law: DiscreteLaw, f: Function) -> DiscreteLaw | Categorical:
     return law_from(dict(zip(chances, whole_weights(exact), strict=True)))
 
 
-def given(law: DiscreteLaw, f: Function) -> DiscreteLaw:
+def given(law: Any, f: Function) -> Any:
     checked_function("f", f, "a value")
     if weights := tables.weights_of(law, _LISTED):
-        return Finite.from_weights(categorical.kept(weights, f))
-    if isinstance(law, Affine):
+        return Finite.from_weights(categorical.kept(weights, _exactly(f)))
+    if isinstance(law, Affine | Scaled):
         return affine(given(law.law, _after(law, f)), law.scale, law.shift)
     pieces = pieces_of(law, lambda k: bool(f(k)))
     if not (kept := _possible(law, tuple(piece for piece in pieces if piece.value))):
@@ -166,27 +167,28 @@ def given(law: DiscreteLaw, f: Function) -> DiscreteLaw:
     return law if all(piece.value for piece in pieces) else conditional(law, kept)
 
 
-def expect(law: DiscreteLaw, f: Function) -> Real:
+def expect(law: Any, f: Function) -> Real:
     checked_function("f", f, "a value")
     if isinstance(law, Finite):
-        return categorical.averaged(law.weights, f)
-    if isinstance(law, Affine):
+        return categorical.averaged(law.weights, _exactly(f))
+    if isinstance(law, Affine | Scaled):
         return expect(law.law, _after(law, f))
     pieces = pieces_of(law, f)
     exact = [x if x.varies else x._replace(value=categorical.real_value(x.value)) for x in pieces]
     return expectation(law, exact, has_moments=True)
 
 
-def _discrete(law: Any) -> DiscreteLaw:
+def _discrete(law: Any) -> Any:
     if isinstance(law, Categorical):
         return law.as_numbers()
-    if not isinstance(law, DiscreteLaw):
+    if not isinstance(law, DiscreteLaw | Scaled):
         raise InvalidArgument(f"only discrete laws can be combined, and {law!r} is not one")
     return law.taken_exactly()
 
 
 def _closed_sum(a: DiscreteLaw, b: DiscreteLaw, copies: int = 2) -> DiscreteLaw | None:
     """`a` plus `copies - 1` copies of `b`, if that stays in their family."""
+    a, b = (NegativeBinomial(1, x.p) if type(x) is Geometric else x for x in (a, b))
     if type(a) is not type(b) or (name := _ADDITIVE.get(type(a))) is None:
         return None
     mine, theirs = dict(a._parameters), dict(b._parameters)
@@ -207,9 +209,9 @@ def _merged(a: DiscreteLaw, b: DiscreteLaw) -> DiscreteLaw | None:
     return _closed_sum(a, b)
 
 
-def _reduced(law: DiscreteLaw) -> tuple[DiscreteLaw, Any, Any]:
+def _reduced(law: Any) -> tuple[DiscreteLaw, Any, Any]:
     """A law on the integers, with the scale and the shift that make this one of it."""
-    if isinstance(law, Affine):
+    if isinstance(law, Affine | Scaled):
         return law.law, law.scale, law.shift
     if isinstance(law, Finite) and (
         (step := tables.spacing(law.weights)) != 1 or not tables.is_whole(law)
@@ -220,16 +222,15 @@ def _reduced(law: DiscreteLaw) -> tuple[DiscreteLaw, Any, Any]:
 
 
 def _parts(law: DiscreteLaw, scale: int) -> list[DiscreteLaw]:
-    def scaled(part: DiscreteLaw) -> DiscreteLaw:
-        if isinstance(part, Finite | Affine) or scale == 1:
-            return affine(part, scale, 0)
-        return Affine(part, scale, 0)
-
-    return list(map(scaled, law.parts if isinstance(law, Sum) else [law]))
+    return [affine(part, scale, 0) for part in (law.parts if isinstance(law, Sum) else [law])]
 
 
-def _after(law: Affine, f: Function) -> Function:
-    return lambda k: f(law.scale * k + law.shift)
+def _after(law: Affine | Scaled, f: Function) -> Function:
+    return lambda k: f(given_as(k * law.scale + law.shift))
+
+
+def _exactly(f: Function) -> Function:
+    return lambda value: f(given_as(value))
 
 
 def _possible(law: DiscreteLaw, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
@@ -245,10 +246,3 @@ def _is_whole(piece: Piece) -> bool:
         return not isinstance(piece.value, str) and datum("f", piece.value).denominator == 1
     except MontmortError:
         return False
-
-
-def _not_whole(what: str) -> LimitExceeded:
-    return LimitExceeded(
-        f"{what} has values that are not whole, and only an exact table can hold those; this one "
-        "is too large, or its masses are not fractions. Work in units that keep the values whole"
-    )

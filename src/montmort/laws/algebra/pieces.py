@@ -10,7 +10,6 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 from flint import fmpq, fmpq_poly
@@ -83,24 +82,20 @@ def covering(law: DiscreteLaw, value: Any = None) -> tuple[Piece, ...]:
 def pieces_of(law: DiscreteLaw, f: Callable[[Any], Any]) -> tuple[Piece, ...]:
     """Pieces that hold every possible value once. Each polynomial is monotone on its piece."""
     low, high = law.support()
-    is_listable = high - low < MAX_POINTS
-    if high - low >= _MAX_PIECES:
-        with suppress(*[_TooManyPieces] * is_listable):
-            return tuple(_followed(law, f))
-    points = range(low, high + 1)
-    return tuple(_joined(Piece(k, 1, 1, f(k)) for k in points if law.is_possible(k)))
-
-
-class _TooManyPieces(InvalidArgument):
-    def __init__(self) -> None:
-        super().__init__(
+    if high - low >= _MAX_PIECES and (found := list(_followed(law, f)))[-1] is not None:
+        return tuple(filter(None, found))
+    if high - low >= MAX_POINTS:
+        raise InvalidArgument(
             f"on a support of over {MAX_POINTS:,} values, f may use only +, -, *, whole powers, "
             "//, %, abs, min, max and comparisons, with exact numbers. For any other f, first "
             "keep to a finite range with given"
         )
+    points = range(low, high + 1)
+    return tuple(_joined(Piece(k, 1, 1, f(k)) for k in points if law.is_possible(k)))
 
 
-def _followed(law: DiscreteLaw, f: Callable[[Any], Any]) -> Iterator[Piece]:
+def _followed(law: DiscreteLaw, f: Callable[[Any], Any]) -> Iterator[Piece | None]:
+    """It ends with None if the pieces are too many."""
     waiting = list(covering(law))
     for _ in range(_MAX_PIECES):
         rest = waiting.pop()
@@ -128,7 +123,7 @@ def _followed(law: DiscreteLaw, f: Callable[[Any], Any]) -> Iterator[Piece]:
             waiting.append(rest.between(piece.count, rest.count))
         if not waiting:
             return
-    raise _TooManyPieces
+    yield None
 
 
 def _joined(points: Iterator[Piece]) -> list[Piece]:

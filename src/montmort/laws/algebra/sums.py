@@ -144,6 +144,8 @@ class Sum(Convolved):
         if self.parts[2:]:
             return super()._ball(k, event)
         first, (low, high) = self._split[0], self._terms(k)
+        if isinstance(first, Finite) and 16 * self._count(k) < high - low:
+            return sum(self._written(k, event), Real(0)).ball()
         left = right = self._likeliest(k)
         reach = 8 + int(math.sqrt(ctx.prec * float(first.variance() + 1)))
         is_short = [True, True]

@@ -11,6 +11,7 @@ from flint import fmpq, fmpz_poly
 from montmort.errors import LimitExceeded, MontmortError, NotRational
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
+from montmort.laws.base.law import Law
 from montmort.outcomes import whole_weights
 from montmort.real import Real, to_fmpq, to_fraction
 
@@ -22,9 +23,9 @@ _MAX_PRODUCTS = 4 * 10**6
 _TERM_BITS = 5000  # What a term costs, apart from its length.
 
 
-def is_short(law: DiscreteLaw, limit: int = SHORT) -> bool:
+def is_short(law: Law, limit: int = SHORT) -> bool:
     low, high = law.support()
-    return isinstance(law, Finite) or high - low < limit
+    return isinstance(law, Finite) or (isinstance(law, DiscreteLaw) and high - low < limit)
 
 
 def weights_of(law: DiscreteLaw, limit: int = SHORT) -> Weights | None:
@@ -54,7 +55,7 @@ def add(a: Weights, b: Weights) -> Weights | None:
     for x, first in a.items():
         for y, second in b.items():
             sums[x + y] = sums.get(x + y, 0) + first * second
-    return sums
+    return dict(sorted(sums.items()))
 
 
 def sum_of(a: Weights, n: int) -> Weights | None:
@@ -98,8 +99,8 @@ def exact_sum(terms: Iterable[Real], count: Any) -> Fraction | None:
     return to_fraction(total)
 
 
-def spacing(*tables: Weights) -> Any:
-    """The longest step that joins up the values of each table; 1 if they are single points."""
+def spacing(*tables: Iterable[Any]) -> Any:
+    """The longest step that joins up the rising values of each table; 1 for single points."""
     gaps = [after - before for table in tables for before, after in pairwise(table)]
     unit = math.lcm(*{gap.denominator for gap in gaps})
     step = math.gcd(*(int(gap * unit) for gap in gaps)) or 1
