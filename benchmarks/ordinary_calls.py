@@ -74,9 +74,12 @@ def arguments(rng, law, method, count):
 
 
 def timed(call):
-    """The result, and the least CPU time of up to 15 calls; of fewer, if they are slow."""
+    """The result, and the least CPU time of up to 15 calls; of fewer, if they are slow.
+
+    So the imports and tables of a first call are not counted, on either side.
+    """
     times = []
-    while len(times) < 15 and sum(times) < 0.01:
+    while len(times) < 15 and sum(times[1:]) < 0.01 and sum(times) < 0.3:
         start = time.process_time()
         result = call()
         times.append(time.process_time() - start)

@@ -101,3 +101,21 @@ def test_computed_floats_need_add_up_only_within_their_rounding(dtype):
 def test_a_bad_row_is_named(chance):
     with pytest.raises(mm.InvalidArgument, match="the probability of 5"):
         mm.Finite({0: 1 / 3, 5: chance})
+
+
+@pytest.mark.parametrize("digits", [5, 12, 17])
+def test_a_long_table_of_floats_is_read_as_its_rows_are(digits):
+    scores = np.random.default_rng(digits).random(2000) ** 9 / 400
+    chances = [0.0, *(float(f"{score:.{digits}g}") for score in scores), 1 / 7]
+    chances.append(1 - math.fsum(chances))
+    exact = [mm.Real(chance).fraction() for chance in chances]
+    law, total = mm.Finite(dict(enumerate(chances))), sum(exact)
+    assert dict(law.table) == {k: chance / total for k, chance in enumerate(exact) if chance}
+    assert law.rests_on is not None
+    with pytest.raises(mm.InvalidArgument, match="the probability of 9"):
+        mm.Finite(dict(enumerate(chances)) | {9: math.nan})
+
+
+def test_a_long_table_of_typed_floats_is_exact():
+    law = mm.Finite(dict.fromkeys(range(1000), 0.001))
+    assert law.mean().fraction() == Fraction(999, 2)

@@ -157,3 +157,12 @@ def test_symbols():
 def test_refusals(build, name):
     with pytest.raises(mm.InvalidArgument, match=f"^{name} must be"):
         build()
+
+
+def test_far_tails_of_many_trials():
+    law, same = mm.PoissonBinomial(["0.3"] * 1500), mm.Binomial(1500, "0.3")
+    for k in (1499, 450, 0, 1100, 37, 451):
+        for name in ("pmf", "cdf", "ccdf"):
+            assert getattr(law, name)(k).digits(30) == getattr(same, name)(k).digits(30)
+    for name in ("pmf", "logpmf", "logccdf"):
+        assert getattr(law, name)(range(1501)).tolist() == getattr(same, name)(range(1501)).tolist()

@@ -68,10 +68,12 @@ class DiscreteUniform(DiscreteLaw):
     def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
         import numpy as np
 
+        from montmort.numerics.doubles.quotients import quotients
+
         floors, last = load_arrays().floors_of(self, x)[0], self._ends[1]
         flat = floors.ravel() if last < 2**62 else floors.ravel().astype(object)
         counts = np.minimum(np.maximum(flat, -1), last) + 1
-        shares = load_arrays().quotients(self.n - counts if upper else counts, self.n, logarithm)
+        shares = quotients(self.n - counts if upper else counts, self.n, logarithm)
         return shares.reshape(floors.shape)
 
     def _quantiles(self, q: Any, upper: bool) -> Any:

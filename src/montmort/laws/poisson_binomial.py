@@ -5,6 +5,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -25,7 +26,7 @@ from montmort.real import (
 )
 
 MAX_TRIALS = 100_000
-_MAX_WORK = 2 * 10**10
+_MAX_WORK = 4 * 10**9
 _SHOWN = 12
 _SHARED_BITS = 120  # Questions about doubles all use one product.
 
@@ -98,29 +99,31 @@ class PoissonBinomial(KernelLaw):
     def _has_mirror_image(self) -> bool:
         return Counter(self._ratios) == Counter((b - a, b) for a, b in self._ratios)
 
-    def _ball(self, read: Callable[[Successes], arb]) -> arb:
-        """Read the last product, or else one with more bits, or one that drops fewer masses."""
-        wanted, trials = ctx.prec, len(self._ratios)
+    def _ball(self, k: int, read: Callable[[Successes, int], arb]) -> arb:
+        """Read the last product, or else one with more bits, or one that is made for this k."""
+        wanted, trials, k = ctx.prec, len(self._ratios), k - self._ends[0]
         bits, depth, product = vars(self).get("_product", (0, 0, None))
+        about = None
         while True:
             if bits >= wanted:
-                ball = read(product)
+                ball = read(product, k)
                 if product.is_whole or ball.rel_accuracy_bits() >= wanted - 8:
                     return ball
-                depth *= 4
+                # Each product is wider than the last, so that a whole table needs only a few.
+                about, depth = k, 2 * depth if about == k else min(2 * depth, 16 * bits)
             bits = max(bits, wanted, _SHARED_BITS)
             depth = max(depth, 2 * bits)
-            if trials * bits * math.sqrt(min(depth, 4 * trials) + bits) > _MAX_WORK:
+            if trials * bits * math.sqrt(depth) > _MAX_WORK:
                 raise LimitExceeded("so many digits of so many trials are past the limit on work")
             with working_precision(bits + trials.bit_length() + 8):
-                product = Successes(self._ratios, depth)
+                product = Successes(self._ratios, depth, about)
             vars(self)["_product"] = bits, depth, product
 
     def _mass_ball(self, k: int) -> arb:
-        return self._ball(lambda product: product.mass(k - self._ends[0]))
+        return self._ball(k, Successes.mass)
 
     def _tail_ball(self, k: int, upper: bool) -> arb:
-        return self._ball(lambda product: product.tail(k - self._ends[0], upper))
+        return self._ball(k, partial(Successes.tail, upper=upper))
 
     @cached
     def _weights(self) -> list[Any]:

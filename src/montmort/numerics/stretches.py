@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 from flint import arb, arb_poly, arb_series, ctx
 
-from montmort.numerics.balls import size
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.wide_tail import log_series, series_length
 
@@ -32,7 +31,7 @@ def power_sum(
     with series_length(degree):
         cdf, slip = _cdf(expand(middle), scale, degree)
         # The first part is the mean value theorem, since the polynomial is at most 1 + slip.
-        error = power * slip * (power * slip).exp() + _cut(size(cdf, _RADIUS) ** power, degree)
+        error = power * slip * (power * slip).exp() + _cut(_size(cdf, _RADIUS) ** power, degree)
         if scale > 1 and not error < arb((1, -bits)):
             halves = range(ks.start, middle), range(middle, ks.stop)
             return sum((power_sum(expand, power, weight, half, bits) for half in halves), arb(0))
@@ -64,6 +63,11 @@ def _cdf(expansion: Expansion, scale: int, degree: int) -> tuple[arb_poly, arb]:
     return start + rise, slip + rest
 
 
+def _size(p: arb_poly, radius: int) -> arb:
+    """At least |p(x)|, for complex |x| ≤ radius."""
+    return arb_poly([c.abs_upper() for c in p.coeffs()])(radius)
+
+
 def _cut(most: arb, degree: int) -> arb:
     """By Cauchy, the terms from x^degree on, for |x| ≤ 1, of a function up to `most` on _RADIUS."""
     return most / arb(_RADIUS) ** (degree - 1) / (_RADIUS - 1)
@@ -83,4 +87,4 @@ def _running_sum(p: arb_poly, scale: int) -> tuple[arb_poly, arb]:
         total += arb.bernoulli(j) / arb.fac_ui(j) * derivative
         derivative = step * derivative.derivative()
     total[0] = 0
-    return total, 4 * scale * size(derivative, 1) / (2 * arb.pi()) ** order
+    return total, 4 * scale * _size(derivative, 1) / (2 * arb.pi()) ** order

@@ -17,18 +17,17 @@ from numpy.typing import NDArray
 from montmort.laws.base import mass_runs
 from montmort.laws.base.arguments import as_doubles, locate, to_level
 from montmort.numerics.doubles.compensated import MAX_LENGTH
-from montmort.numerics.doubles.pairs import Pair
-from montmort.numerics.doubles.rounding import Floats, nearest_logs, nearest_to_ball
+from montmort.numerics.doubles.rounding import Floats
 from montmort.numerics.search import least
 from montmort.parameters import out_of_range
-from montmort.real import Real, log, working_precision
+from montmort.real import working_precision
 
 if TYPE_CHECKING:
     from montmort.laws.base.discrete import DiscreteLaw
 
 # The gaps past which a fresh start is cheaper than a bridge of masses.
 _MASS_GAP, _TAIL_GAP = 128, 512
-_DENSE, _FEW_LOGS, _SHORT_SUPPORT = 4000, 80, 128
+_DENSE, _SHORT_SUPPORT = 4000, 128
 _score = NormalDist().inv_cdf
 _UNDERFLOW = arb((1, -1076))
 
@@ -201,9 +200,11 @@ def _visible(law: "DiscreteLaw", ks: NDArray[Any]) -> slice:
     if law._ends[1] - law._ends[0] < _SHORT_SUPPORT:
         return slice(0, ks.size)
     centre, near = law._centre, 0
-    if _has_ratios(law):
-        # By Bernstein, the masses underflow about here. Looking for the very place would cost more.
-        near = 250 + int(math.sqrt(250**2 + 1600 / law.mass_ratios(centre).curvature()))  # type: ignore[union-attr]
+    if law.log_concave and (_has_ratios(law) or ks.size > _DENSE):
+        # Bernstein's bound for a sum of trials underflows here. It is only a first place to look.
+        terms = law.mass_ratios(centre) if _has_ratios(law) else None
+        variance = 1 / terms.curvature() if terms else min(float(law.variance()), 1e300)
+        near = 250 + int(math.sqrt(250**2 + 1600 * variance))
         if max(centre - int(ks[0]), int(ks[-1]) - centre) <= near:
             return slice(0, ks.size)
 
@@ -240,23 +241,6 @@ def _settle(values: Floats, ks: NDArray[Any], scalar: Callable[[int], Any]) -> N
 def one_by_one(scalar: Callable[[Any], Any], values: Any) -> Floats:
     array = as_array(values)
     return np.reshape([float(scalar(x)) for x in array.ravel().tolist()], array.shape)
-
-
-def quotients(tops: Any, bottom: int, logarithm: bool = False) -> Floats:
-    """The nearest doubles to tops/bottom or to their logs, for whole tops from 0 to bottom."""
-    if not logarithm:
-        return np.array(np.asarray(tops, np.int64 if bottom < 2**53 else object) / bottom, float)
-    if len(tops) < _FEW_LOGS or bottom >= 2**62:
-        with working_precision(mass_runs.BITS):
-            found = np.array([nearest_to_ball((arb(int(x)) / bottom).log()) for x in tops], float)
-    else:
-        with np.errstate(all="ignore"):
-            shares = Pair.of_whole(np.asarray(tops, np.int64)) / Pair.of_whole(bottom)
-            found = nearest_logs(shares, 0, 2.0**-100)
-    tops = np.asarray(tops, np.int64 if bottom < 2**62 else object)
-    found[tops == 0], found[tops == bottom] = -math.inf, 0.0
-    _settle(found, tops, lambda top: log(Real(top) / bottom))
-    return found
 
 
 def levels_in(q: Any) -> NDArray[Any]:

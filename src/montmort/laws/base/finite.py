@@ -2,8 +2,9 @@
 
 import math
 import operator
+import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate, islice
@@ -31,6 +32,7 @@ from montmort.parameters import (
 from montmort.real import Real
 
 _SHOWN_ROWS = 12
+_LONG = 60  # Rows of floats past which NumPy, if it is loaded already, reads them more quickly.
 _MAX_BITS = 2**33
 _AS_TYPED = f"%.{TYPED_DIGITS}g"
 
@@ -87,7 +89,9 @@ class Finite(DiscreteLaw):
     def __init__(self, table: Mapping[Any, Number]) -> None:
         if not hasattr(table, "items"):
             raise out_of_range("table", table, "a mapping from values to probabilities")
-        values, weights, unit, source = _whole_weights(table.items())
+        values = list(table.keys())
+        chances = list(table.values()) if type(table) is dict else [x for _, x in table.items()]
+        weights, unit, source = _whole_weights(values, chances)
         total = sum(weights)
         if total != unit:
             # Each float is off by its own rounding, and by that of the sum that it was divided by.
@@ -115,7 +119,7 @@ class Finite(DiscreteLaw):
         return law
 
     def _hold(self, values: list[Any], weights: list[int], source: Computed | None) -> None:
-        if set(map(type, values)) != {int} or max(max(values), -min(values)) > MAX_COUNT:
+        if set(map(type, values)) != {int}:
             values = list(map(_value, values))
         rows = dict(zip(values, weights, strict=True))
         if len(rows) < len(values):
@@ -124,6 +128,10 @@ class Finite(DiscreteLaw):
                 rows[value] += weight
         if (ordered := sorted(rows)) != values or not all(weights):
             rows = {value: rows[value] for value in ordered if rows[value]}
+        if abs(largest := max(ordered[0], ordered[-1], key=abs)) > MAX_COUNT:
+            raise LimitExceeded(
+                f"a value is {shown(largest)}; the limit on its size is {MAX_COUNT:.0e}"
+            )
         total = sum(weights)
         table = Chances(rows, total, source)
         vars(self).update(
@@ -226,9 +234,9 @@ class Finite(DiscreteLaw):
 
     def _new_sampler(self) -> Sampler:
         from montmort.laws.base.sampling import by_inversion
+        from montmort.numerics.doubles.quotients import quotients
 
-        cdf = _arrays().quotients(self._cumulative, self._total)
-        return partial(by_inversion, self._array, cdf)
+        return partial(by_inversion, self._array, quotients(self._cumulative, self._total))
 
 
 def _arrays() -> Any:
@@ -238,33 +246,37 @@ def _arrays() -> Any:
     return finite_arrays
 
 
-def _whole_weights(rows: Any) -> tuple[list[Any], list[int], int, Computed | None]:
-    """The values, their chances in units of 1/n, that n, and the first computed float, if any."""
-    source, values, ratios = None, [], []
-    for value, chance in rows:
-        # Fractions, and the computed floats after the first, need no reading.
-        is_plain = type(chance) is Fraction or (
-            source is not None
-            and isinstance(chance, float)
-            and 0 < chance < 1
-            and float(_AS_TYPED % chance) != chance
-        )
-        ratio = chance.as_integer_ratio() if is_plain else None
-        if ratio is None or not 0 <= ratio[0] <= ratio[1]:
+def _whole_weights(values: list[Any], chances: list[Any]) -> tuple[list[int], int, Computed | None]:
+    """The chances in units of 1/n, that n, and the first computed float among them, if any."""
+    kinds, source = set(map(type, chances)), None
+    left: Iterable[int] = range(len(chances))
+    tops, bottoms = [0] * len(chances), [1] * len(chances)
+    if kinds == {Fraction}:
+        tops, bottoms = map(list, zip(*map(Fraction.as_integer_ratio, chances), strict=True))
+        left = [row for row in left if not 0 <= tops[row] <= bottoms[row]]
+    elif (
+        len(chances) > _LONG and "numpy" in sys.modules and all(issubclass(x, float) for x in kinds)
+    ):
+        from montmort.numerics.doubles.typed import meant_ratios
+
+        tops, bottoms, left = meant_ratios(chances)
+    for row in left:
+        value, chance = values[row], chances[row]
+        # The computed floats after the first need no reading.
+        is_plain = source is not None and isinstance(chance, float) and 0 < chance < 1
+        if not (is_plain and float(_AS_TYPED % chance) != chance):
             is_short = type(value) is int and abs(value) <= MAX_COUNT
             name = f"the probability of {value if is_short else shown(_value(value))}"
-            exact = probability(name, chance)
-            ratio = exact.as_integer_ratio()
-            if source is None and type(exact) is Computed:
-                source = exact
-        values.append(value)
-        ratios.append(ratio)
-    bottoms = {bottom for _, bottom in ratios}
-    unit = math.lcm(*bottoms)
-    if unit.bit_length() * len(ratios) > _MAX_BITS:
+            chance = probability(name, chance)
+            if source is None and type(chance) is Computed:
+                source = chance
+        tops[row], bottoms[row] = chance.as_integer_ratio()
+    distinct = set(bottoms)
+    unit = math.lcm(*distinct)
+    if unit.bit_length() * len(tops) > _MAX_BITS:
         raise LimitExceeded("over one denominator, this table is past the limit of a gigabyte")
-    scales = {bottom: unit // bottom for bottom in bottoms}
-    return values, [top * scales[bottom] for top, bottom in ratios], unit, source
+    scales = {bottom: unit // bottom for bottom in distinct}
+    return list(map(operator.mul, tops, map(scales.__getitem__, bottoms))), unit, source
 
 
 def _relative_rounding(x: Computed) -> float:
@@ -273,6 +285,4 @@ def _relative_rounding(x: Computed) -> float:
 
 def _value(value: Any) -> int | Fraction:
     exact = datum("a value", value)
-    if abs(exact) > MAX_COUNT:
-        raise LimitExceeded(f"a value is {shown(exact)}; the limit on its size is {MAX_COUNT:.0e}")
     return exact.numerator if exact.denominator == 1 else exact

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from montmort.laws.base.arguments import to_level
-from montmort.laws.base.arrays import as_array, levels_in, quotients, whole_array
+from montmort.laws.base.arrays import as_array, levels_in, whole_array
+from montmort.numerics.doubles.quotients import quotients
 from montmort.numerics.doubles.rounding import Floats
 
 if TYPE_CHECKING:

@@ -63,7 +63,11 @@ def narrow_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: b
     """Tails from one run that goes on until the masses are negligible; None if it is too long."""
     first, last, centre = int(ks[0]), int(ks[-1]) + 1, law._centre
     if last - first > compensated.MAX_LENGTH:
-        return None
+        middle = int(ks.searchsorted(centre)) if first < centre < last else 0
+        if not middle or last - first > 2 * compensated.MAX_LENGTH:
+            return None
+        sides = [narrow_tails(law, side, upper, logarithm) for side in np.split(ks, [middle])]
+        return None if any(side is None for side in sides) else np.concatenate(sides)
     if first < centre:
         first -= _spare_steps(_ratios(law, first).reverse())
     if last > centre:

@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_poly, arb_series
 
-from montmort.numerics.balls import size
 from montmort.numerics.doubles import mills, pairs
 from montmort.numerics.doubles.log_masses import TOLERANCE, evaluate, least_argument, taylor
 from montmort.numerics.doubles.pairs import Pair
@@ -52,12 +51,12 @@ def small_tails(terms: MassRatios, start: arb, t: Any) -> tuple[Pair, Any, Any, 
     scale, w, c = _guess(p)
     ends, slip = _euler_maclaurin(p, edge)
     peak = p[0] + w[0] ** 2 / 2
-    slip += _slip(p, scale, w, c, edge) + cut + size(p + w * w * arb(0.5) - peak, edge)
+    slip += _slip(p, scale, w, c, edge) + cut + _size(p + w * w * arb(0.5) - peak, edge)
     q = c + ends
     # The formula's own value at the window's edge was left out, and so were the masses past it. By
     # concavity those fall by e or more in each further T, and so come to under T times the last.
     outermost = max(p(x).upper() for x in (window, -window, edge, -edge))
-    beyond = outermost + cut + (_MOST_MILLS * scale + size(q, edge) + window).log()
+    beyond = outermost + cut + (_MOST_MILLS * scale + _size(q, edge) + window).log()
     if not (slip < 2.0**-60 and outermost + cut < -1):
         return None
 
@@ -103,6 +102,11 @@ def _guess(p: arb_poly) -> tuple[arb, arb_poly, arb_poly]:
     return scale.mid(), _exact(w(back)), _exact(c(back))
 
 
+def _size(p: arb_poly, edge: arb) -> arb:
+    """At least |p(x)| for real |x| ≤ edge."""
+    return p(arb(0, edge)).abs_upper()
+
+
 def _exact(p: arb_poly) -> arb_poly:
     return arb_poly([c.mid() for c in p.coeffs()])
 
@@ -115,10 +119,10 @@ def _slip(p: arb_poly, scale: arb, w: arb_poly, c: arb_poly, edge: arb) -> arb:
     about each whole t is under 1.14 times the mass there.
     """
     slope, rise = p.derivative(), w.derivative()
-    if not (scale > 0 and size(rise - rise[0], edge) < rise[0] and size(slope, edge) < 0.25):
+    if not (scale > 0 and _size(rise - rise[0], edge) < rise[0] and _size(slope, edge) < 0.25):
         return arb.pos_inf()
     first, second = slope + w * rise, 1 - scale * rise + c.derivative() + slope * c
-    return 1.14 * (_MOST_MILLS * scale * size(first, edge) + size(second, edge))
+    return 1.14 * (_MOST_MILLS * scale * _size(first, edge) + _size(second, edge))
 
 
 def _euler_maclaurin(p: arb_poly, edge: arb) -> tuple[arb_poly, arb]:
@@ -129,14 +133,16 @@ def _euler_maclaurin(p: arb_poly, edge: arb) -> tuple[arb_poly, arb]:
     at least 0.88·F(x).
     """
     slope = p.derivative()
-    ends, derivative, slip = arb_poly(), slope, arb.pos_inf()
+    ends, derivative, steepest, slip = arb_poly(), slope, _size(slope, edge), arb.pos_inf()
     for order in range(2, _MAX_ORDER, 2):
         weight = (1 - arb((1, 1 - order))) * arb.bernoulli(order) / arb.fac_ui(order)
         ends += weight * derivative
-        derivative = derivative.derivative() + slope * derivative
-        slip = 1.14 * 4 * size(derivative, edge) / (2 * arb.pi()) ** order
-        if slip < TOLERANCE:
+        # D_m = D′ + P′D for the D before, and is bounded without being multiplied out.
+        rise = derivative.derivative()
+        most = _size(rise, edge) + steepest * _size(derivative, edge)
+        if (slip := 1.14 * 4 * most / (2 * arb.pi()) ** order) < TOLERANCE:
             break
+        derivative = rise + slope * derivative
         derivative = derivative.derivative() + slope * derivative
     kept = ends.truncate(len(p) + 1)
-    return kept, slip + 2.3 * size(ends - kept, edge)
+    return kept, slip + 2.3 * _size(ends - kept, edge)

@@ -9,22 +9,44 @@ from montmort.parameters import TYPED_DIGITS
 
 _POWERS = np.array([float(10**i) for i in range(23)])  # These are exact.
 _BOUNDS = np.array([float(f"1e{i}") for i in range(TYPED_DIGITS - 22, TYPED_DIGITS)])
+_DENOMINATORS = np.array([10**i for i in range(23)] + [2 ** (53 + i) for i in range(41)], object)
+
+
+def _decimals(x: Any) -> tuple[Any, Any, Any, Any]:
+    """Whole digits over a power of ten; where that is what x means; and where that can be told.
+
+    This is `parameters.float_parts` for an array, from 1e-11 up to 1e12. The digits and the power
+    are both doubles, so their rounded quotient is x just if x stands for that decimal.
+    """
+    is_known = (x > 10.0 ** (TYPED_DIGITS - 23)) & (x < 10.0**TYPED_DIGITS)
+    places = (_BOUNDS.size - _BOUNDS.searchsorted(x, "right")).clip(max=_POWERS.size - 1)
+    digits = np.rint(x * _POWERS[places])
+    return digits, places, digits / _POWERS[places] == x, is_known
 
 
 def meant(x: Any) -> tuple[Pair, Any]:
-    """What each double means, to 2^-101, and where that is known: from 1e-11 up to 1e12.
-
-    This is `parameters.float_parts` for an array. A decimal of 12 digits is a whole number over a
-    power of ten, both of them doubles, so their rounded quotient is x if x stands for it.
-    """
-    is_known = (x > 10.0 ** (TYPED_DIGITS - 23)) & (x < 10.0**TYPED_DIGITS)
-    # The power of ten that gives 12 digits before the point.
-    power = _POWERS.take(_BOUNDS.size - _BOUNDS.searchsorted(x, "right"), mode="clip")
-    digits = np.rint(x * power)
-    is_typed = digits / power == x
+    """What each double means, to 2^-101, and where that is known."""
+    digits, places, is_typed, is_known = _decimals(x)
     if not is_typed.any():
         return Pair(x), is_known
-    return Pair(x, is_typed * (Pair(digits) / Pair(power) - Pair(x)).value), is_known
+    return Pair(x, is_typed * (Pair(digits) / Pair(_POWERS[places]) - Pair(x)).value), is_known
+
+
+def meant_ratios(chances: list[float]) -> tuple[list[int], list[int], list[int]]:
+    """Numerators and denominators, and the places of those that must be read one by one.
+
+    Those are all outside 1e-11 to 1, and the first computed float.
+    """
+    x = np.array(chances)
+    is_plain = (x > _BOUNDS[0] / 10) & (x < 1)
+    x[~is_plain] = 0.5
+    digits, places, is_typed, is_known = _decimals(x)
+    mantissas, exponents = np.frexp(x)
+    tops = np.where(is_typed, digits, mantissas * 2.0**53).astype(np.int64)
+    bottoms = _DENOMINATORS[np.where(is_typed, places, _POWERS.size - exponents)]
+    is_left = ~(is_plain & is_known)
+    is_left[np.argmax(~is_typed)] = True
+    return tops.tolist(), bottoms.tolist(), np.flatnonzero(is_left).tolist()
 
 
 def floors_of_multiples(x: Any, n: int) -> tuple[Any, Any]:
