@@ -1,6 +1,7 @@
 """Check a derivation one step at a time. docs/derivations.md says exactly what is trusted."""
 
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
+from montmort.derive.evaluation import evaluate
 from montmort.derive.integration import antiderivative, by_parts, substitution
 from montmort.derive.language.quantifiers import every, some
 from montmort.derive.language.quantities import quantity
@@ -44,6 +45,7 @@ __all__ = [
     "continuity",
     "convexity",
     "equal",
+    "evaluate",
     "every",
     "family",
     "iid",

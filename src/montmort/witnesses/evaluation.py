@@ -40,6 +40,11 @@ _DEFINITIONS = {
     "coth": 1 / sympy.tanh(_A),
     "sech": 1 / sympy.cosh(_A),
     "csch": 1 / sympy.sinh(_A),
+    "asec": sympy.acos(1 / _A),
+    "acsc": sympy.asin(1 / _A),
+    "acoth": sympy.atanh(1 / _A),
+    "asech": sympy.acosh(1 / _A),
+    "acsch": sympy.asinh(1 / _A),
     "acot": sympy.Piecewise((sympy.pi / 2, sympy.Eq(_A, 0)), (sympy.atan(1 / _A), True)),
     "sign": sympy.Piecewise((-1, _A < 0), (1, _A > 0), (0, True)),
     "Heaviside": sympy.Piecewise((0, _A < 0), (1, _A > 0), (_B, True)),
@@ -49,6 +54,8 @@ _DEFINITIONS = {
     "beta": sympy.gamma(_A) * sympy.gamma(_B) / sympy.gamma(_A + _B),
     "FallingFactorial": sympy.binomial(_A, _B) * sympy.factorial(_B),
     "RisingFactorial": sympy.binomial(_A + _B - 1, _B) * sympy.factorial(_B),
+    "catalan": sympy.binomial(2 * _A, _A) / (_A + 1),
+    "fibonacci": (sympy.GoldenRatio**_A - (1 - sympy.GoldenRatio) ** _A) / sympy.sqrt(5),
     "subfactorial": sympy.factorial(_A) * sympy.Sum((-1) ** _J / sympy.factorial(_J), (_J, 0, _A)),
 }
 _SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
@@ -91,7 +98,8 @@ class Evaluator(Functions):
                 )
             case "Min":
                 return -self.apply("Max", *(-self._value(each, point) for each in formula.args))
-        if name not in (*FUNCTIONS, *OPERATIONS, *_DEFINITIONS):
+        polynomial = name == "fibonacci" and len(formula.args) > 1
+        if polynomial or name not in (*FUNCTIONS, *OPERATIONS, *_DEFINITIONS):
             raise InvalidArgument(f"{formula} ({name}) is not exact, or has no meaning in mpmath")
         arguments = [self._value(argument, point) for argument in formula.args]
         if name in _DEFINITIONS:

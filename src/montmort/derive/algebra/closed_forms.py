@@ -64,7 +64,7 @@ class Summation:
 
     def closed(self) -> Term | None:
         if self.edge_cases:
-            return self._single_term() or self._trimmed()
+            return self._single_term()
         return (
             self._by_factorials(0)
             or self._by_factorials(1)
@@ -72,7 +72,7 @@ class Summation:
             or self._every_other()
             or self._over_odd_numbers()
             or self._by_powers()
-            or self._telescoped()
+            or self._binomial_series()
             or self._of_logarithms()
             or ((moved := self.reindexed()) and self._closed_form_of(moved))
         )
@@ -80,7 +80,7 @@ class Summation:
     def _at(self, term: Term, index: Term) -> Term:
         return self.region.normal(t.substitute(term, {self.k: index})).term
 
-    def _slope(self, u: Term) -> Term:
+    def slope(self, u: Term) -> Term:
         return self.region.normal(t.substitute(u, {self.k: self.k + 1}) - u).term
 
     def reindexed(self) -> Term | None:
@@ -93,7 +93,7 @@ class Summation:
         u = -u if self.inside.signs(u) == NEGATIVE else u
         if u == self.k or u.uses(*t.BINDERS) or not t.is_integer(u):
             return None
-        if (slope := self._slope(u).whole or 0) not in ((1, -1) if self.ends else (1,)):
+        if (slope := self.slope(u).whole or 0) not in ((1, -1) if self.ends else (1,)):
             return None
         ends = [self._at(u, end) for end in (self.first, *self.ends)]
         body = self._at(self.body, self.first + slope * (self.k - ends[0]))
@@ -105,24 +105,6 @@ class Summation:
             others = self.inside.assuming(Fact(self.k - end, NONZERO))
             if others.empty or others.normal(self.body).value == 0:
                 return t.body_at(self.binder, end)
-        return None
-
-    def _trimmed(self) -> Term | None:
-        """Leave out an end of the range on which the terms vanish, as binomial coefficients do."""
-        for u in self.edge_cases:
-            slope = (self._slope(u).whole or 0) if t.is_integer(u) else 0
-            if slope not in (1, -1):
-                continue
-            edge = self._at(self.k - slope * u, self.first)  # Here u is 0.
-            ends = [edge, *self.ends] if slope == 1 else [self.first, edge]
-            gaps = (edge - self.first, *(last - edge for last in self.ends))
-            if (
-                ends != [self.first, *self.ends]
-                and all(self.region.holds(gap, NONNEGATIVE) for gap in gaps)
-                and self.inside.assuming(Fact(u, NEGATIVE)).normal(self.body).value == 0
-            ):
-                shorter = t.bind("sum" if ends[1:] else "series", self.k, self.body, *ends)
-                return self._closed_form_of(shorter)
         return None
 
     def _closed_form_of(self, equal: Term) -> Term | None:
@@ -145,14 +127,14 @@ class Summation:
                     coefficient *= factor**times
                 elif factor == k:
                     degree += times
-                elif self._is_geometric(factor):
+                elif self.is_geometric(factor):
                     x *= t.substitute(factor, {k: ONE}) ** times
                 else:
                     return None
             pieces.append(Piece(coefficient, degree, self.region.normal(x).term))
         return pieces
 
-    def _is_geometric(self, atom: Term) -> bool:
+    def is_geometric(self, atom: Term) -> bool:
         if atom.op != "exp":
             return atom == t.power(-1, self.k)
         return self.k not in self.region.normal(atom.args[0] / self.k).term.free
@@ -199,6 +181,45 @@ class Summation:
         doubts = [gap for gap in (1 - x, 1 + x) if not self.region.holds(gap, POSITIVE)]
         self.questions += doubts
         return not doubts
+
+    def _binomial_series(self) -> Term | None:
+        """A polynomial times w(k), if w is a multiple of the term of (1 - x)**-a in x**j, where j
+        is k plus a constant. The next such term is x (j + a)/(j + 1) times this one."""
+        k, region = self.k, self.region
+        plain = (
+            f.term**n
+            for f, n in self.ratio.factored[1]
+            if n > 0 and all(k not in a.free or a == k for a in f.atoms)
+        )
+        if self.ends or not self.body.uses("factorial"):
+            return None
+        w = self.inside.normal(self.body / t.mul(*plain)).term
+        ratio = region.normal(t.substitute(w, {k: k + 1}) / w)
+        top, bottom = ratio.coefficients(k), ratio.denominator.coefficients(k)
+        if len(top) != 2 or len(bottom) != 2 or any(k in c.free for c in top + bottom):
+            return None
+        shift = bottom[0] / bottom[1] - 1
+        x, a = (region.normal(each).term for each in (top[1] / bottom[1], top[0] / top[1] - shift))
+        missing, pieces = _indices(region, ZERO, self.first + shift - 1), self._pieces(w, shift)
+        if missing is None or not pieces or any(p.degree < 0 or p.ratio != ONE for p in pieces):
+            return None
+        miss = t.substitute(w, {k: k + 1}) - x * (k + shift + a) / (k + shift + 1) * w
+        if not (self.inside.is_defined(miss, 1) and self.inside.holds(miss, NULL)):
+            return None
+        # At x = 1 it still converges if a < 0.
+        edge = x == ONE and region.holds(a, NEGATIVE) and not any(p.degree for p in pieces)
+        if not (edge or self._is_inside(x)):
+            return None
+        *before, first = (t.binomial(a + j - 1, j) * x**j for j in range(len(missing) + 1))
+        totals = (
+            c
+            * (
+                _weighted((1 - _X) ** -a, degree, x)
+                - t.add(*(j**degree * each for j, each in enumerate(before)))
+            )
+            for c, degree, _ in pieces
+        )
+        return self._if_defined(t.add(*totals) * t.substitute(w, {k: self.first}) / first)
 
     def _vandermonde(self) -> Term | None:
         """Over j from 0 to a, the sum of j (j - 1) ... (j - i + 1)/(j! (c + j)! (a - j)! (b - j)!)
@@ -256,7 +277,7 @@ class Summation:
         if not self.ends or self.body.op != "log":
             return None
         u = self.body.args[0]
-        if (slope := self._slope(u)).op != "number" or slope == ZERO:
+        if (slope := self.slope(u)).op != "number" or slope == ZERO:
             return None
         step, side = t.term(abs(slope.label)), 1 if slope.label > 0 else -1
         low, high = [self._at(u / step, end) for end in (self.first, *self.ends)][::side]
@@ -275,7 +296,8 @@ class Summation:
         _, degree, x = piece
         if abs(degree) > 20:
             return None
-        if self.ends and degree < 0:
+        # Telescoping keeps the powers of (1 + sqrt(5))/2 in the form that they have elsewhere.
+        if self.ends and (degree < 0 or (x.uses("add") and not x.free)):
             return None
         if self.ends and x == ONE:  # Faulhaber's formula
             bernoulli = list(enumerate(fmpq_poly.bernoulli_poly(degree + 1).coeffs()))
@@ -295,31 +317,6 @@ class Summation:
             return None
         missing = _indices(self.region, ONE, self.first - 1)
         return None if missing is None else whole - t.add(*(i**degree * x**i for i in missing))
-
-    def _telescoped(self) -> Term | None:
-        """By partial fractions c/(k + a), when the a differ by integers and the c cancel."""
-        k, poles = self.k, self.ratio.denominator.factored[1]
-        if any(k in atom.free and atom != k for atom in self.ratio.denominator.atoms):
-            return None
-        zeros = [root for f, _ in poles for root in self.region.roots(f.term, k)]
-        offsets = {self.region.normal(zero - zeros[0]).term.whole: zero for zero in zeros}
-        if len(zeros) < 2 or None in offsets:
-            return None
-        top, antidifference = offsets[max(each or 0 for each in offsets)], ZERO
-        for zero in zeros:
-            steps = _indices(self.region, zero, top - 1)
-            cleared = self.inside.normal(self.body * (k - zero)).term
-            if steps is None or not self.region.is_defined(c := t.substitute(cleared, {k: zero})):
-                return None
-            antidifference += c * t.add(*(1 / (k - i - 1) for i in steps))
-        # That was a guess; this is the check.
-        after = t.substitute(antidifference, {k: k + 1})
-        miss = after - antidifference - self.body
-        if not self.inside.is_defined(miss) or self.inside.signs(miss) != NULL:
-            return None
-        # Each term c/(k - a) of the antidifference tends to 0.
-        end = t.substitute(after, {k: self.ends[0]}) if self.ends else ZERO
-        return end - t.substitute(antidifference, {k: self.first})
 
     def _if_defined(self, closed: Term, *questions: Term) -> Term | None:
         if self.region.is_defined(closed):

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from montmort.derive.algebra.closed_forms import Summation
 from montmort.derive.algebra.closed_forms import opened as opened
+from montmort.derive.algebra.rewrites import simpler
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.language import terms as t
+from montmort.derive.language.context import Context
 from montmort.derive.language.facts import POSITIVE
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
@@ -34,8 +36,7 @@ def convert(algebra: "Algebra", term: Term) -> Ratio:
             )
         if region.signs(size) != POSITIVE:  # The summand of an empty sum need not be defined.
             return algebra.stuck(binder, size)
-    summation = Summation(binder, region)
-    closed = summation.closed()
+    summation, closed = _summed(binder, region)
     if term.op == "diverges":
         try:
             if closed or limits.is_summable(summation.body, summation.k, region):
@@ -54,10 +55,17 @@ def convert(algebra: "Algebra", term: Term) -> Ratio:
     return sum(parts, algebra.number(0))
 
 
+def _summed(binder: Term, region: Context) -> tuple[Summation, Term | None]:
+    if binder not in region.worked_out:
+        summation = Summation(binder, region)
+        region.worked_out[binder] = summation, simpler(summation)
+    return region.worked_out[binder]  # type: ignore[no-any-return]
+
+
 def _peeled(algebra: "Algebra", whole: Summation, part: Term) -> Ratio:
     k, first, last = whole.k, whole.first, whole.ends[0]
-    own = Summation(t.bind("sum", k, part, first, last), algebra.region)
-    if closed := own.closed():
+    own, closed = _summed(t.bind("sum", k, part, first, last), algebra.region)
+    if closed:
         return algebra.convert(closed)
     if (moved := own.reindexed()) and moved.args[1].free < own.binder.args[1].free:
         return algebra.convert(moved)

@@ -25,6 +25,7 @@ from montmort.derive.language.facts import (
     Fact,
 )
 from montmort.derive.language.terms import ZERO, Term, TooHard
+from montmort.derive.language.work import Exhausted
 
 
 def ends_of(integral: Term) -> tuple[Term, Term]:
@@ -77,11 +78,15 @@ class Integration:
 
     @classmethod
     def of(cls, integral: Term, region: Context) -> "Integration":
-        if (found := region.integrals.get(integral)) is None:
+        if (found := region.worked_out.get(integral)) is None:
             # Stored first, so that its value never rests on itself.
-            found = region.integrals[integral] = cls(integral, region)
-            with suppress(TooHard):
-                found.equal = found._oriented() if found.ends[1:] else found._forwards()
+            found = region.worked_out[integral] = cls(integral, region)
+            try:
+                with suppress(TooHard):
+                    found.equal = found._oriented() if found.ends[1:] else found._forwards()
+            except Exhausted:  # A later attempt may have more work to spend.
+                del region.worked_out[integral]
+                raise
         return found
 
     def _over(self, *ends: Term, body: Term | None = None) -> Term:

@@ -23,7 +23,6 @@ from montmort.derive.language.facts import NONNEGATIVE, Bound, Bounds, Fact, bet
 from montmort.derive.language.terms import HALF, INFINITY, ONE, PI, ZERO, Term, TooHard
 
 LENGTHS = (2, 4, 7, 11)
-LARGE = 10**6
 T = TypeVar("T")
 
 
@@ -137,12 +136,12 @@ class Expansion(s.Arithmetic):
                 return self._binomial(u, f.args[1])
             case "product":
                 return self.of(t.exp_of_sum(f))
-            case "sum" | "series":
+            case "sum" | "series" | "integral":
                 return partial_sums.expand(self, f)
         raise TooHard(f"no rule gives the growth of this {f.op}")
 
     def far_out(self) -> Context:
-        return self.region.assuming(Fact(self.n - LARGE, NONNEGATIVE))
+        return self.region.assuming(Fact(self.n - partial_sums.LARGE, NONNEGATIVE))
 
     def _sum_of(self, f: Term) -> Series:
         total = self.add(*map(self.of, f.args))
@@ -288,6 +287,10 @@ class Expansion(s.Arithmetic):
         if self.grows(u):
             return self._exp(self._stirling(u))
         large, c, small = self.split(self.of(u))
+        if not large.terms and c.whole is not None and 0 < abs(c.whole) <= 20:
+            return self.of(t.factorial(u + 1) / (u + 1) if c.whole < 0 else u * t.factorial(u - 1))
+        if not large.terms and c == ZERO:  # Then log(u!) = -gamma u + zeta(2) u**2/2 + O(u**3).
+            return self._exp(self.taylor([ZERO, -t.EULER_GAMMA, PI**2 / 12], small))
         if large.terms or self.sign(c + 1) <= 0:
             raise TooHard("no rule gives the growth of this factorial")
         return self.series([(CONSTANT, t.factorial(c))], self.size(small))

@@ -1,5 +1,7 @@
 """SymPy's antiderivatives. It is asked small questions, in a form that it answers well."""
 
+from math import comb
+
 import sympy as sp
 
 from montmort.derive.guess.bounded import ask
@@ -40,17 +42,19 @@ def _of_product(degree: int, shape: Term, x: Term, inside: Context) -> Term | No
         groups[power, part] = groups.get((power, part), ZERO) + coefficient
     slopes = {key: inside.normal(c).term for key, c in groups.items() if c != ZERO}
     a, b = (slopes.get((power, ONE), ZERO) for power in (2, 1))
-    if x not in rest.free and slopes.keys() <= {(2, ONE), (1, ONE)} and inside.signs(a) == NEGATIVE:
-        centre, width = -b / (2 * a), (-a) ** -t.HALF
-        moments = [_asked(x**j * t.exp(-(x**2)), x, inside) for j in range(degree + 1)]
-        standard = t.add(
-            *(t.binomial(degree, j) * centre ** (degree - j) * width**j * each
-              for j, each in enumerate(moments) if each)
-        )  # fmt: skip
-        front = rest * width * t.exp(-a * centre**2)
-        return front * t.substitute(standard, {x: (x - centre) / width}) if all(moments) else None
-    # SymPy does not think of these two substitutions.
+    quadratic = slopes.keys() <= {(2, ONE), (1, ONE)} and inside.signs(a) == NEGATIVE
     f, v = _times(degree, x, shape), inside.fresh(shape, x)
+    centre, width = -b / (2 * a), (-a) ** -t.HALF
+    if quadratic and rest.uses("erf") and (a, b) != (-ONE, ZERO):
+        scaled = inside.normal(width * t.substitute(f, {x: centre + width * v}))
+        return (found := antiderivative(scaled, v, inside)) and t.substitute(
+            found, {v: (x - centre) / width}
+        )
+    if quadratic and x not in rest.free and degree <= MAX_PARTS:
+        weights = (comb(degree, j) * centre ** (degree - j) * width**j for j in range(degree + 1))
+        standard = t.add(*(c * _gaussian(j, (x - centre) / width) for j, c in enumerate(weights)))
+        return rest * width * t.exp(-a * centre**2) * standard
+    # SymPy does not think of these two substitutions.
     if (0, t.log(x) ** 2) in slopes:
         found = antiderivative(inside.normal(t.substitute(f, {x: t.exp(v)}) * t.exp(v)), v, inside)
         return found and t.substitute(found, {v: t.log(x)})
@@ -64,6 +68,13 @@ def _of_product(degree: int, shape: Term, x: Term, inside: Context) -> Term | No
         for (power, part), c in slopes.items()
     )
     return _asked(t.mul(_times(degree, x, rest), *powers), x, inside)
+
+
+def _gaussian(j: int, z: Term) -> Term:
+    """Of z**j exp(-z**2), by parts. SymPy takes seconds over these."""
+    if j < 2:
+        return -t.exp(-(z**2)) / 2 if j else t.PI**t.HALF * t.erf(z) / 2
+    return ((j - 1) * _gaussian(j - 2, z) - z ** (j - 1) * t.exp(-(z**2))) / 2
 
 
 def _times(degree: int, x: Term, part: Term) -> Term:

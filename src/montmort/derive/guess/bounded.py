@@ -17,9 +17,9 @@ from sympy.core.cache import clear_cache
 from montmort.derive.language.translation import Expr
 from montmort.derive.language.work import Work
 
-MAX_CALLS = 2_000_000
-# Flat fees, since SymPy's own count varies a little from run to run.
-ANSWERED, UNANSWERED = 1000, 10_000
+MAX_CALLS = 1_200_000
+# A step pays by the block, since SymPy's own count varies a little from run to run.
+BLOCK, FEE = 100_000, 3000
 MAX_UNANSWERED = 2
 
 
@@ -31,13 +31,13 @@ def ask(work: Work, question: Callable[..., Expr], *arguments: Expr) -> Expr:
     """The answer; or None, if SymPy fails or runs out of calls. A step pays once for each."""
     key = question, arguments
     if key not in work.answers and [*work.answers.values()].count(None) < MAX_UNANSWERED:
-        work.answers[key] = _answer(*key)
-        work.spend(UNANSWERED if work.answers[key] is None else ANSWERED)
+        work.answers[key], calls = _answer(*key)
+        work.spend(FEE // 10 + calls // BLOCK * FEE)
     return work.answers.get(key)
 
 
 @lru_cache(maxsize=1024)
-def _answer(question: Callable[..., Expr], arguments: tuple[Expr, ...]) -> Expr:
+def _answer(question: Callable[..., Expr], arguments: tuple[Expr, ...]) -> tuple[Expr, int]:
     left = MAX_CALLS
 
     def count(frame: FrameType, *_: Any) -> Any:
@@ -51,9 +51,9 @@ def _answer(question: Callable[..., Expr], arguments: tuple[Expr, ...]) -> Expr:
     outer = sys.gettrace()  # A debugger's, say.
     try:
         sys.settrace(count)
-        return question(*arguments)
+        return question(*arguments), MAX_CALLS - left
     except (_Spent, Exception):
-        return None
+        return None, MAX_CALLS - max(left, 0)
     finally:
         sys.settrace(outer)
 

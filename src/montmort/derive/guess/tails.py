@@ -9,7 +9,7 @@ from montmort.derive.language import balls
 from montmort.derive.language.terms import Term
 
 STEEPEST = 4
-_TINY = fmpq(1, 2**100)
+_ZERO, _TINY = fmpq(0), fmpq(1, 2**100)
 _STRETCHES = [*range(1, 9), *(4**j for j in range(2, 16))]
 
 
@@ -28,17 +28,15 @@ def power_laws(g: Term, u: Term, start: int) -> Iterator[tuple[fmpq, fmpq, fmpq]
     elif not slope > 1:
         return
     p = fmpq(round(4 * float(slope)), 4)
-    for power in (p, (p + 1) / 2):
+    for power in (p, (3 * p + 1) / 4):  # The second leaves room for a logarithm.
         scaled = [_rounded(value * arb(at) ** arb(power)) for at, value in samples]
         low, high = min(scaled), max(scaled)
-        if power == p:  # Tight bounds first, and then ones that are easier to show.
-            yield (
-                p,
-                low - (high - low) / 8 - abs(low) / 10**5 - _TINY,
-                high + (high - low) / 8 + abs(high) / 10**5 + _TINY,
-            )
-        most = 8 * max(high, -low) + _TINY
-        yield power, -most if low < 0 else fmpq(0), most if high > 0 or low == 0 else fmpq(0)
+        if power == p and max(high, -low) == abs(scaled[-1]) > abs(scaled[-4]) * fmpq(101, 100):
+            continue
+        # Tight bounds first, and then ones that are easier to show.
+        for room in ((high - low) / 8 + abs(high) / 10**5 + _TINY, 8 * max(high, -low) + _TINY):
+            below, above = low - room, high + room
+            yield power, max(below, _ZERO) if low >= 0 else below, min(above, _ZERO) if high <= 0 and low < 0 else above
 
 
 def _rounded(x: arb) -> fmpq:
@@ -46,5 +44,5 @@ def _rounded(x: arb) -> fmpq:
     return (
         fmpq(*float(f"{float(x):.6g}").as_integer_ratio())
         if _TINY < abs(x) < 1 / _TINY
-        else fmpq(0)
+        else _ZERO
     )

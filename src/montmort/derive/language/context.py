@@ -19,8 +19,8 @@ class Context(Protocol):
     work: Work
     empty: bool
     solved: dict[Term, Term]
-    # What is known of an integral here, kept since it is costly to find.
-    integrals: dict[Term, Any]
+    # What is known of a sum or an integral here, kept since it is costly to find.
+    worked_out: dict[Term, Any]
 
     def form(self, term: Term) -> Form: ...
     def normal(self, term: Term) -> Ratio: ...

@@ -167,6 +167,12 @@ def _gamma(x: Term) -> Term:
     return t.factorial(x - 1)
 
 
+def _binet(n: Term, x: Term) -> Term:
+    """The Fibonacci polynomial at x, for an integer n."""
+    root = (x**2 + 4) ** HALF
+    return (((x + root) / 2) ** n - t.power(-1, n) * ((x + root) / 2) ** -n) / root
+
+
 def _harmonic(n: Term, order: Term = ONE) -> Term:
     if order == ONE and not t.is_integer(n):
         return Term("harmonic", n)
@@ -197,6 +203,11 @@ READINGS: dict[Any, Callable[..., Term]] = {
     sp.asinh: lambda x: t.log(x + (x**2 + 1) ** HALF),
     sp.acosh: lambda x: t.log(x + (x - 1) ** HALF * (x + 1) ** HALF),
     sp.atanh: lambda x: (t.log(1 + x) - t.log(1 - x)) / 2,
+    sp.asec: lambda x: PI / 2 - t.asin(1 / x),
+    sp.acsc: lambda x: t.asin(1 / x),
+    sp.acoth: lambda x: READINGS[sp.atanh](1 / x),
+    sp.asech: lambda x: READINGS[sp.acosh](1 / x),
+    sp.acsch: lambda x: READINGS[sp.asinh](1 / x),
     sp.erfc: lambda x: 1 - t.erf(x),
     # SymPy brings these in for symbols that are not declared real.
     sp.re: lambda x: t.guarded(x, ZERO),
@@ -215,4 +226,6 @@ READINGS: dict[Any, Callable[..., Term]] = {
     sp.FallingFactorial: _falling,
     sp.RisingFactorial: lambda x, k: _falling(x + k - 1, k),
     sp.harmonic: _harmonic,
+    sp.catalan: lambda n: t.guarded(t.binomial(2 * n, n) / (n + 1) + 0 * t.log(n + 1), n),
+    sp.fibonacci: lambda n, x=ONE: t.guarded(_binet(n, x), n),
 }

@@ -156,10 +156,12 @@ class _Latex(_PositiveFirst, LatexPrinter):  # type: ignore[misc]
 
 
 def _settings(expr: Expr) -> dict[str, object]:
-    """To sort a sum's terms, SymPy evaluates them, which a tower of powers would not survive."""
+    """To sort a sum's terms, SymPy evaluates them, which a tower of powers would not survive,
+    and which for an integral may take minutes."""
     exponents = (each.exp for each in expr.atoms(sp.Pow, sp.exp))
     steep = any(x.is_number and x.has(sp.Pow, sp.exp, sp.factorial) for x in exponents)
-    return {"order": "none" if steep else None}
+    slow = any(each.is_number for each in expr.atoms(sp.Integral, sp.Limit))
+    return {"order": "none" if steep or slow else None}
 
 
 def text(expr: Expr) -> str:

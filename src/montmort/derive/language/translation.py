@@ -280,6 +280,8 @@ _BACK = {
 
 
 def _is_steep(term: Term) -> bool:
+    if term.op == "integral" and not term.free:  # SymPy would find its sign by quadrature.
+        return True
     if term.op not in ("pow", "exp", "factorial", "subfactorial", "binomial"):
         return False
     parts = list(term.args[-1].walk())

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from flint import fmpq
+
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import (
@@ -26,7 +28,15 @@ from montmort.derive.language.facts import (
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.work import BUDGET, Exhausted
-from montmort.derive.prover import binomials, calculus, estimates, intervals, polynomials, sequences
+from montmort.derive.prover import (
+    binders,
+    binomials,
+    calculus,
+    estimates,
+    intervals,
+    polynomials,
+    sequences,
+)
 
 if TYPE_CHECKING:
     from montmort.derive.prover.region import Region
@@ -132,6 +142,8 @@ def _attempt(goal: Goal) -> bool:
         return True
     if goal.depth and _by_open_question(goal):
         return True
+    if goal.signs == NONZERO and _is_never_whole(goal.ratio):
+        return True
     if goal.signs == NONZERO:
         either = (shows(goal.region, term, s, goal.depth, goal.spent) for s in (POSITIVE, NEGATIVE))
         return any(either)
@@ -139,8 +151,24 @@ def _attempt(goal: Goal) -> bool:
     if irreducible and goal.signs != NULL:
         rules += _COSTLY if goal.depth else estimates.CHEAP
     if goal.depth:
-        rules += [_by_sine, _from_both_sides, _by_enumeration, *calculus.RULES, _by_cases]
+        rules += [
+            _by_sine,
+            _from_both_sides,
+            _by_enumeration,
+            *binders.RULES,
+            *calculus.RULES,
+            _by_cases,
+        ]
     return any(_tries(rule, goal) for rule in rules)
+
+
+def _is_never_whole(ratio: Ratio) -> bool:
+    """2k - 1 is never 0, since k - 1/2 is never an integer."""
+    constant = sum((c for c, powers in ratio.monomials if not powers), fmpq(0))
+    if not (moving := ratio.numerator - constant).atoms:
+        return False
+    scale, primitive = moving.primitive()
+    return t.is_integer(primitive.term) and (constant / scale).q != 1
 
 
 def _tries(rule: Callable[[Goal], bool], goal: Goal) -> bool:

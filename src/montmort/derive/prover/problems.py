@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from montmort.derive.analysis.comparisons import compared
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.guess import matching
@@ -118,6 +119,10 @@ class Problem:
     def require(self, region: Region, term: Term, signs: Signs, meaning: str = "") -> None:
         self.require_defined(region, term)
         try:
+            if term.uses("sum", "series", "integral") and (
+                region.holds(term, signs) or compared(term, signs, region)
+            ):
+                return
             if region.holds(term, signs, 1) or _centred(region, term).holds(term, signs, MAX_DEPTH):
                 return
         except Exhausted:

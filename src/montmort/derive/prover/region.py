@@ -48,7 +48,7 @@ class Region:
         self.instances: frozenset[Fact] = parent.instances if parent else frozenset()
         self._about: dict[Term, Region] = {}
         self.goals: dict[object, int] = {}
-        self.integrals: dict[Term, Any] = {}
+        self.worked_out: dict[Term, Any] = {}
         self._forms: dict[Term, Form] = {}
         self._children: dict[Fact, Region] = {}
 
