@@ -147,6 +147,8 @@ def count(name: str, value: Number, minimum: int = 0, maximum: int | None = None
 
 def whole(name: str, value: Number, minimum: int = 0) -> int:
     """A count of any size, for a closed form: 2^1000 hypotheses are a fair input."""
+    if type(value) is int and value >= minimum:
+        return value
     allowed = f"a whole number of at least {minimum}"
     exact = rational(name, value, allowed)
     if exact.denominator != 1 or exact < minimum:

@@ -37,7 +37,7 @@ class Weights:
             raise InvalidArgument(
                 f"weights must have one entry for each of the {rows} rows, not {tally.total()}"
             )
-        ratios = [parameters.datum("a weight", x, _ALLOWED).as_integer_ratio() for x in tally]
+        ratios = list(map(_ratio, tally))
         unit = _common_denominator(ratios)
         merged: dict[int, int] = {}
         for (top, bottom), count in zip(ratios, tally.values(), strict=True):
@@ -65,6 +65,13 @@ def _tally(weights: Any) -> Counter[Any]:
     raise parameters.out_of_range(
         "weights", weights, "a flat sequence of numbers, one for each row"
     )
+
+
+def _ratio(weight: Any) -> tuple[int, int]:
+    if type(weight) is float and math.isfinite(weight):  # A `Fraction` each would triple the time.
+        mantissa, base, exponent = parameters.float_parts(weight)
+        return (mantissa, base**-exponent) if exponent < 0 else (mantissa * base**exponent, 1)
+    return parameters.datum("a weight", weight, _ALLOWED).as_integer_ratio()
 
 
 def _common_denominator(ratios: list[tuple[int, int]]) -> int:

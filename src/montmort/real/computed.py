@@ -3,14 +3,17 @@
 import functools
 import itertools
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, ParamSpec, TypeVar
 
 from montmort.errors import InvalidArgument
-from montmort.parameters import Computed, computed_among, is_float, rational
+from montmort.parameters import TYPED_DIGITS, Computed, computed_among, is_float, rational
 from montmort.real.number import Real
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
+
+_EXACT = frozenset({int, str, Fraction, type(None)})
 
 
 def marked(answer: Answer, source: Computed | None) -> Answer:
@@ -70,6 +73,11 @@ def require_steady(
             raise next(iter(loose.values())).refusal(f"{what} jumps within its rounding")
 
 
+def _is_plain(value: Any) -> bool:
+    """A quick look, which clears most arguments of resting on a computed float."""
+    return type(value) in _EXACT or (type(value) is float and len(repr(value)) <= TYPED_DIGITS)
+
+
 def rests_on(*names: str) -> Callable[[Callable[Arguments, Answer]], Callable[Arguments, Answer]]:
     """Decorate a formula, with the `names` of its parameters that are neither counts nor data.
 
@@ -89,6 +97,8 @@ def rests_on(*names: str) -> Callable[[Callable[Arguments, Answer]], Callable[Ar
         @functools.wraps(formula)
         def answer(*values: Any, **keywords: Any) -> Any:
             found = formula(*values, **keywords)
+            if all(map(_is_plain, (*values, *keywords.values()))):
+                return found
             given = dict(zip(order, values, strict=False), **keywords)
             given |= {
                 name: rational(name, given[name]) for name in names if is_float(given.get(name))

@@ -130,3 +130,9 @@ def test_exact_values():
     assert incomplete.beta_tail(10**18, 10**18, "1/2", upper=True) == Fraction(1, 2)
     assert incomplete.beta_tail(400, 601, "2/5", False) == Binomial(1000, "2/5").ccdf(399)
     assert incomplete.tail(incomplete.gamma_bell(3), Real(2), upper=True) == 5 * exp(-2)
+
+
+def test_a_rough_ball_with_a_huge_exponent_is_not_written_out():
+    with working_precision(60):
+        rough = arb(1, 0.9) * arb((1, 10**19))
+        assert not tails.outer_tail(incomplete.beta_bell(2, 3), rough).ratio.is_finite()

@@ -13,7 +13,7 @@ from montmort.real import extra_precision
 from montmort.real.enclosure import out_of_scale
 
 _MAX_SIZE_BITS = 2**14
-_SHORT_BITS = 64
+_LEAST_BITS, _SHORT_BITS = 8, 64
 # Costs, in terms of a series at 50 digits. They choose the method, and refuse a minute's work.
 _QUICK_SERIES = 400
 _MAX_COST = 2e8
@@ -47,6 +47,8 @@ def outer_tail(bell: Bell, v: fmpq | arb) -> Tail:
     bits = ctx.prec
     with extra_precision(lost_bits(bell, v)):
         ball = arb(v)
+        if ball.rel_accuracy_bits() < _LEAST_BITS:  # Its middle could be too long to write out.
+            return Tail(False, arb.nan(), arb.nan())
         log_density = bell.log_density(ball)
         if isinstance(v, fmpq) and v.height_bits() < bits + _SHORT_BITS:
             exact = v
