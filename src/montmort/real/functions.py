@@ -59,7 +59,9 @@ def is_symbolic(*values: object) -> bool:
 def or_symbol(
     check: Callable[..., object], name: str, value: Any, *bounds: Any, **options: Any
 ) -> Any:
-    """`check(name, value, ...)` for a number; a symbolic expression is passed through.
+    """Read the parameter `name` with `check`; but pass its `value` through if it is symbolic.
+
+    `bounds` and `options` go on to `check`.
 
     >>> from montmort.parameters import probability
     >>> mm.real.or_symbol(probability, "p", 0.25)
