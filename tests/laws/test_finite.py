@@ -119,3 +119,11 @@ def test_a_long_table_of_floats_is_read_as_its_rows_are(digits):
 def test_a_long_table_of_typed_floats_is_exact():
     law = mm.Finite(dict.fromkeys(range(1000), 0.001))
     assert law.mean().fraction() == Fraction(999, 2)
+
+
+def test_the_table_follows_the_computed_float_through_copies():
+    law = mm.Finite({0: 1 / 3, 1: 2 / 3})
+    assert sum(law.taken_exactly().table().values()) == 1
+    for copy in (pickle.loads(pickle.dumps(law)), mm.Binomial(2, 0.5) + mm.Binomial(2, 1 / 3)):
+        with pytest.raises(mm.InvalidArgument, match="computed float"):
+            copy.table()

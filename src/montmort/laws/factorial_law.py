@@ -25,7 +25,7 @@ from montmort.real import (
 
 # Costs in microseconds, roughly. They choose the method, and refuse what would take over a minute.
 _SHORT_WALK = 90
-_MAX_COST = 1.5e7
+_MAX_COST = 5e7
 _SHORT_EXACT = 1000
 _QUANTILE_BITS, _MAX_STEPS = 30, 8
 

@@ -82,7 +82,6 @@ class Finite(DiscreteLaw):
     (Real(2), {-1: Fraction(1, 2), 0: Fraction(1, 4), 10: Fraction(1, 4)})
     """
 
-    table: Chances  # Both the parameter and the method.
     weights: Mapping[Any, int]
     _total: int
 
@@ -133,14 +132,21 @@ class Finite(DiscreteLaw):
                 f"a value is {shown(largest)}; the limit on its size is {MAX_COUNT:.0e}"
             )
         total = sum(weights)
-        table = Chances(rows, total, source)
         vars(self).update(
-            table=table,
             weights=MappingProxyType(rows),
             rests_on=source,
             _total=total,
-            _parameters={"table": table},
+            _parameters={"table": Chances(rows, total, None)},
         )
+
+    @property
+    def table(self) -> Chances:  # type: ignore[override]
+        """The probabilities by value, as a mapping. Call it for a dict, as with any discrete law.
+
+        >>> mm.Finite({0: 0.25, 1: 0.75}).table[1]
+        Fraction(3, 4)
+        """
+        return Chances(self.weights, self._total, self.rests_on)
 
     def __hash__(self) -> int:
         return self._hash
