@@ -87,6 +87,8 @@ def test_seventeen_digits_are_those_of_the_binary_value_and_no_more_are_given(ma
         lambda: mm.counts_match({0: 2, 1: 1}, mm.Binomial(1, 1 / 3)),
         lambda: mm.rounds_to(mm.Binomial(1, 1 / 3).mean(), "0.33333333333333331483"),
         lambda: (mm.Binomial(2, 0.5) + mm.Binomial(2, 1 / 3)).pmf(1).fraction(),
+        lambda: (mm.Binomial(2, 0.5) + mm.Binomial(2, 1 / 3)).table(),
+        lambda: pickle.loads(pickle.dumps(mm.Finite({0: 1 / 3, 1: 2 / 3}))).table(),
         lambda: mm.enumeration.heads(3, 1 / 3),
         lambda: mm.Binomial(sympy.Symbol("n"), 1 / 3).mean(),
     ],
@@ -111,6 +113,11 @@ def test_counts_that_do_not_jump_are_given():
 
 def test_a_printed_figure_can_be_checked():
     assert mm.rounds_to(mm.Binomial(10, 1 / 3).cdf(3), "0.55926433978560")
+
+
+def test_a_table_can_be_taken_exactly():
+    law = mm.Finite({0: 1 / 3, 1: 2 / 3}).taken_exactly()
+    assert law.table() == {0: Fraction(1, 3), 1: Fraction(2, 3)}
 
 
 def test_reported_inputs():

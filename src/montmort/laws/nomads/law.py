@@ -111,6 +111,7 @@ class NomadDistanceByChance(_Distance):
     """`NomadDistance` when each of the `nomads` is informed with chance `p`, independently.
 
     With one nomad, this is the law of following a nomad picked at random from any tribe.
+    `noise_degrees` is the deviation of an informed nomad's aim.
 
     >>> mm.NomadDistanceByChance(nomads=1, p=0.1, noise_degrees=5).mean().digits(6)
     '1.15287'
