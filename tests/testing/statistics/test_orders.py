@@ -1,0 +1,78 @@
+"""Each statistic is a fair bet: over every order of a few samples, its mean is at most 1."""
+
+import math
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from montmort.testing.parts.permutations import _log_near
+from montmort.testing.statistics import dispersion, orders
+
+SAMPLES = [(0, 0, 0, 1, 1, 2, 3), (0, 0, 0, 0, 0, 1, 1, 1), (0, 1, 1, 1, 1, 1, 2)]
+
+
+def mean_over_orders(samples, log_wealth):
+    return np.mean([math.exp(log_wealth(np.array(each))) for each in set(permutations(samples))])
+
+
+@pytest.mark.parametrize("samples", SAMPLES)
+@pytest.mark.parametrize(("lag", "stake"), [(1, 1.0), (3, -0.7)])
+def test_a_bet_on_correlation_is_exactly_fair(samples, lag, stake):
+    def log_wealth(codes):
+        return orders.log_correlation((codes - codes.mean())[:-lag], codes, lag, stake)
+
+    assert 1 - 1e-9 < mean_over_orders(samples, log_wealth) <= 1
+
+
+@pytest.mark.parametrize("samples", SAMPLES)
+@pytest.mark.parametrize(("lag", "side"), [(1, 1), (1, -1), (2, 1)])
+def test_a_bet_on_equal_samples(samples, lag, side):
+    def log_wealth(ranks):
+        expected = orders.expected_matches(ranks[:-lag], ranks, lag)
+        return orders.log_excess(np.sum(ranks[lag:] == ranks[:-lag]), len(ranks) - lag, expected, side)
+
+    assert 0.5 < mean_over_orders(samples, log_wealth) <= 1
+
+
+@pytest.mark.parametrize("samples", SAMPLES)
+@pytest.mark.parametrize("second", [1, 4])
+def test_a_bet_on_a_copy(samples, second):
+    def log_wealth(x):
+        if not np.array_equal(x[:3], x[second : second + 3]):
+            return -math.inf
+        return orders.log_copy(np.bincount(x)[x[:3]] - 1.0, len(x))
+
+    assert 0 < mean_over_orders(samples, log_wealth) <= 1
+
+
+@pytest.mark.parametrize("samples", SAMPLES)
+def test_a_table_of_each_sample_against_the_one_before(samples):
+    def log_wealth(x):
+        table = np.bincount(4 * np.append(0, x[:-1]) + x, minlength=16).reshape(4, 4)
+        return dispersion.log_association(table)
+
+    assert 0 < mean_over_orders(samples, log_wealth) <= 1
+
+
+@pytest.mark.parametrize("mass", [[0.2, 0.3, 0.5], [0.01, 0.09, 0.9]])
+def test_the_urns_give_a_law_on_counts(mass):
+    mass, n = np.array(mass), 14
+    tables = [np.array([a, b, n - a - b]) for a, b in product(range(n + 1), repeat=2) if a + b <= n]
+    chances = stats.multinomial.pmf(tables, n, mass)
+    for logs in (
+        [dispersion.log_evenness(counts, mass, mass) for counts in tables],
+        [dispersion.log_scatter(counts, mass, mass, 3) for counts in tables],
+    ):
+        assert 1 - 1e-9 < chances @ np.exp(logs) <= 1
+
+
+@pytest.mark.parametrize(("n", "width"), [(7, 1), (8, 2)])
+def test_the_bound_on_near_pairs_over_every_order(n, width):
+    places = np.array(list(permutations(range(n))))
+    near = np.sum(abs(places[:, : n // 2 * 2 : 2] - places[:, 1::2]) <= width, axis=1)
+    ways, one = 2 * width * n - width * (width + 1), np.bincount(near) / len(near)
+    law = np.polynomial.polynomial.polypow(one, 10)
+    for seen in range(math.ceil(10 * near.mean()) + 1, len(law)):
+        assert _log_near(seen, 10 * near.mean(), 10, n, ways) >= math.log(law[seen:].sum())
