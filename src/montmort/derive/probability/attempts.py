@@ -30,7 +30,7 @@ Check = Callable[[Problem, Region], Sequence[str]]
 Named = tuple[str, list[Fact]]
 
 # The work for one guess, for one short attempt, and for all the guesses of a step.
-GUESS, BRIEF, GUESSING = 8_000, 15_000, 200_000
+GUESS, BRIEF, GUESSING = 30_000, 15_000, 200_000
 PATIENCE = 20_000
 MAX_GUESSES, MAX_ALONE = 150, 6
 
@@ -173,7 +173,8 @@ class Attempts:
         for name, rule in islice(found, MAX_GUESSES):
             facts = []
             with self._spending(GUESS):
-                facts = [fact for fact in rule() if fact not in self.facts]
+                facts = [bounds.cleared(self.setting.region, fact) for fact in rule()]
+                facts = [fact for fact in facts if fact not in self.facts]
             if facts:
                 self.facts |= dict.fromkeys(facts, name)
                 yield name, facts
@@ -187,8 +188,12 @@ class Attempts:
             f for f in dict.fromkeys(known) if f.signs <= NONNEGATIVE and weights.is_unknown(f.term)
         ]
         shown, used = list[Fact](), list[Fact]()
-        with self._spending(3 * GUESS):
-            for goal in [self.gap, -self.gap][: 1 + (self.problem.signs == NULL)]:
+        goals = [self.gap, -self.gap][: 1 + (self.problem.signs == NULL)]
+        sizes = (x for x in self.gap.walk() if x.op == "abs" and r.is_closed(x))
+        for size in islice(dict.fromkeys(filter(weights.is_unknown, sizes)), 2):
+            goals = [r.replaced(x, {size: side * size.args[0]}) for x in goals for side in (1, -1)]
+        with self._spending(GUESS):
+            for goal in goals:
                 for each in weights.weights(region, goal, [fact.term for fact in facts]):
                     if found := bounds.combination(region, goal, facts, each):
                         shown += found

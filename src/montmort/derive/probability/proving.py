@@ -94,7 +94,7 @@ class Trial:
                 return found
         for attempt in attempts if attempts and not self.is_hopeless() else ():
             try:
-                return attempt.run(list(attempt.facts)[:MAX_LAST_FACTS], BUDGET // len(attempts))
+                return attempt.run(list(attempt.facts)[:MAX_LAST_FACTS], BUDGET // 4)
             except (Unproved, TooHard, Exhausted) as obstacle:
                 obstacles.append(obstacle)
         raise min(obstacles, key=lambda each: isinstance(each, Exhausted))

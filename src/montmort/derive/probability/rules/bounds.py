@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, Signs, direction
 from montmort.derive.language.terms import ZERO, Term
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules import outcomes, symmetry
@@ -12,7 +12,7 @@ from montmort.derive.probability.rules.linearity import Expectations
 from montmort.derive.prover.goals import MAX_DEPTH
 from montmort.derive.prover.region import Region
 
-DEPTH = 4
+DEPTH, MAX_WORK = 4, 12_000
 
 
 def monotonicity(means: Expectations, region: Region, term: Term, signs: Signs) -> list[Fact]:
@@ -21,8 +21,15 @@ def monotonicity(means: Expectations, region: Region, term: Term, signs: Signs) 
     Markov's inequality is this rule for X - a 1[X >= a], and Jensen's for f less a tangent.
     """
     body = means.removed(term, region)
-    if outcomes.doubtful(means.model, region, body) or not _always(means, region, body, signs):
+    if outcomes.doubtful(means.model, region, body):
         return []
+    spare = max(region.work.left - MAX_WORK, 0)
+    region.work.left -= spare
+    try:
+        if not _always(means, region, body, signs):
+            return []
+    finally:
+        region.work.left += spare
     return [Fact(means.removed(r.expect(body), region), signs)]
 
 
@@ -53,6 +60,14 @@ def exchange(means: Expectations, region: Region, term: Term, a: Term, b: Term) 
         return []
     swapped = symmetry.moved(body, a.label, {i: j, j: i})
     return [Fact(value - means.removed(r.expect(swapped), region), NULL)]
+
+
+def cleared(region: Region, fact: Fact) -> Fact:
+    """Without its denominator, if that holds a moment and has a known sign."""
+    ratio = region.normal(fact.term)
+    below = ratio.denominator.term
+    side = direction(region.signs(below)) if below.uses(*t.OPAQUE) else 0
+    return Fact(side * ratio.numerator.term, fact.signs) if side else fact
 
 
 def combination(

@@ -107,6 +107,9 @@ class Expectations:
             rest = [*factors[:i], *factors[i + 1 :]]
             if parts := self._factors_of(factor, region):
                 return self.mean([*parts, *rest], region, events)
+            if factor.op == "abs" and factor in rest:
+                rest.remove(factor)
+                return self.mean([*factor.args, *factor.args, *rest], region, events)
             if factor.op == "add":
                 return t.add(*(self.mean([arg, *rest], region, events) for arg in factor.args))
             if factor.op == "sum":
@@ -117,6 +120,12 @@ class Expectations:
                 return totals.total(region, k, each, first, last)
             if factor.op == "switch" and (value := self._cases(factor, rest, region, events)):
                 return value
+        for test, signs in events:  # Where X = c, put c for X.
+            parts = r.linear(test)
+            x, level = max(parts, key=r.is_random), -parts.get(ONE, ZERO)
+            is_level = signs == NULL and parts.keys() <= {x, ONE} and parts[x] == ONE
+            if is_level and r.is_member(x) and x in factors:
+                return self.mean([level if f == x else f for f in factors], region, events)
         return self.products.mean([*factors, *self._needed(events, region)], region)
 
     def _factors_of(self, factor: Term, region: Region) -> Factors:
@@ -138,7 +147,7 @@ class Expectations:
                 return parts
         if factor.op in ("add", "sum", "product") or r.is_member(factor):
             return ()
-        if lifted := _two_sided(factor, region) or _lifted(factor):
+        if lifted := _two_sided(factor, region) or _solved(factor, region) or _lifted(factor):
             return [lifted]
         if factor.op not in ("switch", "exp") and factor not in self._normal:
             outcome = Outcome(self.model, region, factor)
@@ -207,6 +216,21 @@ def _two_sided(term: Term, region: Region) -> Term | None:
             first, second = (side * (c * each + rest) for each in (u, -u))
             below, level = (t.switch(second, each, zero, high) for each in (low, zero))
             return t.switch(first, below, level, high)
+    return None
+
+
+def _solved(term: Term, region: Region) -> Term | None:
+    """A test of exp(u), log(u) or a root of u against a number, as a test of u."""
+    parts = r.linear(term.args[0]) if term.op == "switch" else {}
+    fixed = parts.pop(ONE, ZERO)
+    for f, c in parts.items() if len(parts) == 1 else ():
+        if f.op in ("exp", "log", "pow") and region.signs(c) in (POSITIVE, NEGATIVE):
+            level, side = -fixed / c, min(region.signs(c))
+            is_root = f.op == "pow" and f.args[1].op == "number" and 0 < f.args[1].label < 1
+            if f.op == "log" or ((is_root or f.op == "exp") and region.holds(level, POSITIVE)):
+                inverse = t.exp if f.op == "log" else t.log
+                at = level ** (1 / f.args[1]) if is_root else inverse(level)
+                return t.switch(side * (f.args[0] - at), *term.args[1:])
     return None
 
 

@@ -66,7 +66,8 @@ class Declared:
     @property
     def shape(self) -> Shape:
         if self.kind == "shuffle":
-            return Shape(low=ONE, high=self.sizes[0], whole=True)
+            (n,) = self.sizes
+            return Shape((), ONE, n, (n + 1) / 2, (n**2 - 1) / 12, whole=True)
         if self.law:
             return shapes.LAWS[self.law](*self.parameters)
         return shapes.described(*map(self.known.get, ("low", "high", "mean", "variance")))

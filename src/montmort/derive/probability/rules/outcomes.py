@@ -40,8 +40,10 @@ class Outcome:
         for term in (*terms, *(fact.term for fact in model.sure)):
             self._name_all(term)
         self._relate()
-        sure = (Fact(self.of(term), signs) for term, signs in model.sure)
-        self.region = outer.assuming(*self.facts, *sure)
+        self.facts += [Fact(self.of(term), signs) for term, signs in model.sure]
+        # A fact with cases says more once the case is known.
+        self.kinked = [fact for fact in self.facts if _first_kink(fact.term)]
+        self.region = outer.assuming(*(fact for fact in self.facts if fact not in self.kinked))
 
     def of(self, term: Term) -> Term:
         return r.with_sources(term, self.names)
@@ -144,7 +146,10 @@ def holds(
     outcome = Outcome(model, region, term)
     pieces = []
     for there, piece in _pieces(outcome.region, outcome.of(term)):
-        if seems_false(there, piece, signs):
+        for fact in outcome.kinked:
+            forms = list(islice(_pieces(there, fact.term), 2))
+            there = there.assuming(Fact(forms[0][1], fact.signs) if len(forms) == 1 else fact)
+        if not there.empty and seems_false(there, piece, signs):
             return False
         pieces.append((there, piece))
     return all(there.holds(piece, signs, depth) for there, piece in pieces)

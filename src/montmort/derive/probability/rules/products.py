@@ -72,9 +72,15 @@ class Products:
         if value := self._declared(factors, region):
             return value
         with suppress(NoMean):
-            if self.explicit and (value := self._by_law(body, region)):
+            if self._is_to_be_summed(factors) and (value := self._by_law(body, region)):
                 return value if region.is_defined(value, 2) else moment(self.model, body)
         return moment(self.model, body)
+
+    def _is_to_be_summed(self, factors: Factors) -> bool:
+        """The chance that some members take given values is always wanted in full."""
+        sources = [x for factor in factors for x in r.sources(factor)]
+        are_masses = all(f.op == "switch" and f.args[1:] == (ZERO, ONE, ZERO) for f in factors)
+        return self.explicit or (are_masses and all(map(r.is_member, sources)))
 
     def _declared(self, factors: Factors, region: Region) -> Term | None:
         """A mean, a variance or a covariance."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
-from montmort.derive.language.facts import ANY, NONZERO, Fact
+from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, Fact
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import ONE, Term, TooHard
 from montmort.derive.language.translation import Expr
@@ -96,9 +96,12 @@ class Setting:
 
     def learn_ranges(self, term: Term) -> None:
         for facts in self.ranges(term):
-            new = [fact for fact in facts if not self.region.holds(*fact)]
-            self.learned += new
-            self.region = self.region.assuming(*new)
+            self.learn(facts)
+
+    def learn(self, facts: Sequence[Fact]) -> None:
+        new = [fact for fact in facts if not self.region.holds(*fact)]
+        self.learned += new
+        self.region = self.region.assuming(*new)
 
     def plain(self, term: Term) -> Term:
         """With no expectation. The ranges are learned only if it takes them to show it defined."""
@@ -107,6 +110,10 @@ class Setting:
             if r.is_random(found) or self.region.is_defined(found, 1):
                 return found
         self.learn_ranges(term)
+        assumed = [x for case in self.given.on_means for fact in case for x in _events(fact.term)]
+        for larger, smaller in product(_events(term), assumed):
+            with suppress(Undefined):
+                self.learn(bounds.monotonicity(self.means, self.region, larger - smaller, NONNEGATIVE))
         return self.means.removed(term, self.region)
 
     def sides(self) -> list[Term | None]:
@@ -137,6 +144,12 @@ class Setting:
     @property
     def used(self) -> frozenset[Term]:
         return frozenset().union(*(self.reader.term(x).free for x in self.given.statement.symbols))
+
+
+def _events(term: Term) -> list[Term]:
+    """Those whose chances are in the term."""
+    bodies = (x.args[0] for x in term.walk() if x.op == "expect" and r.is_closed(x))
+    return list(dict.fromkeys(x for x in bodies if x.op == "switch" and not x.args[3].args))
 
 
 def shows(region: Region, fact: Fact) -> bool:

@@ -1,6 +1,7 @@
 """Sums and integrals of a body that is given by cases: the range is cut where a case changes."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Fact, Signs
@@ -9,7 +10,7 @@ from montmort.derive.probability.notation import terms as r
 from montmort.derive.prover.region import Region
 
 MAX_WRITTEN_OUT = 12
-MAX_CUTS = 8
+MAX_CUTS = MAX_DEGREE = 8
 
 Later = Callable[[Region], Term]
 
@@ -92,10 +93,9 @@ def total(
     if body == ZERO:
         return ZERO
     length = region.normal(high - low + int(whole)).term if low and high else None
-    if length and x in body.free and _is_polynomial(body, x):
-        body = inside.normal(body).term if inside.is_defined(body) else body
-    if length and x not in body.free and region.is_defined(body):
-        return scaled(length, body)
+    degree = _degree(body, x) if whole or x not in body.free else None
+    if length and low and degree is not None and region.is_defined(t.substitute(body, {x: low})):
+        return _by_differences(region, x, body, low, length, degree)
     tests = [
         part.args[0]
         for part in body.walk()
@@ -113,9 +113,30 @@ def total(
     return t.integral(x, body, low or -t.INFINITY, high or t.INFINITY)
 
 
-def _is_polynomial(term: Term, x: Term) -> bool:
-    is_ring = term.op in ("add", "mul") and all(_is_polynomial(arg, x) for arg in term.args)
-    return is_ring or term == x or x not in term.free
+def _degree(term: Term, x: Term) -> int | None:
+    """If it is a polynomial in x, at least its degree."""
+    if x not in term.free or term == x:
+        return int(term == x)
+    is_power = term.op == "pow" and (term.args[1].whole or 0) in range(1, MAX_DEGREE)
+    parts = term.args[:1] * (term.args[1].whole or 0) if is_power else term.args
+    degrees = [d for part in parts if (d := _degree(part, x)) is not None]
+    if len(degrees) < len(parts) or not (is_power or term.op in ("add", "mul")):
+        return None
+    degree = max(degrees) if term.op == "add" else sum(degrees)
+    return degree if degree <= MAX_DEGREE else None
+
+
+def _by_differences(
+    region: Region, x: Term, body: Term, low: Term, length: Term, degree: int
+) -> Term:
+    """Newton's formula for the sum of a polynomial, which holds for an empty range too."""
+    values = [t.substitute(body, {x: low + i}) for i in range(degree + 1)]
+    found, ways = ZERO, t.ONE
+    for k in range(degree + 1):
+        ways *= (length - k) / (k + 1)
+        found += ways * values[0]
+        values = [b - a for a, b in pairwise(values)]
+    return region.normal(found).term if degree else found
 
 
 def _at(region: Region, x: Term, body: Term, value: Term) -> Term:
@@ -140,6 +161,12 @@ def _cut(
     def parts(there: Region) -> Term:
         ranges = [(low, cut - step), (cut + step, high)]
         middle = _at(there, x, body, cut) if step else ZERO
+        below, above = (settled(body, signs_in(within(there, x, *ends))) for ends in ranges)
+        if step and below == above != body and within(there, x, low, high).is_defined(below):
+            # Only the one term is out of line.
+            usual = t.substitute(below, {x: cut})
+            if there.is_defined(usual):
+                return total(there, x, below, low, high, cuts) + middle - usual
         return t.add(middle, *(total(there, x, body, *ends, cuts) for ends in ranges))
 
     def from_low(there: Region) -> Term:

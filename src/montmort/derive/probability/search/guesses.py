@@ -8,6 +8,7 @@ from itertools import combinations, product
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import (
+    NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     NULL,
@@ -82,13 +83,28 @@ class Guesser:
         return name, partial(bounds.monotonicity, self.setting.means, self.region, term, signs)
 
     def guesses(self) -> Iterator[Guess]:
-        for gap in dict.fromkeys([self.written, self.gap]):
+        for gap in dict.fromkeys([self.written, self.gap, self._undeclared(self.written)]):
             for term in self._whole(gap):
                 yield self._always("monotonicity", term, signs=self.signs)
         yield from self._exchanges()
         if self.signs != NULL:
             yield from self.about(self.sites)
             yield from self._squares()
+
+    def _undeclared(self, gap: Term) -> Term:
+        """With E X for the symbol that is declared to be its mean, and so for its variance."""
+        values = {}
+        for each in (each for each in self.model.declared.values() if not each.sizes):
+            x = r.member(each.name)
+            for key, body in (("mean", x), ("variance", _centred(x) ** 2)):
+                values[each.known.get(key, ZERO)] = r.expect(body)
+
+        def put(term: Term) -> Term:
+            if term.op in ("add", "mul"):
+                return t.rebuild(term, map(put, term.args))
+            return values.get(term, term) if term.op == "real" else term
+
+        return put(gap)
 
     def about(self, sites: Sequence[tuple[Term, tuple[Range, ...]]]) -> Iterator[Guess]:
         for body, ranges in sites:
@@ -159,6 +175,7 @@ class Guesser:
     def _tails(self, event: Term, region: Region) -> Iterator[tuple[str, Term]]:
         """f(V) is at least f(b) wherever V >= b, if f rises from there and is never negative."""
         for each in _events(event)[:MAX_PARTS]:
+            yield "monotonicity", r.has_sign(each.args[0], NEGATIVE)
             parts = r.linear(each.args[0])
             fixed = parts.pop(ONE, ZERO)
             v, level, turn = t.add(*(c * x for x, c in parts.items())), -fixed, 1
@@ -176,7 +193,7 @@ class Guesser:
                     yield "the union bound", u - (b + 1) * beyond
                 for name, f in self._rising(u, b, region):
                     for e in (
-                        [tail, event]
+                        [tail, event, 1 - event]
                         if event != each and name == "Chebyshev's inequality"
                         else [tail]
                     ):
