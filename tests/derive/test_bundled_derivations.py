@@ -14,9 +14,10 @@ from sympy import Derivative, Rational
 
 import montmort as mm
 from montmort.claims.discovery.find import find
+from montmort.derive.judging import _inhabited
 from montmort.derive.language import work
 from montmort.derive.refute import counterexamples
-from montmort.derive.steps import Argument, _inhabited
+from montmort.derive.steps import Argument
 
 PROOFS = Path(__file__).parents[2] / "proofs"
 USES = re.compile(r"(mm|montmort)\.derive|import derive")
@@ -74,7 +75,7 @@ def wrong_sides(step):
 
 def spoiled(step):
     """Judged on twice the work that the true step needs, as a failure uses all that it is given."""
-    with mock.patch("montmort.derive.steps._inhabited", wraps=_inhabited) as spy:
+    with mock.patch("montmort.derive.judging._inhabited", wraps=_inhabited) as spy:
         assert replace(step).status == "checked", step
     with mock.patch.object(work, "BUDGET", 2 * (work.BUDGET - spy.call_args.args[1].left)):
         statements = (replace(step.statement, rhs=rhs) for rhs in wrong_sides(step))

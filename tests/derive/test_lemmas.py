@@ -79,3 +79,17 @@ def test_a_bad_lemma_is_refused():
     for build in (lambda: circular.lhs, lambda: lemma(lambda: x).lhs, lambda: lemma(lambda a: a)):
         with pytest.raises(mm.InvalidArgument):
             build()
+
+
+def test_a_lemma_is_used_under_a_sum_or_a_product():
+    terms, a = (k, 1, n), sp.IndexedBase("a", real=True)
+    total = sp.Sum(tail(k**2), terms)
+    assert at_most(total, sp.Sum(2 / k**2, terms), n >= 1, using=markovs_bound).status == "checked"
+    bound = at_most(sp.Sum(tail(a[k]), terms), n, [n >= 1], using=markovs_bound)
+    assert "conditions of the lemma" in bound.leftover
+    large = [n >= 1, derive.every(a[k] >= 2, terms)]
+    assert at_most(sp.Sum(tail(a[k]), terms), n, large, using=markovs_bound).status == "checked"
+    product = sp.Product(exp(tail(a[k])), terms)
+    assert at_most(product, exp(n), large, using=markovs_bound).status == "checked"
+    from_zero = sp.Sum(tail(k), (k, 0, n))
+    assert at_most(from_zero, 2 * n + 2, n >= 1, using=markovs_bound).status == "undecided"

@@ -51,7 +51,18 @@ def equal(
     by: Rule = directly,
     using: Using = (),
 ) -> Step:
-    """Both sides are defined and equal at every point of the domain."""
+    """The step that `lhs` and `rhs` are defined and equal, wherever the conditions `where` hold.
+
+    `reason` is shown in the report. `by` is a named rule, or `cited`. `using` is a lemma or a list
+    of lemmas, each a step or a chain, which the step may take as facts.
+
+    >>> from sympy import Symbol, sqrt
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.equal(sqrt(x**2), x, x >= 0).status
+    'checked'
+    >>> mm.derive.equal(abs(x), x).counterexample
+    {x: -1}
+    """
     return _step(lhs, "=", rhs, where, reason, by, using)
 
 
@@ -64,7 +75,13 @@ def at_most(
     by: Rule = directly,
     using: Using = (),
 ) -> Step:
-    """Both sides are defined, and lhs <= rhs, at every point of the domain."""
+    """The step that `lhs` <= `rhs`. `where`, `reason`, `by` and `using` are as for `equal`.
+
+    >>> from sympy import Symbol, log
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.at_most(log(x), x - 1, where=x > 0).status
+    'checked'
+    """
     return _step(lhs, "<=", rhs, where, reason, by, using)
 
 
@@ -77,7 +94,13 @@ def below(
     by: Rule = directly,
     using: Using = (),
 ) -> Step:
-    """Both sides are defined, and lhs < rhs, at every point of the domain."""
+    """The step that `lhs` < `rhs`. `where`, `reason`, `by` and `using` are as for `equal`.
+
+    >>> from sympy import Symbol, log
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.below(log(x), x - 1, where=x > 0).counterexample
+    {x: 1}
+    """
     return _step(lhs, "<", rhs, where, reason, by, using)
 
 
@@ -110,7 +133,16 @@ def tends_to(
 
 
 class Chain(Argument):
-    """Steps on one domain, each starting where the last ended. A method returns a longer chain."""
+    """Steps on the domain `where`, from `start`, each beginning where the last ended.
+
+    Each method returns a longer chain. `steps` lists the steps, and `title` heads them in a report.
+
+    >>> from sympy import Symbol
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.Chain(2 * x - x**2).equals(1 - (x - 1) ** 2, "complete the square").at_most(1)
+    PASSED: 2*x - x**2 <= 1
+    2 steps checked
+    """
 
     def __init__(self, start: Expr, where: Where = (), *, title: str = "") -> None:
         self.start, self.where, self.title = exact(start), conditions(where), title
@@ -118,7 +150,13 @@ class Chain(Argument):
 
     @property
     def statement(self) -> Statement:  # type: ignore[override]
-        """What follows from the steps."""
+        """What follows from the steps.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> print(mm.derive.Chain(x, x > 0).below(2 * x).equals(x + x).statement)
+        x < 2*x, for x > 0
+        """
         if not self.steps:
             raise InvalidArgument(f"the chain from {text(self.start)} has no step yet")
         parts = [step.statement for step in self.steps]
@@ -128,16 +166,43 @@ class Chain(Argument):
     def equals(
         self, expr: Expr, reason: str = "", *, by: Rule = directly, using: Using = ()
     ) -> "Chain":
+        """The chain, and then the step that its end equals `expr`.
+
+        `reason`, `by` and `using` are as for `derive.equal`.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> mm.derive.Chain(x * (x + 1)).equals(x**2 + x, "expand").rhs
+        x**2 + x
+        """
         return self._then("=", expr, reason, by, using)
 
     def at_most(
         self, expr: Expr, reason: str = "", *, by: Rule = directly, using: Using = ()
     ) -> "Chain":
+        """The chain, and then the step that its end is at most `expr`.
+
+        `reason`, `by` and `using` are as for `derive.equal`.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> mm.derive.Chain(2 * x).at_most(x**2 + 1).outcome
+        'passed'
+        """
         return self._then("<=", expr, reason, by, using)
 
     def below(
         self, expr: Expr, reason: str = "", *, by: Rule = directly, using: Using = ()
     ) -> "Chain":
+        """The chain, and then the step that its end is below `expr`.
+
+        `reason`, `by` and `using` are as for `derive.equal`.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> mm.derive.Chain(2 * x).below(x**2 + 2).outcome
+        'passed'
+        """
         return self._then("<", expr, reason, by, using)
 
     def tends_to(

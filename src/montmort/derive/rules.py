@@ -55,7 +55,19 @@ def _same_limit(problem: Problem, region: Region, found: Term) -> None:
 
 
 def lhopital(numerator: Given, denominator: Given, quotient: Given) -> Rule:
-    """For f/g: lemmas for Derivative(f), for Derivative(g), and for the limit of their quotient."""
+    """L'Hôpital's rule, for the limit of f/g when both tend to 0, or both to infinity.
+
+    `numerator` and `denominator` are lemmas that start from Derivative(f) and Derivative(g), and
+    `quotient` is a lemma for the limit of f'/g'.
+
+    >>> from sympy import Derivative, Symbol, log
+    >>> x = Symbol("x", real=True)
+    >>> top = mm.derive.equal(Derivative(log(x), x), 1 / x, x > 0)
+    >>> bottom = mm.derive.equal(Derivative(x, x), 1)
+    >>> rule = mm.derive.lhopital(top, bottom, mm.derive.tends_to(1 / x, x, 0))
+    >>> mm.derive.tends_to(log(x) / x, x, 0, x > 1, by=rule).status
+    'checked'
+    """
     slopes, ratio = [as_lemma(numerator), as_lemma(denominator)], as_lemma(quotient, limit=True)
     for lemma in slopes:
         statement = lemma.argument.statement
@@ -97,7 +109,14 @@ def lhopital(numerator: Given, denominator: Given, quotient: Given) -> Rule:
 
 
 def continuity(function: Callable[..., Expr], *arguments: Given) -> Rule:
-    """The expression is function(u, v, ...), where a lemma gives the limit of each argument."""
+    """The expression is `function`(u, v, ...), and the lemmas in `arguments` give their limits.
+
+    >>> from sympy import Symbol, exp
+    >>> x = Symbol("x", real=True)
+    >>> rule = mm.derive.continuity(exp, mm.derive.tends_to(1 / x, x, 0))
+    >>> mm.derive.tends_to(exp(1 / x), x, 1, x > 0, by=rule).status
+    'checked'
+    """
     lemmas = [as_lemma(each, limit=True) for each in arguments]
     if not (callable(function) and lemmas):
         raise InvalidArgument("continuity takes a function, such as exp, and then its limits")
@@ -124,7 +143,14 @@ def continuity(function: Callable[..., Expr], *arguments: Given) -> Rule:
 
 
 def squeeze(lower: Given, upper: Given) -> Rule:
-    """The expression lies between two others, and a lemma gives the limit of each."""
+    """The expression lies between two others, whose limits the lemmas `lower` and `upper` give.
+
+    >>> from sympy import Symbol, sin
+    >>> x = Symbol("x", real=True)
+    >>> rule = mm.derive.squeeze(mm.derive.tends_to(-1 / x, x, 0), mm.derive.tends_to(1 / x, x, 0))
+    >>> mm.derive.tends_to(sin(x) / x, x, 0, x > 0, by=rule).status
+    'checked'
+    """
     lemmas = [as_lemma(lower, limit=True), as_lemma(upper, limit=True)]
 
     def check(problem: Problem, region: Region) -> list[str]:
@@ -151,9 +177,14 @@ def _plain(symbol: Expr, integer: bool) -> None:
 
 
 def induction(n: Expr, start: int = 0, order: int = 1) -> Rule:
-    """True at the first `order` values, and at n + order whenever true at the `order` before it.
+    """True at the first `order` values of `n` from `start`, and then from the `order` before.
 
     Each part may use those of the step's lemmas that apply to it, such as a recurrence.
+
+    >>> from sympy import Symbol
+    >>> n = Symbol("n", integer=True)
+    >>> mm.derive.below(n, 2**n, n >= 1, by=mm.derive.induction(n, start=1)).status
+    'checked'
     """
     _plain(n, integer=True)
     if not (isinstance(start, int) and isinstance(order, int) and 1 <= order <= 10):
@@ -187,7 +218,13 @@ def induction(n: Expr, start: int = 0, order: int = 1) -> Rule:
 
 
 def convexity(x: Expr, at: Expr) -> Rule:
-    """rhs - lhs is convex in x, so it is least at this point, where it is flat and not negative."""
+    """rhs - lhs is convex in `x`, and at the point `at` it is flat and not negative.
+
+    >>> from sympy import Symbol, exp
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.at_most(1 + x, exp(x), by=mm.derive.convexity(x, at=0)).status
+    'checked'
+    """
     _plain(x, integer=False)
     point = exact(at)
 
@@ -225,7 +262,13 @@ def _is_linear(term: Term, x: Term) -> bool:
 
 
 def cases(*alternatives: Expr) -> Rule:
-    """The conditions cover the domain, and the statement holds under each."""
+    """The conditions in `alternatives` cover the domain, and the statement holds under each.
+
+    >>> from sympy import Symbol
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.at_most(x, abs(x), by=mm.derive.cases(x < 0, x >= 0)).status
+    'checked'
+    """
     given = conditions(alternatives)
 
     def check(problem: Problem, region: Region) -> list[str]:
@@ -246,8 +289,17 @@ def cases(*alternatives: Expr) -> Rule:
 
 
 def series_tail(series: Expr, last: Expr, ratio: Expr = None) -> Rule:
-    """Bounds what follows the term at `last`: by the next term, if the terms alternate and shrink
-    to 0; or, if each is at most `ratio` times the one before, by the next term over 1 - ratio."""
+    """Bounds the part of `series` that follows the term at index `last`.
+
+    The bound is the next term, if the terms alternate and shrink to 0; or, if each is at most
+    `ratio` times the one before, the next term over 1 - ratio.
+
+    >>> from sympy import Sum, oo, symbols
+    >>> n, k = symbols("n k", integer=True, positive=True)
+    >>> whole, part = (Sum((-1) ** k / k**3, (k, 1, end)) for end in (oo, n))
+    >>> mm.derive.below(abs(whole - part), n**-3, by=mm.derive.series_tail(whole, n)).status
+    'checked'
+    """
     whole, end = exact(series), exact(last)
     if not (isinstance(whole, sp.Sum) and len(whole.limits) == 1 and whole.limits[0][2] == sp.oo):
         raise InvalidArgument(f"{text(whole)} is not a series; give Sum(term, (k, start, oo))")

@@ -1,21 +1,15 @@
 """One step of a derivation: a statement, the rule that is to justify it, and the verdict."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from typing import NamedTuple
 
+from montmort.derive.explanations import advice, explanation
+from montmort.derive.judging import Check, Decision, judge, refutation
 from montmort.derive.language.statements import Statement, exact
-from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr, is_plain
-from montmort.derive.language.work import Exhausted, Work, bounded
-from montmort.derive.probability import proving, refuting
 from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.notation.values import declaration_of, standing_for
-from montmort.derive.prover.consistency import is_contradictory
-from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
-from montmort.derive.prover.region import Region
+from montmort.derive.prover.problems import Premise
 from montmort.derive.refute import counterexamples
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding, Outcome
@@ -32,25 +26,55 @@ class Argument(Evidence):
 
     @property
     def lhs(self) -> Expr:
+        """The left side of the conclusion.
+
+        >>> mm.derive.at_most(1, 2).lhs
+        1
+        """
         return self.statement.lhs
 
     @property
     def rhs(self) -> Expr:
+        """The right side of the conclusion.
+
+        >>> mm.derive.at_most(1, 2).rhs
+        2
+        """
         return self.statement.rhs
 
     def at(self, values: Mapping[Expr, object]) -> "Lemma":
-        """This lemma, with values put for some of its symbols."""
+        """This lemma for `using=`, with `values` put for some of its symbols.
+
+        That is needed only where the values cannot be read off the step.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> q = mm.derive.quantity("q", "q(#1)")
+        >>> fact = mm.derive.at_most(q(x), x, by=mm.derive.cited, reason="a theorem")
+        >>> mm.derive.at_most(q(2), 3, using=fact.at({x: 2})).status
+        'checked'
+        """
         return self._used().at(values)
 
     def recalled(self) -> "Lemma":
-        """This lemma, set out elsewhere: only the steps that it cites are shown again."""
+        """This lemma for `using=`, set out elsewhere: a report repeats only its citations.
+
+        >>> step = mm.derive.below(1, 3, using=mm.derive.below(1, 2).recalled())
+        >>> len(step.finding().exhibits)
+        1
+        """
         return Lemma(self, shown=False)
 
     def _used(self) -> "Lemma":
         return Lemma(self)
 
     def lemmas(self) -> list["Lemma"]:
-        """All that this rests on, each once, and after whatever it rests on in turn."""
+        """All that this rests on, each once, and after whatever it rests on in turn.
+
+        >>> step = mm.derive.below(1, 3, using=mm.derive.below(1, 2))
+        >>> [str(each.argument.statement) for each in step.lemmas()]
+        ['1 < 2']
+        """
         found: dict[int, Lemma] = {}
 
         def visit(argument: Argument, shown: bool) -> None:
@@ -75,15 +99,33 @@ class Argument(Evidence):
 
     @property
     def citations(self) -> list["Step"]:
+        """The steps taken on trust, here or in a lemma.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> q = mm.derive.quantity("q", "q(#1)")
+        >>> fact = mm.derive.at_most(q(x), x, by=mm.derive.cited, reason="a theorem")
+        >>> [step.reason for step in mm.derive.at_most(q(1), 2, using=fact).citations]
+        ['a theorem']
+        """
         return [step for _, _, step in self._everything() if step.status == "cited"]
 
     @property
     def failure(self) -> "Step | None":
-        """The first step, here or in a lemma, that is refuted or undecided."""
+        """The first step, here or in a lemma, that is refuted or undecided.
+
+        >>> print(mm.derive.Chain(1).below(3).below(2).failure.statement)
+        3 < 2
+        """
         return next((step for _, _, step in self._everything() if not step.stands), None)
 
     @property
     def outcome(self) -> Outcome:  # type: ignore[override]
+        """Whether it "passed", "failed", is "undecided", or holds nothing but "cited" steps.
+
+        >>> mm.derive.Chain(1).below(3).below(2).outcome
+        'failed'
+        """
         statuses = {step.status for _, _, step in self._everything()}
         if "refuted" in statuses or "undecided" in statuses:
             return "failed" if "refuted" in statuses else "undecided"
@@ -104,9 +146,7 @@ class Argument(Evidence):
             return self.steps[0].verdict.refutation
         if self.outcome != "failed":
             return None
-        return _refutation(
-            self.statement, any(s.by.check is None for _, _, s in self._everything())
-        )
+        return refutation(self.statement, any(s.by.check is None for _, _, s in self._everything()))
 
     def _found(self) -> str:
         everything = self._everything()
@@ -121,6 +161,11 @@ class Argument(Evidence):
         return ", ".join(f"{n} step{'s' * (n > 1)} {word}" for word, n in counts.items() if n)
 
     def finding(self) -> Finding:
+        """The verdict and the working, as plain data.
+
+        >>> mm.derive.Chain(1).below(3).below(2).finding().details["conclusion_refuted"]
+        False
+        """
         workings = [lemma.argument._working(not lemma.shown) for lemma in self.lemmas()]
         against, found = self._against_conclusion(), self._found()
         if against and (self.failure is None or self.failure.statement != self.statement):
@@ -183,22 +228,22 @@ class Rule:
     """`check` raises Unproved or returns the side conditions that it showed. None cites."""
 
     name: str
-    check: Callable[[Problem, Region], Sequence[str]] | None
+    check: Check | None
     lemmas: Sequence[Lemma] = ()
     # Whether it applies to limits, to the other relations, or (None) to both.
     for_limits: bool | None = False
 
 
-class Decision(NamedTuple):
-    status: Status
-    conditions: Sequence[str] = ()
-    refutation: counterexamples.Refutation | None = None
-    leftover: str | None = None
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Step(Argument):
-    """Checked as it is made."""
+    """A statement, checked as it is made by `equal`, `at_most`, `below` or `tends_to`.
+
+    It keeps its `statement`, its `reason`, its rule `by` and the lemmas that it is `using`.
+
+    >>> mm.derive.below(1, 2)
+    PASSED: 1 < 2
+    1 step checked
+    """
 
     statement: Statement
     reason: str
@@ -217,88 +262,128 @@ class Step(Argument):
 
     def _judge(self) -> Decision:
         rests_on = [step for lemma in self.lemmas() for step in lemma.argument.steps]
-        cited = self.by.check is None or any(step.status == "cited" for step in rests_on)
-        search = cache(partial(_refutation, self.statement, cited))
-        if self.by.check is None:
-            decision = Decision("cited")
-        else:
-            decision = self._prove(self.by.check, search, all(step.stands for step in rests_on))
-        # What follows from a citation is no more certain than the citation.
-        if decision.status != "refuted" and (cited or decision.status != "checked") and search():
-            return Decision("refuted", refutation=search())
-        return decision
+        return judge(
+            self.statement,
+            self.by.check,
+            using=[lemma.premise for lemma in self.using],
+            given=[lemma.premise for lemma in self.given],
+            beneath={step.status for step in rests_on},
+        )
 
-    def _prove(
-        self,
-        check: Callable[[Problem, Region], Sequence[str]],
-        search: Callable[..., counterexamples.Refutation | None],
-        lemmas_stand: bool,
-    ) -> Decision:
-        try:
-            with bounded():
-                premises, trial = [lemma.premise for lemma in self.using], None
-                if proving.is_needed(self.statement, [lemma.premise for lemma in self.given]):
-                    trial = proving.Trial(self.statement, premises, _inhabited)
-                else:
-                    problem = Problem(self.statement, premises)
-                    # For a limit, the search costs more than the attempt that it might cut short.
-                    regions = _inhabited(problem, Work(None if self.statement.variable else search))
-                if found := search(thorough=False):
-                    return Decision("refuted", refutation=found)
-                if not lemmas_stand:
-                    raise Unproved("a lemma that it rests on holds")
-                if trial:
-                    return Decision("checked", list(dict.fromkeys(trial.prove(check, search))))
-                conditions = [each for region in regions for each in check(problem, region)]
-            return Decision("checked", list(dict.fromkeys(conditions)))
-        except Unproved as gap:
-            leftover = f"could not show that {gap}"
-        except TooHard as obstacle:
-            leftover = str(obstacle)
-        except (Exhausted, RecursionError):
-            leftover = "the limit on work was reached"
-        return Decision("undecided", leftover=leftover)
+    def explain(self) -> str:
+        """What decided the step, in words: the rules that showed it, or what is wrong or missing.
+
+        >>> from sympy import exp, symbols
+        >>> x = symbols("x", real=True)
+        >>> print(mm.derive.at_most(x, x * exp(x)).explain())
+        checked: x <= x*exp(x)
+        ...
+        """
+        lines = [f"{self.status}: {self.statement}"]
+        if self.status == "cited":
+            lines.append(f"It is taken on trust ({self.reason}). No counterexample was found.")
+        elif self.status != "checked":
+            lines.append(self.found)
+        else:
+            lines += [f"using {lemma.argument.statement}" for lemma in self.given]
+            lines += [f"by {self.by.name}"] * (self.by.name != "direct check")
+            lines += explanation(self.statement, self._judge, self.verdict.conditions)
+        return "\n".join(lines)
 
     @property
     def steps(self) -> Sequence["Step"]:  # type: ignore[override]
+        """The step alone, as a chain has it.
+
+        >>> len(mm.derive.below(1, 2).steps)
+        1
+        """
         return (self,)
 
     @property
     def title(self) -> str:  # type: ignore[override]
+        """Empty, since only a chain has a title.
+
+        >>> mm.derive.below(1, 2).title
+        ''
+        """
         return ""
 
     @property
     def given(self) -> Sequence[Lemma]:
+        """The lemmas of its rule, and then those in `using`.
+
+        >>> len(mm.derive.below(1, 3, using=mm.derive.below(1, 2)).given)
+        1
+        """
         return (*self.by.lemmas, *self.using)
 
     @property
     def status(self) -> Status:
+        """One of "checked", "refuted", "undecided" and "cited".
+
+        >>> mm.derive.below(2, 1).status
+        'refuted'
+        """
         return self.verdict.status
 
     @property
     def stands(self) -> bool:
+        """Whether it is checked or cited.
+
+        >>> mm.derive.below(1, 2).stands
+        True
+        """
         return self.status in ("checked", "cited")
 
     @property
     def counterexample(self) -> dict[Expr, Expr] | None:
-        """A value for each symbol, if the step is refuted. For a limit: for each parameter."""
+        """A value for each symbol and datum, if the step is refuted. For a limit: each parameter.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> mm.derive.below(0, x**2).counterexample
+        {x: 0}
+        """
         return self.verdict.refutation and self.verdict.refutation.point
 
     @property
     def limit(self) -> Expr:
-        """The true limit, if a limit is refuted and there is one."""
+        """The true limit, if a limit is refuted and there is one.
+
+        >>> from sympy import Symbol
+        >>> x = Symbol("x", real=True)
+        >>> mm.derive.tends_to(1 / x, x, 1).limit
+        0
+        """
         return self.verdict.refutation and self.verdict.refutation.limit
 
     @property
     def leftover(self) -> str | None:
-        """What kept the step from being checked, if it is undecided."""
+        """What kept the step from being checked, if it is undecided.
+
+        >>> from sympy import zeta
+        >>> mm.derive.below(zeta(3), 2).leftover
+        'the checker has no rules for zeta'
+        """
         return self.verdict.leftover
 
     @property
     def found(self) -> str:
-        return self.verdict.refutation.found if self.verdict.refutation else self.leftover or ""
+        """Where a refuted step fails; or what is left of an undecided one, and what might help.
+
+        >>> mm.derive.below(2, 1).found
+        'the left side is 2 and the right is 1'
+        """
+        if self.leftover:
+            return f"{self.leftover}. {advice(self.statement, self.leftover)}".strip(". ")
+        return self.verdict.refutation.found if self.verdict.refutation else ""
 
     def line(self, continued: bool) -> Line:
+        """The step as a line of a report. If it is `continued`, the left side is left out.
+
+        >>> mm.derive.below(1, 2).line(continued=True).math
+        '< 2'
+        """
         reason = self.reason or self.by.name
         recalled = (each for each in self.given if not each.shown)
         conditions = [*self.verdict.conditions, *(e.argument.statement.latex() for e in recalled)]
@@ -309,25 +394,3 @@ class Step(Argument):
             status=self.status,
             conditions=[Math(each) for each in dict.fromkeys(conditions)],
         )
-
-
-def _refutation(
-    statement: Statement, cited: bool, thorough: bool = True
-) -> counterexamples.Refutation | None:
-    if proving.is_needed(statement):
-        return refuting.refutation(statement, cited, thorough, _inhabited)
-    with bounded(), suppress(TooHard, Exhausted, RecursionError):
-        return counterexamples.counterexample(Problem(statement), thorough, cited)
-    return None
-
-
-def _inhabited(problem: Problem, work: Work) -> list[Region]:
-    """The cases of the domain, once one of them is known to hold a point."""
-    regions = problem.regions(work)
-    if problem.statement.variable:
-        regions = [region for region in regions if problem.holds_eventually(region)]
-    if any(counterexamples.Search(problem, region).has_point() for region in regions):
-        return regions
-    if all(is_contradictory(region.facts, Work()) for region in regions):
-        raise empty_domain(problem.statement)
-    raise Unproved("some point satisfies `where`")

@@ -1,7 +1,6 @@
 """From SymPy to the checker's terms, node by node and with no evaluation, and back for display."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
 from typing import Any
@@ -57,6 +56,7 @@ class Translator:
         self.functions: dict[str, Expr] = {} if functions is None else functions
         self._indices: dict[Expr, Term] = {}
         self._depth = 0
+        self.bound_symbols: list[Expr] = []
 
     def term(self, expr: Expr) -> Term:
         if expr.is_Rational:
@@ -147,6 +147,7 @@ class Translator:
     @contextmanager
     def bound(self, symbol: Expr, integer: bool) -> Iterator[Term]:
         """The symbol as an index. It is named for its depth, so that no inner one captures it."""
+        self.bound_symbols.append(symbol)
         outer, index = self._indices, t.variable(f"#index {self._depth}", integer)
         self._indices, self._depth = {**outer, symbol: index}, self._depth + 1
         try:
@@ -291,10 +292,22 @@ def _is_steep(term: Term) -> bool:
     )
 
 
-def to_sympy(term: Term, symbols: dict[Expr, Term]) -> Expr:
+def to_sympy(term: Term, symbols: dict[Expr, Term], indices: Sequence[Expr] = ()) -> Expr:
     """For display only. Large numbers are left unevaluated, as SymPy would write them out."""
     names = {x: symbol for symbol, x in symbols.items()}
     names |= {PI: sp.pi, t.EULER_GAMMA: sp.EulerGamma, t.INFINITY: sp.oo}
+
+    taken = set(map(str, symbols))
+
+    def letter(x: Term) -> str:
+        """For a variable of the checker's own: one of the user's indices, or a letter left free."""
+        if x.label[0] not in "@#":
+            return str(x.label).lstrip("'")
+        own = [str(each) for each in indices if bool(each.is_integer) == (x.op == "integer")]
+        letters = [*own, *("kjiml" if x.op == "integer" else "uvwzs")]
+        spare = (each for each in letters if each not in taken and each[0] != "_")
+        taken.add(name := next(spare, f"u{len(taken)}"))
+        return name
 
     def back(part: Term) -> Expr:
         if part in names:
@@ -302,7 +315,10 @@ def to_sympy(term: Term, symbols: dict[Expr, Term]) -> Expr:
         if part.op == "number":
             return sp.Rational(int(part.label.p), int(part.label.q))
         if part.op in ("real", "integer"):
-            return sp.Symbol(re.sub("^[@#]", "i_", part.label).lstrip("'"))
+            return names.setdefault(part, sp.Symbol(letter(part)))
+        factors = part.args[0].args if part.op == "exp" and part.args[0].op == "mul" else ()
+        if len(logs := [each for each in factors if each.op == "log"]) == 1:
+            return back(logs[0].args[0] ** t.mul(*(each for each in factors if each not in logs)))
         args = [back(arg) for arg in part.args]
         if part.op in t.OPAQUE:
             name = part.label.removesuffix("[]")

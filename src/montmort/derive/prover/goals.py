@@ -6,6 +6,7 @@ are stacked. Sample points serve only to give up early on a goal that is false.
 """
 
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,6 +68,11 @@ class Goal(NamedTuple):
         return shows(region, term, signs or self.signs, max(self.depth - 1, 0), self.spent)
 
 
+# Told of each rule that is tried, or with None of a goal that was met before. It runs the attempt.
+Watcher = Callable[[Goal, str | None, Callable[[], bool]], bool]
+WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
 def shows(
     region: "Region", term: Term, signs: Signs, depth: int, spent: frozenset[Term] = frozenset()
 ) -> bool:
@@ -82,7 +88,9 @@ def shows(
             ratio, signs = -ratio, times(signs, NEGATIVE)
         key = ratio.term, signs
         if region.goals.get(key) == _PROVED:
-            return True
+            return not (watch := WATCHER.get()) or watch(
+                Goal(region, ratio, signs, 0, spent), None, lambda: True
+            )
         attempt = key, spent
         if attempt not in region.goals and not is_plausible(region, ratio.term, signs):
             region.goals[attempt] = MAX_DEPTH
@@ -128,19 +136,18 @@ def is_plausible(region: "Region", term: Term, signs: Signs) -> bool:
 
 
 def _attempt(goal: Goal) -> bool:
-    spend = goal.region.work.spend
-    spend(5)
+    goal.region.work.spend(5)
     term, (number, factors) = goal.ratio.term, goal.ratio.factored
-    if not term.free and not goal.depth and balls.constant_signs(term, spend) <= goal.signs:
+    if not term.free and not goal.depth and _watched(_by_value, goal):
         return True
     irreducible = len(factors) == 1 and factors[0][1] == 1
     if irreducible:
         known = goal.region.known.get(factors[0][0].term, ANY)
         if times(known, balls.signs_of(number)) <= goal.signs:
             return True
-    elif _by_factors(goal):
+    elif _watched(_by_factors, goal):
         return True
-    if goal.depth and _by_open_question(goal):
+    if goal.depth and _watched(_by_open_question, goal):
         return True
     if goal.signs == NONZERO and _is_never_whole(goal.ratio):
         return True
@@ -171,10 +178,19 @@ def _is_never_whole(ratio: Ratio) -> bool:
     return t.is_integer(primitive.term) and (constant / scale).q != 1
 
 
+def _watched(rule: Callable[[Goal], bool], goal: Goal) -> bool:
+    watch = WATCHER.get()
+    return watch(goal, rule.__name__, partial(rule, goal)) if watch else rule(goal)
+
+
+def _by_value(goal: Goal) -> bool:
+    return balls.constant_signs(goal.ratio.term, goal.region.work.spend) <= goal.signs
+
+
 def _tries(rule: Callable[[Goal], bool], goal: Goal) -> bool:
     try:
         share = SHARES[goal.depth + (rule is estimates.by_logarithms)]  # That only restates a goal.
-        return goal.region.work.within(share, partial(rule, goal))
+        return goal.region.work.within(share, partial(_watched, rule, goal))
     except TooHard:
         return False
 

@@ -19,16 +19,15 @@ def indices(binder: Term, terms: Iterable[Term], region: Context) -> Iterator[Te
     parts = [part for term in terms for part in outside_binders(term)]
     k, body, first, *last = binder.args
     patterns = [part for part in body.walk() if part.op in t.OPAQUE and k in part.free]
+    alike = [(p, part) for p in patterns for part in parts if part.args and part.label == p.label]
     guesses = [
         k - mine + theirs
-        for pattern in patterns
-        for part in parts
-        if part.op in t.OPAQUE and part.label == pattern.label
+        for pattern, part in alike
         for mine, theirs in zip(pattern.args, part.args, strict=False)
         if k in mine.free
     ]
-    if not patterns:  # Then try the indices of the sums that have been opened.
-        guesses = [part for part in parts if part.op == "integer" and part.label.startswith("#")]
+    if alike or not patterns:  # Try also the indices of the sums that have been opened.
+        guesses += [part for part in parts if part.op == "integer" and part.label.startswith("#")]
     for u in dict.fromkeys(region.normal(guess).term for guess in dict.fromkeys(guesses)):
         gaps = (u - first, *(end - u for end in last))
         whole = k not in u.free and t.is_integer(u) and region.is_defined(u)

@@ -22,7 +22,7 @@ from montmort.errors import InvalidArgument
 
 MAX_SHOWN = 5000
 SIGNS = {"=": NULL, "<=": NONNEGATIVE, "<": POSITIVE}
-_WORDS = {NULL: "= 0", NONNEGATIVE: ">= 0", POSITIVE: "> 0", NONZERO: "!= 0"}
+_WORDS = {NULL: "=", NONNEGATIVE: "<=", POSITIVE: "<", NONZERO: "!="}
 SIDE = t.variable("#side")
 _SIDES = {"+": [1], "-": [-1], None: [1, -1]}
 _INFINITIES = {sp.oo: t.INFINITY, -sp.oo: -t.INFINITY}
@@ -94,7 +94,16 @@ class Problem:
             names |= {1 / abs(x - at): self.n, sp.sign(x - at): SIDE}
         elif self._moved:
             names[-x] = self.n
-        return text(to_sympy(term, names))
+        return text(to_sympy(term, names, self.translator.bound_symbols))
+
+    def worded(self, term: Term, signs: Signs) -> str:
+        """That the term has these signs, with what it subtracts moved to the other side."""
+        if signs not in _WORDS:
+            return f"{self.shown(term)} has that sign"
+        parts = term.args if term.op == "add" else [term]
+        below = [part for part in parts if _is_subtracted(part)]
+        left, right = t.add(*(-p for p in below)), t.add(*(p for p in parts if p not in below))
+        return f"{self.shown(left)} {_WORDS[signs]} {self.shown(right)}"
 
     def regions(self, work: Work) -> list[Region]:
         """One for each case of the domain that may hold a point."""
@@ -126,8 +135,11 @@ class Problem:
             if region.holds(term, signs, 1) or _centred(region, term).holds(term, signs, MAX_DEPTH):
                 return
         except Exhausted:
-            region.work.left = 2000  # Enough to say what was left.
-        leftover = f"{self.shown(region.normal(term).term)} {_WORDS.get(signs, 'has that sign')}"
+            pass
+        region.work.left = max(region.work.left, 3000)  # Enough to say what was left.
+        ratio = region.normal(term)
+        cleared = ratio.numerator if region.signs(ratio.denominator.term) == POSITIVE else ratio
+        leftover = self.worded(cleared.term, signs)
         raise Unproved(f"{meaning} ({leftover})" if meaning else leftover)
 
     def require_limit(
@@ -225,6 +237,11 @@ class Problem:
             needs = [fact for fact in implied_by(right - left) if fact.term.uses(*t.OPAQUE)]
             self.require_defined(region.assuming(*needs), left, right)
         return [*needs, Fact(right - left, SIGNS[premise.statement.relation])]
+
+
+def _is_subtracted(part: Term) -> bool:
+    factors = part.args if part.op == "mul" else [part]
+    return any(factor.op == "number" and factor.label < 0 for factor in factors)
 
 
 def _domain(statement: Statement, translator: Translator) -> Cases:

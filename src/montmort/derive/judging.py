@@ -1,0 +1,91 @@
+"""The order in which a step is searched for a counterexample, and tried by the rules."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from typing import NamedTuple
+
+from montmort.derive.language.statements import Statement
+from montmort.derive.language.terms import TooHard
+from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.probability import proving, refuting
+from montmort.derive.prover.consistency import is_contradictory
+from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
+from montmort.derive.prover.region import Region
+from montmort.derive.refute import counterexamples
+from montmort.exhibits import Status
+
+Check = Callable[[Problem, Region], Sequence[str]]
+
+
+class Decision(NamedTuple):
+    status: Status
+    conditions: Sequence[str] = ()
+    refutation: counterexamples.Refutation | None = None
+    leftover: str | None = None
+
+
+def judge(
+    statement: Statement,
+    check: Check | None,
+    using: Sequence[Premise],
+    given: Sequence[Premise],
+    beneath: set[Status],
+) -> Decision:
+    """`given` adds the rule's own lemmas to `using`. `beneath` has their steps' statuses."""
+    cited = check is None or "cited" in beneath
+    search = cache(partial(refutation, statement, cited))
+
+    def prove(check: Check) -> Decision:
+        trial = None
+        if proving.is_needed(statement, given):
+            trial = proving.Trial(statement, using, _inhabited)
+        else:
+            problem = Problem(statement, using)
+            # For a limit, the search costs more than the attempt that it might cut short.
+            regions = _inhabited(problem, Work(None if statement.variable else search))
+        if found := search(thorough=False):
+            return Decision("refuted", refutation=found)
+        if not beneath <= {"checked", "cited"}:
+            raise Unproved("a lemma that it rests on holds")
+        if trial:
+            conditions = trial.prove(check, search)
+        else:
+            conditions = [each for region in regions for each in check(problem, region)]
+        return Decision("checked", list(dict.fromkeys(conditions)))
+
+    try:
+        with bounded():
+            decision = prove(check) if check else Decision("cited")
+    except Unproved as gap:
+        decision = Decision("undecided", leftover=f"could not show that {gap}")
+    except TooHard as obstacle:
+        decision = Decision("undecided", leftover=str(obstacle))
+    except (Exhausted, RecursionError):
+        decision = Decision("undecided", leftover="the limit on work was reached")
+    # What follows from a citation is no more certain than the citation.
+    if decision.status != "refuted" and (cited or decision.status != "checked") and search():
+        return Decision("refuted", refutation=search())
+    return decision
+
+
+def refutation(
+    statement: Statement, cited: bool, thorough: bool = True
+) -> counterexamples.Refutation | None:
+    if proving.is_needed(statement):
+        return refuting.refutation(statement, cited, thorough, _inhabited)
+    with bounded(), suppress(TooHard, Exhausted, RecursionError):
+        return counterexamples.counterexample(Problem(statement), thorough, cited)
+    return None
+
+
+def _inhabited(problem: Problem, work: Work) -> list[Region]:
+    """The cases of the domain, once one of them is known to hold a point."""
+    regions = problem.regions(work)
+    if problem.statement.variable:
+        regions = [region for region in regions if problem.holds_eventually(region)]
+    if any(counterexamples.Search(problem, region).has_point() for region in regions):
+        return regions
+    if all(is_contradictory(region.facts, Work()) for region in regions):
+        raise empty_domain(problem.statement)
+    raise Unproved("some point satisfies `where`")
