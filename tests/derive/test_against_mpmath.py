@@ -175,7 +175,12 @@ SIDE = PLAIN | st.builds(lambda u, test, v: Piecewise((u, test), (v, True)), PLA
 
 @settings(max_examples=60)
 @given(
-    st.lists(st.sampled_from(TESTS), max_size=3), SIDE, SIDE, PLAIN, st.integers(0, 1), st.booleans()
+    st.lists(st.sampled_from(TESTS), max_size=3),
+    SIDE,
+    SIDE,
+    PLAIN,
+    st.integers(0, 1),
+    st.booleans(),
 )
 def test_no_verdict_on_citations_guards_and_partial_conditions_is_wrong(
     where, lhs, rhs, meant, cite, see

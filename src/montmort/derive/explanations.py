@@ -100,15 +100,29 @@ def _trace(prove: Callable[[], object]) -> list[Shown]:
     return open_[0]
 
 
-def _lines(problem: Problem, found: list[Shown], level: int, said: set[str]) -> Iterator[str]:
-    for goal, rule, parts in ((each.goal, each.rule, each.parts) for each in found):
-        claim = problem.worded(goal.ratio.term, goal.signs)
-        is_plain = len(goal.ratio.monomials) == 1 or not goal.ratio.term.free
-        if claim not in said and level < MAX_LEVELS and not (is_plain and not goal.depth):
-            said.add(claim)
-            words = WORDS.get(rule, rule.strip("_").replace("_", " "))
-            yield f"{'  ' * level}{claim}, {words}"
-            yield from _lines(problem, parts, level + 1, said)
+def _lines(
+    problem: Problem, found: list[Shown], known: set[Fact], level: int, said: set[str]
+) -> Iterator[str]:
+    """`known` has the facts that go without saying."""
+    for each in (each for each in found if not _is_obvious(each.goal)):
+        term, facts = each.goal.ratio.term, each.goal.region.facts
+        new = [fact for fact in facts if fact not in known and fact.term.free & term.free]
+        claim, *where = problem.worded(Fact(term, each.goal.signs), *new)
+        words = WORDS.get(each.rule, each.rule.strip("_").replace("_", " "))
+        line = f"{claim}{' where ' * bool(where)}{' and '.join(where)}, {words}"
+        parts = [part for part in each.parts if not _is_obvious(part.goal)]
+        if each.rule == "_by_factors" and len(parts) == 1:  # Only a plain factor was taken out.
+            yield from _lines(problem, parts, known, level, said)
+        elif line not in said and level < MAX_LEVELS:
+            said.add(line)
+            yield "  " * level + line
+            yield from _lines(problem, each.parts, {*known, *new}, level + 1, said)
+
+
+def _is_obvious(goal: Goal) -> bool:
+    ratio = goal.ratio
+    linear = ratio.top.total_degree() < 2 and not any(atom.args for atom in ratio.atoms)
+    return not goal.depth and (linear or len(ratio.monomials) == 1 or not ratio.term.free)
 
 
 def explanation(
@@ -125,7 +139,8 @@ def explanation(
         lines.append(
             f"Both sides are defined, and are simplified by {', '.join(['algebra', *laws])}."
         )
-    found = list(_lines(problem, _trace(prove), 0, set()))
+    domain = {fact for case in problem.cases for fact in case}
+    found = list(_lines(problem, _trace(prove), domain, 0, set()))
     return lines + found[:MAX_LINES] + ["and so on"] * (len(found) > MAX_LINES)
 
 

@@ -31,10 +31,13 @@ def judge(
     using: Sequence[Premise],
     given: Sequence[Premise],
     beneath: set[Status],
+    searching: bool = True,
 ) -> Decision:
     """`given` adds the rule's own lemmas to `using`. `beneath` has their steps' statuses."""
     cited = check is None or "cited" in beneath
-    search = cache(partial(refutation, statement, cited))
+    search = cache(
+        partial(refutation, statement, cited) if searching else lambda thorough=True: None
+    )
 
     def prove(check: Check) -> Decision:
         trial = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from montmort.derive.explanations import advice, explanation
 from montmort.derive.judging import Check, Decision, judge, refutation
@@ -260,7 +261,7 @@ class Step(Argument):
             raise InvalidArgument("a cited step needs a reason that names what is cited")
         object.__setattr__(self, "verdict", self._judge())
 
-    def _judge(self) -> Decision:
+    def _judge(self, searching: bool = True) -> Decision:
         rests_on = [step for lemma in self.lemmas() for step in lemma.argument.steps]
         return judge(
             self.statement,
@@ -268,6 +269,7 @@ class Step(Argument):
             using=[lemma.premise for lemma in self.using],
             given=[lemma.premise for lemma in self.given],
             beneath={step.status for step in rests_on},
+            searching=searching,
         )
 
     def explain(self) -> str:
@@ -287,7 +289,8 @@ class Step(Argument):
         else:
             lines += [f"using {lemma.argument.statement}" for lemma in self.given]
             lines += [f"by {self.by.name}"] * (self.by.name != "direct check")
-            lines += explanation(self.statement, self._judge, self.verdict.conditions)
+            again = partial(self._judge, searching=False)
+            lines += explanation(self.statement, again, self.verdict.conditions)
         return "\n".join(lines)
 
     @property

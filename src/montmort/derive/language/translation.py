@@ -275,6 +275,7 @@ _BACK = {
     "integral": lambda x, body, a=-sp.oo, b=sp.oo, **_: sp.Integral(body, (x, a, b)),
     "limit": lambda n, body, **_: sp.Limit(body, n, sp.oo),
     "every": lambda *args, **_: sp.Function("every")(*args),
+    "list": lambda *parts, **_: parts,
     "guarded": lambda value, original, **_: value,
     "switch": lambda *args, **_: sp.Function("by_sign_of")(*args),
 }

@@ -10,7 +10,16 @@ from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.guess import matching
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.facts import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Fact,
+    Signs,
+)
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
@@ -23,6 +32,7 @@ from montmort.errors import InvalidArgument
 MAX_SHOWN = 5000
 SIGNS = {"=": NULL, "<=": NONNEGATIVE, "<": POSITIVE}
 _WORDS = {NULL: "=", NONNEGATIVE: "<=", POSITIVE: "<", NONZERO: "!="}
+_WORDS |= {NEGATIVE: ">", NONPOSITIVE: ">="}
 SIDE = t.variable("#side")
 _SIDES = {"+": [1], "-": [-1], None: [1, -1]}
 _INFINITIES = {sp.oo: t.INFINITY, -sp.oo: -t.INFINITY}
@@ -89,21 +99,25 @@ class Problem:
     def shown(self, term: Term) -> str:
         if len(term.text) > MAX_SHOWN:
             return "a long expression"
+        return text(self._for_display(term))
+
+    def _for_display(self, term: Term) -> Expr:
         x, at, names = self.statement.variable, self.statement.at, dict(self.translator.symbols)
         if self.statement.is_at_a_point:
             names |= {1 / abs(x - at): self.n, sp.sign(x - at): SIDE}
         elif self._moved:
             names[-x] = self.n
-        return text(to_sympy(term, names, self.translator.bound_symbols))
+        return to_sympy(term, names, self.translator.bound_symbols)
 
-    def worded(self, term: Term, signs: Signs) -> str:
-        """That the term has these signs, with what it subtracts moved to the other side."""
-        if signs not in _WORDS:
-            return f"{self.shown(term)} has that sign"
-        parts = term.args if term.op == "add" else [term]
-        below = [part for part in parts if _is_subtracted(part)]
-        left, right = t.add(*(-p for p in below)), t.add(*(p for p in parts if p not in below))
-        return f"{self.shown(left)} {_WORDS[signs]} {self.shown(right)}"
+    def worded(self, *facts: Fact) -> list[str]:
+        """Each as a comparison, with what it subtracts moved to the other side."""
+        sides = [side for fact in facts for side in _balanced(fact)]
+        if sum(len(side.text) for side in sides) > MAX_SHOWN:
+            return ["a long expression has the right sign"]
+        said = iter(map(text, self._for_display(Term("list", *sides))))
+        return [
+            f"{next(said)} {_WORDS.get(signs, 'compares with')} {next(said)}" for _, signs in facts
+        ]
 
     def regions(self, work: Work) -> list[Region]:
         """One for each case of the domain that may hold a point."""
@@ -139,7 +153,7 @@ class Problem:
         region.work.left = max(region.work.left, 3000)  # Enough to say what was left.
         ratio = region.normal(term)
         cleared = ratio.numerator if region.signs(ratio.denominator.term) == POSITIVE else ratio
-        leftover = self.worded(cleared.term, signs)
+        (leftover,) = self.worded(Fact(cleared.term, signs))
         raise Unproved(f"{meaning} ({leftover})" if meaning else leftover)
 
     def require_limit(
@@ -237,6 +251,12 @@ class Problem:
             needs = [fact for fact in implied_by(right - left) if fact.term.uses(*t.OPAQUE)]
             self.require_defined(region.assuming(*needs), left, right)
         return [*needs, Fact(right - left, SIGNS[premise.statement.relation])]
+
+
+def _balanced(fact: Fact) -> tuple[Term, Term]:
+    parts = fact.term.args if fact.term.op == "add" else [fact.term]
+    below = [part for part in parts if _is_subtracted(part)]
+    return t.add(*(-part for part in below)), t.add(*(p for p in parts if p not in below))
 
 
 def _is_subtracted(part: Term) -> bool:

@@ -79,9 +79,9 @@ class Search:
 
     def _with_model(self, model: Model, tries: int, marks: points.Landmarks) -> Iterator[Sample]:
         """Each point is tried again with other data, which its seed fixes."""
-        rounds = [(SHORT_DATA, tries), (LONG_DATA, tries // 10)] if model.data else [(0, tries)]
-        for length, count in rounds:
-            near = model.near(self.region, self.variables, length or SHORT_DATA)
+        rounds = [(2, tries // 2), (SHORT_DATA, tries), (LONG_DATA, tries // 10)]
+        for length, count in rounds if model.data else rounds[1:2]:
+            near = model.near(self.region, self.variables, length)
             plain = points.candidates(near, self.variables, marks, count)
             for seed, place in enumerate(islice(cycle(plain), count) if model.data else plain):
                 point = place.changed({})

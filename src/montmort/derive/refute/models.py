@@ -92,7 +92,11 @@ class Model:
         for x in sorted(variables):
             size = min(sizes, default=length) if x.op == "integer" else LARGEST_REAL
             for side, bounds in zip((1, -1), region.limits_of(x), strict=True):
-                edges = [side * b.value.label + 2 for b in bounds if b.value.op == "number"]
+                edges = [
+                    side * b.value.label + min(length - 1, 2)
+                    for b in bounds
+                    if b.value.op == "number"
+                ]
                 region = region.assuming(Fact(max([size, *edges]) - side * x, frozenset([0, 1])))
         return region
 
