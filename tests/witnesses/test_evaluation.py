@@ -23,7 +23,12 @@ def outcome(formula, value):
 @pytest.mark.parametrize("function", READINGS, ids=lambda each: each.__name__)
 def test_each_function_of_the_checker(function):
     arguments = [a, n] if function in (*BINARY, sp.ff, sp.rf) else [a]
-    arguments = [n] if function in (sp.acosh, sp.asec, sp.acsc, sp.acoth, sp.harmonic, sp.subfactorial, sp.fibonacci) else arguments
+    arguments = (
+        [n]
+        if function
+        in (sp.acosh, sp.asec, sp.acsc, sp.acoth, sp.harmonic, sp.subfactorial, sp.fibonacci)
+        else arguments
+    )
     formula = function(*arguments) + 7
     value = formula.doit().subs(AT).doit().evalf(70)
     assert mm.agrees(formula, AT, lambda *_: str(value))

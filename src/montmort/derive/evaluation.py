@@ -101,10 +101,16 @@ def _branches(problem: Problem) -> list[tuple[Expr, Expr]]:
         for value in values
     }
     branches, left = [], [case for case, _ in cases]
-    while left and (value := max(serves, key=lambda v: len({*serves[v]} & {*left}), default=None)) is not None:
+    while (
+        left
+        and (value := max(serves, key=lambda v: len({*serves[v]} & {*left}), default=None))
+        is not None
+    ):
         served = [case for case in serves.pop(value) if case in left]
         left = [case for case in left if case not in served]
-        each = (sp.And(*(_condition(f, symbols) for f in c.facts if f not in common)) for c in served)
+        each = (
+            sp.And(*(_condition(f, symbols) for f in c.facts if f not in common)) for c in served
+        )
         branches.append((value, sp.Or(*each)))
     return branches[::-1]
 

@@ -68,7 +68,9 @@ def for_jupyter(page: str) -> str:
     page = re.sub(r"(?m)^\| Step \|", f"| Step{'&emsp;' * 30} |", page)
     return re.sub(
         rf"{_FORMULA.pattern}|\\.",
-        lambda found: f"${found[1]}$" if found[1] else found[0].replace(r"\$", "<span>&#36;</span>"),
+        lambda found: (
+            f"${found[1]}$" if found[1] else found[0].replace(r"\$", "<span>&#36;</span>")
+        ),
         page,
     )
 

@@ -31,7 +31,9 @@ def test_a_bet_on_correlation_is_exactly_fair(samples, lag, stake):
 def test_a_bet_on_equal_samples(samples, lag, side):
     def log_wealth(ranks):
         expected = orders.expected_matches(ranks[:-lag], ranks, lag)
-        return orders.log_excess(np.sum(ranks[lag:] == ranks[:-lag]), len(ranks) - lag, expected, side)
+        return orders.log_excess(
+            np.sum(ranks[lag:] == ranks[:-lag]), len(ranks) - lag, expected, side
+        )
 
     assert 0.5 < mean_over_orders(samples, log_wealth) <= 1
 

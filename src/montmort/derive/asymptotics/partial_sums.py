@@ -92,10 +92,14 @@ def _riemann(outer: "Expansion", f: Term) -> Series:
         h = t.body_at(f, n * u)
         g = closed.normal(t.substitute(h, {n: ONE})).term
         p = closed.normal(n * differentiate(h, n) / h).term
-        smooth = closed.is_defined(g + differentiate(g, u), 2) and is_continuous(differentiate(g, u), u)
+        smooth = closed.is_defined(g + differentiate(g, u), 2) and is_continuous(
+            differentiate(g, u), u
+        )
         if p.op == "number" and n not in g.free and smooth and closed.holds(h - n**p * g, NULL):
             if outer.region.holds(b - a, POSITIVE):
-                return outer.add(outer.of(n ** (p + 1) * t.bind("integral", u, g, a, b)), outer.bound(n**p))
+                return outer.add(
+                    outer.of(n ** (p + 1) * t.bind("integral", u, g, a, b)), outer.bound(n**p)
+                )
     raise TooHard("no rule gives the growth of this sum")
 
 
@@ -108,7 +112,9 @@ def _constant(inner: "Expansion", summand: Term, first: Term, main: Term, bound:
     if any(size is not None and inner.compare(size, CONSTANT) >= 0 for size in sizes):
         return Series(error=CONSTANT)
     if c == ZERO:
-        return inner.constant(t.bind("series" if k.op == "integer" else "integral", k, summand, first))
+        return inner.constant(
+            t.bind("series" if k.op == "integer" else "integral", k, summand, first)
+        )
     start = t.EULER_GAMMA - t.bind("sum", k, 1 / k, 1, first - 1)
     return inner.constant(c * start + t.bind("series", k, summand - c / k, first))
 
@@ -116,7 +122,9 @@ def _constant(inner: "Expansion", summand: Term, first: Term, main: Term, bound:
 def _antidifference(inner: "Expansion", summand: Term) -> tuple[Term, Term]:
     """G and B."""
     main, rest = ZERO, inner.of(summand)
-    if inner.n.op == "integer" and alternates(inner, summand):  # Then what follows a term is smaller than it.
+    if inner.n.op == "integer" and alternates(
+        inner, summand
+    ):  # Then what follows a term is smaller than it.
         return ZERO, summand
     for _ in range(inner.length - 2):
         if not rest.terms or not inner.is_steady(rest.terms[0][1]):

@@ -113,7 +113,9 @@ class Setting:
         assumed = [x for case in self.given.on_means for fact in case for x in _events(fact.term)]
         for larger, smaller in product(_events(term), assumed):
             with suppress(Undefined):
-                self.learn(bounds.monotonicity(self.means, self.region, larger - smaller, NONNEGATIVE))
+                self.learn(
+                    bounds.monotonicity(self.means, self.region, larger - smaller, NONNEGATIVE)
+                )
         return self.means.removed(term, self.region)
 
     def sides(self) -> list[Term | None]:
