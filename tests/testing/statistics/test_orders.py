@@ -38,7 +38,7 @@ def test_a_bet_on_equal_samples(samples, lag, side):
     assert 0.5 < mean_over_orders(samples, log_wealth) <= 1
 
 
-@pytest.mark.parametrize("samples", SAMPLES)
+@pytest.mark.parametrize("samples", [(0, 0, 0, 0, 1, 1, 2, 3), (0, 0, 0, 0, 0, 1, 1, 1)])
 @pytest.mark.parametrize("second", [1, 4])
 def test_a_bet_on_a_copy(samples, second):
     def log_wealth(x):
