@@ -166,3 +166,16 @@ def test_far_tails_of_many_trials():
             assert getattr(law, name)(k).digits(30) == getattr(same, name)(k).digits(30)
     for name in ("pmf", "logpmf", "logccdf"):
         assert getattr(law, name)(range(1501)).tolist() == getattr(same, name)(range(1501)).tolist()
+
+
+def test_a_negative_binomial_tail_past_the_range_of_a_double():
+    law, k = mm.NegativeBinomial(2.5, 0.5), 10**400
+    assert (law.ccdf(k) / law.pmf(k)).digits(300) == "1." + "0" * 299
+    assert law.iccdf(law.ccdf(k) * 1.1) == k
+
+
+def test_draws_of_hundreds_of_bits():
+    draws = mm.NegativeBinomial(10**80, "1/2").sample(2000, rng=1)
+    scores = [(x - 10**80) / 2**0.5 / 1e40 for x in draws]
+    mm.testing.assert_follows(scores, mm.Normal(0, 1))
+    mm.testing.assert_follows([x % 8 for x in draws], mm.DiscreteUniform(8))

@@ -144,3 +144,10 @@ def test_a_property_test_can_use_any_float(n, p, share):
     assert law.icdf(law.cdf(k)) == k
     assert law.cdf(np.array([k]))[0] == float(law.cdf(k))
     assert law.cdf(k) + law.ccdf(k) == 1
+
+
+def test_a_quantile_minds_the_floats_in_a_list_of_chances():
+    law = mm.PoissonBinomial([1 / 3, 0.5, 1 / 3])
+    assert law.icdf(0.3) == 1
+    with pytest.raises(mm.InvalidArgument, match="jumps within its rounding"):
+        law.icdf("2/9")

@@ -56,3 +56,10 @@ def test_symbols_pass_both_ways():
 def test_a_pole_is_refused_even_if_it_would_cancel(make):
     with pytest.raises(InvalidArgument):
         float(make() - make())
+
+
+def test_the_gamma_function_at_arguments_with_huge_exponents():
+    tiny, huge = exp(-(10**19)), Real(10) ** 10**100
+    assert ((gamma(1 + tiny) - 1) / tiny).digits(10) == "-0.5772156649"
+    assert ((gamma(2 - tiny) - 1) / tiny).digits(10) == "-0.4227843351"
+    assert (loggamma(huge) / huge).digits(10) == "2.302585093e+100"

@@ -73,7 +73,7 @@ def mcnemar(wins: Number, losses: Number, alternative: Alternative = "two-sided"
 def _less_extreme(law: DiscreteLaw, mode: int, k: int, alternative: Alternative) -> range:
     """The outcomes that the p-value leaves out. The masses must rise to `mode`, and then fall."""
     low, high = law.support()
-    if alternative not in get_args(Alternative):
+    if not isinstance(alternative, str) or alternative not in get_args(Alternative):
         raise parameters.out_of_range(
             "alternative", alternative, '"two-sided", "less" or "greater"'
         )

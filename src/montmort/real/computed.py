@@ -62,15 +62,24 @@ def require_steady(
     Traceback (most recent call last):
     montmort.errors.InvalidArgument: p is 0.3333333333333333, a computed float, so the share ...
     """
-    loose = {name: x for name, x in parameters.items() if type(x) is Computed}
-    ends = [(x - x.rounding, x + x.rounding) for x in loose.values()]
-    for corner in itertools.product(*ends) if loose else ():
+    loose = {name: x for name, x in parameters.items() if _moved(x, 1) is not x}
+    ends = [(_moved(x, -1), _moved(x, 1)) for x in loose.values()]
+    if (source := computed_among(loose.values())) is None:
+        return
+    for corner in itertools.product(*ends):
         try:
             other = count(**parameters | dict(zip(loose, corner, strict=True)))
         except InvalidArgument:
             continue  # No value outside the parameter's range can have been meant.
         if other != answer:
-            raise next(iter(loose.values())).refusal(f"{what} jumps within its rounding")
+            raise source.refusal(f"{what} jumps within its rounding")
+
+
+def _moved(x: Any, sign: int) -> Any:
+    """One end of a parameter's rounding. The entries of a tuple move together."""
+    if type(x) is tuple and computed_among(x) is not None:
+        return tuple(_moved(entry, sign) for entry in x)
+    return x + sign * x.rounding if type(x) is Computed else x
 
 
 def _is_plain(value: Any) -> bool:

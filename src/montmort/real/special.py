@@ -50,7 +50,7 @@ def gamma(x: Enclosure) -> Enclosure:
     ball = x.ball()
     if x.anchor.q == 1 and x.anchor <= 0 and x.rest.is_zero():
         raise InvalidArgument(f"gamma has a pole at {x.anchor}")
-    if ball > 2**16:
+    if ball > 2**16 or (x.anchor in (ONE, _TWO) and abs(x.rest) < CLOSE):
         with extra_precision(whole_bits(x) + 16):
             return exp(loggamma(x))
     if x.anchor.q == 1 and ball < NOTHING:
@@ -70,6 +70,8 @@ def loggamma(x: Enclosure) -> Enclosure:
             return Enclosure(ZERO, arb(x.anchor).digamma() * x.rest + squared(x.rest))
         with extra_precision(ctx.prec):
             return Enclosure(ZERO, x.ball().lgamma())
+    if is_slight(1 / ball):  # Arb gives up on a huge exponent. Stirling's formula is within 1.
+        return Enclosure(ZERO, (ball - 0.5) * ball.log() - ball + arb(0, 1))
     return Enclosure(ZERO, ball.lgamma())
 
 

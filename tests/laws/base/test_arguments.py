@@ -29,3 +29,12 @@ def test_tails_with_huge_exponents_and_their_inverses():
     assert mm.WorstOf(10, 10**19, 0.5).ccdf(4 * 10**18).digits(20) == (20 * one).digits(20)
     far = mm.Poisson(1000).ccdf(4000)
     assert abs(round(1 / far) - 1 / far) < 0.5
+
+
+@pytest.mark.parametrize("law", [mm.Poisson(1), mm.Normal(0, 1)], ids=repr)
+def test_an_array_that_is_ragged_or_huge_is_refused(law):
+    for ragged in ([[1, 2], [3]], [np.zeros(2), np.zeros(1)], [1, (2, 3)]):
+        with pytest.raises(mm.InvalidArgument, match="not all of one length"):
+            law.cdf(ragged)
+    with pytest.raises(mm.LimitExceeded, match="points"):
+        law.cdf(np.broadcast_to(1, 10**12))

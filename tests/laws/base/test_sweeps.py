@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+import sympy
 
 import montmort as mm
 
@@ -77,3 +78,12 @@ def test_each_column_of_a_sample_has_its_own_law():
 def test_refusals(call, message):
     with pytest.raises(mm.InvalidArgument, match=message):
         call()
+
+
+def test_a_sweep_takes_the_arguments_of_its_laws():
+    sweep = mm.Binomial(1, [0.25, 0.5])
+    assert sweep.cdf(k=0).tolist() == [0.75, 0.5]
+    with pytest.raises(TypeError, match="argument"):
+        sweep.cdf()
+    with pytest.raises(mm.InvalidArgument, match="not both"):
+        mm.Binomial(sympy.Symbol("n"), [0.25, 0.5])

@@ -241,3 +241,14 @@ def test_students_missing_moments():
 def test_refusals(error, call, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_point_that_turns_out_to_be_an_end():
+    assert mm.Beta(0.5, 0.5).pdf(sqrt(2) ** 2 / 2) == math.inf
+    assert mm.Gamma(0.5, 1).logpdf(0 * exp(1)) == math.inf
+    assert mm.Beta(1, 3).pdf(exp(1) - exp(1)) == 3
+
+
+def test_a_quantile_has_a_ball_at_the_least_precision():
+    with mm.real.working_precision(2):
+        assert mm.ChiSquared(2).iccdf("1e-5000").ball().contains(23025.850929940457)

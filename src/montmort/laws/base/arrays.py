@@ -14,12 +14,13 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
+from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base import mass_runs
-from montmort.laws.base.arguments import as_doubles, locate, to_level
+from montmort.laws.base.arguments import MAX_POINTS, as_doubles, locate, to_level
 from montmort.numerics.doubles.compensated import MAX_LENGTH
 from montmort.numerics.doubles.rounding import Floats
 from montmort.numerics.search import least
-from montmort.parameters import out_of_range
+from montmort.parameters import out_of_range, shown
 from montmort.real import working_precision
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def as_array(values: Any) -> NDArray[Any]:
     """An array of machine numbers if that loses nothing, or else of the objects themselves."""
     if hasattr(values, "dtype"):
         array = np.asarray(values)
+        if array.size > MAX_POINTS:
+            raise LimitExceeded(f"{array.size:,} points are past the limit of {MAX_POINTS:,}")
         if array.dtype == np.longdouble:
             return array.astype(object)
         return as_doubles(array) if array.dtype.kind == "f" else array
@@ -50,6 +53,10 @@ def as_array(values: Any) -> NDArray[Any]:
         return np.arange(values.start, values.stop, values.step)
     array = np.array(values, dtype=object)
     kinds = set(map(type, array.flat))
+    if any(issubclass(kind, list | tuple | range) for kind in kinds) or (
+        np.ndarray in kinds and any(map(np.ndim, array.flat))
+    ):
+        raise InvalidArgument(f"the rows of {shown(values)} are not all of one length")
     return (
         whole_array(array) if kinds == {int} else array.astype(float) if kinds == {float} else array
     )
@@ -124,8 +131,8 @@ def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
     values = np.full(ks.size, everything if low == high else nothing)
     if low < high and ks.size:
         with working_precision(mass_runs.BITS), np.errstate(all="ignore"):
-            shown = slice(None) if logarithm else _visible(law, ks)
-            ks, part = ks[shown], values[shown]
+            visible = slice(None) if logarithm else _visible(law, ks)
+            ks, part = ks[visible], values[visible]
             part[:] = np.nan
             if _is_scattered(ks) and _has_ratios(law):
                 part[:] = mass_runs.scattered_masses(law, ks, logarithm)
@@ -150,11 +157,11 @@ def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: 
     if not ks.size:
         return values
     with working_precision(mass_runs.BITS), np.errstate(all="ignore"):
-        shown = _visible(law, ks)
+        visible = _visible(law, ks)
         # A log that underflows keeps its sign.
         nothing, everything = (np.nan, -0.0) if logarithm else (0.0, 1.0)
-        values[: shown.start] = everything if upper else nothing
-        values[shown.stop :] = nothing if upper else everything
+        values[: visible.start] = everything if upper else nothing
+        values[visible.stop :] = nothing if upper else everything
         wanted = np.flatnonzero(np.isnan(values))
         if wanted.size > 2 and _has_ratios(law):
             found = mass_runs.narrow_tails(law, ks[wanted], upper, logarithm)

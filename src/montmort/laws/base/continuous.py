@@ -47,7 +47,8 @@ class ContinuousLaw(Law):
         (low, high), point = self._ends, to_point(x, "x")
         if type(point) is float or not low <= point <= high:
             return Real(0)
-        return self._density(Real(point))
+        # A `Real` that only turns out to be an end is given as that end.
+        return self._density(Real(low if point == low else high if point == high else point))
 
     @gives_log
     def logpdf(self, x: Any) -> Any:

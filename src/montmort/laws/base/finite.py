@@ -96,7 +96,8 @@ class Finite(DiscreteLaw):
             # Each float is off by its own rounding, and by that of the sum that it was divided by.
             slack = 0 if source is None else (len(weights) + 4) * _relative_rounding(source)
             if abs(total - unit) << 64 > unit * int(min(slack, 2**-10) * 2**64):
-                gap = shown(Fraction(abs(total - unit), unit))
+                miss = Fraction(abs(total - unit), unit)
+                gap = shown(miss) if source is None else f"about {float(miss):.3g}"
                 raise InvalidArgument(
                     "the probabilities must add up to exactly 1, but are "
                     f"{gap} {'over' if total > unit else 'short'}"
@@ -140,7 +141,7 @@ class Finite(DiscreteLaw):
         )
 
     @property
-    def table(self) -> Chances:  # type: ignore[override]
+    def table(self) -> Chances:
         """The probabilities by value, as a mapping. Call it for a dict, as with any discrete law.
 
         >>> mm.Finite({0: 0.25, 1: 0.75}).table[1]

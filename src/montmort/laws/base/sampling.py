@@ -118,7 +118,7 @@ def uniform(n: int, size: int, rng: np.random.Generator) -> NDArray[Any]:
         return rng.integers(n, size=size)
     draws = np.full(size, n, dtype=object)
     while (redo := np.flatnonzero(draws >= n)).size:
-        top, bottom = (rng.integers(m, size=redo.size) for m in ((n >> 40) + 1, 1 << 40))
+        top, bottom = (uniform(m, redo.size, rng) for m in ((n >> 40) + 1, 1 << 40))
         draws[redo] = (top.astype(object) << 40) + bottom.astype(object)
     return draws
 
@@ -169,7 +169,7 @@ def _by_rejection(low: int, width: int, log_mass: LogMass) -> Sampler:
             wanted = min((size - filled) * 5 // 4 + 4, _BLOCK)
             strips = sums[:-1].searchsorted(rng.random(wanted) * sums[-1], "right")
             offsets = strips.astype(dtype) * strip + uniform(strip, wanted, rng).astype(dtype)
-            heights = log_mass(np.minimum(offsets.astype(float) / width, 1)) - roofs[strips]
+            heights = log_mass(np.minimum(offsets.astype(float) / float(width), 1)) - roofs[strips]
             kept = offsets[(rng.random(wanted) < np.exp(heights)) & (offsets <= width)]
             draws[filled : filled + len(kept)] = kept[: size - filled] + low
             filled += len(kept)

@@ -1,5 +1,6 @@
 """A family of laws over arrays of parameters."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from montmort.laws.base.mass_runs import BITS
 from montmort.laws.base.record import cached
 from montmort.numerics.doubles import pairs, rounding, tilts
 from montmort.numerics.doubles.typed import meant
-from montmort.real import working_precision
+from montmort.real import is_symbolic, working_precision
 
 MAX_LAWS = 10**7
 _WORTH_VECTORS = 24
@@ -62,10 +63,10 @@ class Sweep:
         if name in _WITHOUT:
             return lambda: self._each(lambda law: getattr(law, name)())
         if name in _WITH_ARGUMENT and hasattr(self._family, name):
+            signature = inspect.signature(getattr(self._family, name))
 
             def method(*values: Any, **keywords: Any) -> Any:
-                (x,) = (*values, *keywords.values())
-                return self._at(name, x)
+                return self._at(name, signature.bind(self, *values, **keywords).args[1])
 
             return method
         raise AttributeError(f"a sweep has no {name!r}; index it to get one law")
@@ -114,6 +115,8 @@ class Sweep:
     def _law(self, place: int) -> Any:
         if place not in self._laws:
             entries = {name: column.item(place) for name, column in self._columns.items()}
+            if is_symbolic(*self._fixed.values(), *entries.values()):
+                raise InvalidArgument("a law takes symbols or arrays as parameters, but not both")
             self._laws[place] = self._family(**self._fixed, **entries)
         return self._laws[place]
 

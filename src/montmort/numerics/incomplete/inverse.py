@@ -50,7 +50,7 @@ def point(bell: Bell, level: Real | fmpq, upper: bool) -> arb:
             with extra_precision(max(log2_size(step), 0)):
                 moved = v * step.exp()
             if isinstance(bell, GammaBell):  # Chernoff: the tail above v is under 2ᵃ·exp(-v/2).
-                moved = moved.min(2 * (depth + arb(bell.a) / unit))
+                moved = moved.min((2 * (depth + arb(bell.a) / unit)).upper())
             v = (+moved).mid()
             # This step cubes the miss, and the next cubes it again.
             bits = max(bits, min(goal, 16 - 9 * log2_size(miss.abs_upper())))

@@ -17,6 +17,7 @@ _LEAST_BITS, _SHORT_BITS = 8, 64
 # Costs, in terms of a series at 50 digits. They choose the method, and refuse a minute's work.
 _QUICK_SERIES = 400
 _MAX_COST = 2e8
+_MAX_ROOT = 1e90  # Past it the plan's floats overflow. Only far tails come there, and are short.
 
 
 class Tail(NamedTuple):
@@ -88,9 +89,8 @@ def _ratio(bell: Bell, p: int, q: int, upper: bool, log_density: arb) -> arb:
         walk = length * (0.6 + bits / 500) * (1 + series.bottom.bit_length() / 300)
         with extra_precision(lost := lost_bits(bell, fmpq(p, q))):
             slope, bend = bell.slope_and_bend(arb(p) / q)
-        root = math.sqrt(float(bend))
-        plan = laplace.plan(abs(float(slope)) / root, root, nats)
-        integral = math.inf
+        root, integral = math.sqrt(float(bend)), math.inf
+        plan = laplace.plan(abs(float(slope)) / root, root, nats) if root < _MAX_ROOT else None
         if plan is not None:
             integral = 300 + 2.5 * (plan.degree * (1 + (bits + plan.lost_bits) / 300)) ** 1.2
         if min(walk, integral) > _MAX_COST:
