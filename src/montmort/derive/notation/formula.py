@@ -9,10 +9,9 @@ import sympy as sp
 
 from montmort.derive.language.statements import Relation, Statement
 from montmort.derive.language.translation import Expr
-from montmort.derive.notation.domain.clauses import Clause, clauses_in
+from montmort.derive.notation.domain.clauses import clauses_in
 from montmort.derive.notation.domain.declarations import Domain
 from montmort.derive.notation.links import Link, links_in
-from montmort.derive.notation.meaning.operators import approach
 from montmort.derive.notation.source.lexer import lexed
 from montmort.derive.notation.source.pieces import Piece, Unreadable
 from montmort.derive.notation.source.rows import sorted_out
@@ -36,9 +35,8 @@ class Reading:
         statements = [parsed(each) for each in page.statements]
         stated = [lexed(where, macros, start=len(formula) + 1), *page.conditions]
         clauses = [clause for each in stated for clause in clauses_in(each)]
-        arrows: list[Clause] = [each for each in clauses if each.relations == ["->"]]
-        domain = Domain([each for each in clauses if each.relations != ["->"]], statements)
-        approaches = [approach(domain.reader, each.condition) for each in arrows]
+        domain = Domain(clauses, statements)
+        approaches = domain.approaches
         self.links = [x for each in statements for x in links_in(domain.reader, each, approaches)]
         parts = [side.value for link in self.links for side in (link.left, link.right)]
         self.where = domain.conditions_on([*parts, *(x for each in approaches for x in each[:2])])
@@ -94,9 +92,10 @@ class Formula(Argument):
         return Working(title=self.title, domain=self._whole().domain_latex(), lines=lines)
 
     def _whole(self) -> Statement:
-        """A statement with every symbol of the formula, for the sake of its domain."""
+        """A statement with all of the formula's symbols and conditions, to show its domain."""
         sides = [side.value for link in self._links for side in (link.left, link.right)]
-        return Statement(sp.Tuple(*sides), "=", sp.S.Zero, tuple(self._where))
+        where = (each for step in self.steps for each in step.statement.where)
+        return Statement(sp.Tuple(*sides), "=", sp.S.Zero, tuple(dict.fromkeys(where)))
 
     def _found(self) -> str:
         for link, step in zip(self._links, self.steps, strict=True):

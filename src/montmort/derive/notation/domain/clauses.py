@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from montmort.derive.notation.meaning.scope import lone_letter
-from montmort.derive.notation.source.pieces import Piece, Unreadable, depths
+from montmort.derive.notation.meaning.scope import lone_letter, stem
+from montmort.derive.notation.source.pieces import Piece, Unreadable, depths, first, piece
 from montmort.derive.notation.source.rows import with_cases
-from montmort.derive.notation.source.syntax import Tree, is_piece, named, parsed, pieces_of, sole
+from montmort.derive.notation.source.syntax import (
+    Tree,
+    is_piece,
+    named,
+    parsed,
+    pieces_of,
+    script,
+    sole,
+)
 
 _WORDS = {
     **{word: word for word in ("real", "positive", "nonnegative", "random", "iid", "independent")},
@@ -16,6 +24,7 @@ _WORDS = {
     "event": "event",
     "independently": "independent",
 }
+_OF_NUMBERS = {"integer", "real", "positive", "nonnegative"}
 _FILLER = "is are a an and be let with where if for all any each every variable number".split()  # noqa: SIM905
 
 
@@ -53,10 +62,52 @@ def clauses_in(pieces: list[Piece]) -> list[Clause]:
         elif found and words:
             grouped = found
         if grouped and words:
-            found[-1] = found[-1]._replace(words=found[-1].words | words)
+            laws = (i for i in range(-len(grouped), 0) if found[i].relations == ["sim"])
+            for i in (list(laws) if "iid" in words else []) or [-1]:
+                found[i] = found[i]._replace(words=found[i].words | words)
         elif words:
             raise Unreadable("these words describe nothing", pieces[0])
     return found
+
+
+def with_general_terms(clauses: list[Clause], statements: list[Tree]) -> Iterator[Clause]:
+    """With x_1, ..., x_n > 0 put as x_i > 0 and 1 <= i <= n, for an i that is not in use."""
+    trees = [*statements, *(tree for clause in clauses for tree in clause.trees)]
+    used = {each.value for tree in trees for each in pieces_of(tree)}
+    unused = (
+        name for name in [*"ijklrs", *(f"i{k}" for k in range(len(clauses)))] if name not in used
+    )
+    for clause in clauses:
+        is_list = any(is_piece(sole(each), "DOTS") for each in clause.subjects)
+        if not (is_list and clause.condition) or clause.relations == ["sim"] or clause.more:
+            yield clause
+            continue
+        start, end = (lone_letter(clause.subjects[i]) for i in (0, -1))
+        low, high = (script(each, "below") if each else None for each in (start, end))
+        if not (start and end and low and high) or stem(start) != stem(end) or _skips(clause):
+            raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", clause.subjects[0])
+        at = first(start).start_pos
+        index = _number(piece("LETTER", next(unused), at))
+        marks = [each for each in start.children if not named(each, "below")]
+        term = _number(*marks, Tree("below", [Tree("items", [index])]))
+        at_most = piece("RELATION", "<=", at)
+        ends = Tree("chain", [low.children[0], at_most, index, at_most, high.children[0]])
+        if clause.words - _OF_NUMBERS:
+            yield Clause(clause.subjects, None, [], clause.words - _OF_NUMBERS)
+        said = Tree("chain", [term, *clause.condition.children[1:]])
+        yield Clause([], said, [], clause.words & _OF_NUMBERS)
+        yield Clause([], ends, [], frozenset())
+        yield Clause([index], None, [], frozenset({"integer"}))
+
+
+def _skips(clause: Clause) -> bool:
+    """Whether it opens otherwise than x_1, ... or x_1, x_2, ..."""
+    listed = ["".join(pieces_of(each)) for each in clause.subjects[:-1]]
+    return listed[-1] != "..." or listed[1:-1] not in ([], [f"{listed[0].removesuffix('1')}2"])
+
+
+def _number(*parts: Piece | Tree) -> Tree:
+    return Tree("sum", [Tree("term", [Tree("factor", list(parts))])])
 
 
 def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:

@@ -11,6 +11,7 @@ from montmort.derive.notation.meaning.applications import contents
 from montmort.derive.notation.meaning.conditions import listed_range
 from montmort.derive.notation.meaning.products import is_bracketed
 from montmort.derive.notation.meaning.reading import Reading
+from montmort.derive.notation.meaning.scope import full_name, lone_letter
 from montmort.derive.notation.source.pieces import Unreadable
 from montmort.derive.notation.source.syntax import Tree, pieces_of, row_of, sole
 from montmort.text import counted
@@ -39,13 +40,26 @@ _LAWS = {
 _BY_NAME = {name: row for names, row in _LAWS.items() for name in names.split()}
 
 
-def law_in(reader: Reading, node: Tree) -> tuple[Any, Expr]:
-    """A law, and the shift of the variable from it."""
+def _name_and_bracket(node: Tree) -> tuple[str, Tree]:
     row = row_of(node)
     if len(row) < 2 or not is_bracketed(row[-1]) or not sole(row[-1]):
         raise Unreadable(r"a law is expected here, such as \mathrm{Binomial}(n, p)", node)
     name = "".join(piece for factor in row[:-1] for piece in pieces_of(factor)).lower()
-    bracket = sole(row[-1])
+    return name, sole(row[-1])
+
+
+def counts_in(node: Tree) -> list[str]:
+    """The letters that the law itself makes integers, as the n of a binomial."""
+    name, bracket = _name_and_bracket(node)
+    items = contents(bracket).children
+    is_binomial = _BY_NAME.get(name) is _BY_NAME["binomial"]
+    counts = items if bracket.children[0].value == "{" else items[:is_binomial]
+    return [full_name(letter) for each in counts if (letter := lone_letter(each))]
+
+
+def law_in(reader: Reading, node: Tree) -> tuple[Any, Expr]:
+    """A law, and the shift of the variable from it."""
+    name, bracket = _name_and_bracket(node)
     items = contents(bracket).children
     if f"{name}0" in _BY_NAME:
         raise Unreadable("say where this law starts, with the subscript 0 or 1", node)

@@ -1,6 +1,7 @@
 """Gather what a domain says of each random variable, and then make the variables."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -8,12 +9,13 @@ import sympy as sp
 from montmort.derive.language.translation import Expr
 from montmort.derive.notation.domain.clauses import Clause
 from montmort.derive.notation.domain.laws import law_in
+from montmort.derive.notation.meaning.expressions import Reader
 from montmort.derive.notation.meaning.products import atom_of
-from montmort.derive.notation.meaning.reading import Reading
 from montmort.derive.notation.meaning.scope import Scope, full_name, lone_letter, stem
 from montmort.derive.notation.source.pieces import Unreadable
 from montmort.derive.notation.source.syntax import (
     Tree,
+    factors_in,
     is_piece,
     named,
     pieces_of,
@@ -22,7 +24,7 @@ from montmort.derive.notation.source.syntax import (
     sole,
 )
 from montmort.derive.probability.notation.operators import independent
-from montmort.derive.probability.notation.variables import family, iid, variable
+from montmort.derive.probability.notation.variables import MEMBER, family, iid, variable
 
 _RANDOM = {"random", "iid", "independent", "event"}
 _MOMENTS = {"Expect": "mean", "E": "mean", "Var": "variance"}
@@ -35,35 +37,50 @@ class _Described:
     shift: Expr = sp.S.Zero
     size: Expr = None
     is_iid: bool = False
+    is_independent: bool = False
+    # The i of each X_i that was described, and the options that differ with it.
+    indices: dict[Expr, Tree] = field(default_factory=dict)
+    varying: set[str] = field(default_factory=set)
 
 
 class RandomVariables:
     """A family X_1 .. X_n has the key `X_`."""
 
-    def __init__(self, reader: Reading) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.reader, self.scope = reader, reader.scope
         self._described: dict[str, _Described] = {}
         self._independent: list[list[str]] = []
         self._conditions: list[Expr] = []
+        self.general_members: list[tuple[Expr, Expr, Tree]] = []
 
     def declare(self, clause: Clause) -> bool:
         """Take a clause that makes its subjects random. False if it is of another kind."""
         chains = list(clause.each_condition())
         subjects = clause.subjects or [each.children[0] for each in chains]
         if clause.condition and set(clause.relations) == {"perp"}:
-            self._independent.append([self._key(x) for x in clause.condition.children[::2]])
+            keys = [self._key(x) for x in clause.condition.children[::2]]
+            if any(key.endswith("_") for key in keys):
+                raise Unreadable("this may be said of each member or of all together", chains[0])
+            self._independent.append(keys)
             return True
-        if chains and clause.relations in (["="], ["<"]) and all(map(_moment, subjects)):
-            for chain in chains:
-                self._set_moment(chain)
+        if chains and clause.relations == ["="] and all(map(_moment, subjects)):
+            for subject, _, stated in (chain.children for chain in chains):
+                self._set_moment(subject, stated)
+            return True
+        is_finite = clause.relations == ["<"] and pieces_of(chains[0].children[2]) == ["oo"]
+        if is_finite and all(_moment(each, only_finite=True) for each in subjects):
+            for subject in subjects:
+                self._set_moment(subject, None)
             return True
         if clause.relations != ["sim"] and not clause.words & _RANDOM:
             return False
         keys = self._keys(subjects)
         for key in keys:
-            self._described[key].is_iid |= bool(clause.words & {"iid", "independent"})
+            self._described[key].is_iid |= "iid" in clause.words
+            self._described[key].is_independent |= "independent" in clause.words
             if clause.relations == ["sim"]:
-                law, self._described[key].shift = law_in(self.reader, chains[0].children[2])
+                reader = self._reader(key, "law", stated := chains[0].children[2])
+                law, self._described[key].shift = law_in(reader, stated)
                 self._set(key, "law", law)
         if "iid" in clause.words and len(keys) > 1 and clause.relations != ["sim"]:
             raise Unreadable("give these a law, or name them as X_1, ..., X_n", subjects[0])
@@ -73,27 +90,30 @@ class RandomVariables:
         return clause.relations in ([], ["sim"])
 
     def bound(self, chain: Tree) -> bool:
-        r"""Take X \ge 0, 0 \le X \le 1 or X \in [0, 1]. False if it is about something else."""
+        r"""Take X \ge 0, 0 \le X \le 1 or X \in [0, 1]. False if it is another condition."""
         sides, signs = chain.children[::2], [each.value for each in chain.children[1::2]]
         keys = [_key_of(letter, self.scope) if (letter := lone_letter(x)) else "" for x in sides]
         place = next((i for i, key in enumerate(keys) if key in self._described), None)
         if place is None or not named(chain, "chain"):
             return False
-        ends = {}
+        ends: dict[int, Tree] = {}
         if signs == ["in"] and named(interval := sole(sides[1]), "bracket"):
             if interval.children[0].value == "[" and len(interval.children[1].children) == 2:
-                ends = dict(enumerate(map(self.reader.number, interval.children[1].children)))
-                ends = ends if interval.children[-1].value == "]" or ends[1] is sp.oo else {}
+                ends = dict(enumerate(interval.children[1].children))
+                is_closed = interval.children[-1].value == "]" or pieces_of(ends[1]) == ["oo"]
+                ends = ends if is_closed else {}
         elif set(signs) in ({"<="}, {">="}) and len(sides) <= 2 + (place == 1):
             others = ((i, side) for i, side in enumerate(sides) if i != place)
-            ends = {
-                int((i > place) == (signs[0] == "<=")): self.reader.number(x) for i, x in others
-            }
+            ends = {int((i > place) == (signs[0] == "<=")): x for i, x in others}
         if not ends or sum(key in self._described for key in keys) > 1:
-            raise Unreadable(r"a random variable's range is read only with \le or \ge", chain)
-        options = self._described[keys[place]].options
-        known = options.get("between", (-sp.oo, sp.oo))
-        options["between"] = tuple(ends.get(i, known[i]).doit() for i in (0, 1))
+            return False
+        key = self._key(sides[place])
+        known = list(self._described[key].options.get("between", (-sp.oo, sp.oo)))
+        if "law" in self._described[key].options or any(known[i].is_finite for i in ends):
+            return False
+        for i, end in ends.items():
+            known[i] = self._reader(key, "between", end).number(end).doit()
+        self._described[key].options["between"] = tuple(known)
         return True
 
     def make(self, sizes: list[Expr]) -> list[Expr]:
@@ -103,13 +123,28 @@ class RandomVariables:
             # A shifted law is that of X' + 1, say.
             name = key.removesuffix("_") + "prime" * bool(each.shift)
             if not key.endswith("_"):
+                if "_" in key and f"{key.partition('_')[0]}_" in self._described:
+                    raise Unreadable("describe all the members of a family at once", each.place)
                 made[key] = variable(name, **each.options)
                 self.scope.random[key] = made[key] + each.shift
                 continue
             if each.size is None and len(sizes) != 1:
                 raise Unreadable(r"say how many there are, as in X_1, \dots, X_n", each.place)
             size = sizes[0] if each.size is None else each.size
-            made[key] = (iid if each.is_iid else family)(name, size, **each.options)
+            for index, place in each.indices.items():
+                if index in size.free_symbols:
+                    raise Unreadable(
+                        "this may be the last member or each; use another index", place
+                    )
+                self.general_members.append((index, size, place))
+            is_alike = "law" in each.options and not each.varying
+            is_iid = each.is_iid or (each.is_independent and is_alike)
+            varying = {option: partial(_constant, each.options[option]) for option in each.varying}
+            made[key] = (iid if is_iid else family)(name, size, **each.options | varying)
+            if made[key].free_symbols & each.indices.keys():
+                raise Unreadable("write out what differs between the members", each.place)
+            if each.is_independent and not is_iid:
+                self._independent.append([key])
             self.scope.random[key] = _member(made[key], each.shift, each.place)
         together = [independent(*(made[key] for key in keys)) for keys in self._independent]
         return [*self._conditions, *together]
@@ -118,8 +153,22 @@ class RandomVariables:
         if (letter := lone_letter(node)) is None:
             raise Unreadable("the name of a random variable is expected here", node)
         key = _key_of(letter, self.scope)
-        self._described.setdefault(key, _Described(node))
+        described = self._described.setdefault(key, _Described(node))
+        if key.endswith("_"):
+            described.indices[self.reader.number(script(letter, "below"))] = node
         return key
+
+    def _reader(self, key: str, option: str, stated: Tree) -> Reader:
+        """One that takes the i of X_i for the index of whichever member is meant."""
+        described = self._described[key]
+        indices = {str(each) for each in described.indices}
+        if indices.isdisjoint(pieces_of(stated)):
+            subscripts = (sole(script(each, "below")) for each in factors_in(stated))
+            if key.endswith("_") and any(is_piece(x, "LETTER", *"ijk") for x in subscripts):
+                raise Unreadable("to let this differ between members, say it of X_i", stated)
+            return self.reader
+        described.varying.add(option)
+        return replace(self.reader, values=dict.fromkeys(indices, MEMBER))
 
     def _keys(self, subjects: list[Tree]) -> list[str]:
         if not any(is_piece(sole(each), "DOTS") for each in subjects):
@@ -141,16 +190,20 @@ class RandomVariables:
         if described.options.setdefault(option, value) != value:
             raise Unreadable(f"the {option} of this variable is stated twice", described.place)
 
-    def _set_moment(self, chain: Tree) -> None:
-        subject, sign, stated = chain.children
-        option, name = _moment(subject) or ("", subject)
-        key, value = self._key(name), self.reader.number(stated).doit()
-        if sign.value == "<":
-            if value is not sp.oo:
-                raise Unreadable("name this moment with =, and then bound the name", sign)
-            value = sp.Symbol(f"{option[0]}_{key.rstrip('_')}", real=True)
+    def _set_moment(self, subject: Tree, stated: Tree | None) -> None:
+        """With None, the moment is only known to be finite, and gets a name."""
+        option, name = _moment(subject, only_finite=True) or ("", subject)
+        key = self._key(name)
+        label = f"{option[0]}_{key.rstrip('_')}"
+        if stated is not None:
+            value = self._reader(key, option, stated).number(stated).doit()
+        elif key.endswith("_") and not self._described[key].is_iid:
+            self._described[key].varying.add(option)
+            value = sp.IndexedBase(label, real=True)[MEMBER]
+        else:
+            value = sp.Symbol(label, real=True)
         self._set(key, option, value)
-        if option == "variance" and not value.is_nonnegative:
+        if option == "variance" and not value.is_nonnegative and not value.has(MEMBER):
             self._conditions.append(value >= 0)
 
 
@@ -158,21 +211,27 @@ def _member(members: Any, shift: Expr, place: Tree) -> Any:
     def at(*indices: Expr) -> Expr:
         if len(indices) != 1:
             raise Unreadable("a member of this family has one index", place)
-        return members[indices[0].doit()] + shift
+        index = indices[0].doit()
+        return members[index] + shift.xreplace({MEMBER: index})
 
     return at
 
 
+def _constant(value: Any, _: Expr) -> Any:
+    return value
+
+
 def _key_of(letter: Tree, scope: Scope) -> str:
-    below = script(letter, "below")
-    is_member = below is not None and stem(letter) in scope.sequences
-    return (
-        f"{stem(letter)}_" if is_member and is_piece(sole(below), "LETTER") else full_name(letter)
-    )
+    """X_n is one variable, if X has no other subscript and nothing binds n."""
+    index, name = sole(script(letter, "below")), stem(letter)
+    if not (is_piece(index, "LETTER") and index.value in scope.integers):
+        return full_name(letter)
+    is_member = index.value in scope.indices or len(scope.subscripts[name] - {""}) > 1
+    return f"{name}_" if is_member else full_name(letter)
 
 
-def _moment(node: Tree) -> tuple[str, Tree] | None:
-    """The kind and the variable of E[X] or Var(X)."""
+def _moment(node: Tree, only_finite: bool = False) -> tuple[str, Tree] | None:
+    """The kind and the variable of E[X] or Var(X). E|X| and E[X^2] are finite where those are."""
     row = row_of(node)
     if len(row) != 2 or not isinstance(name := sole(row[0]), str) or name not in _MOMENTS:
         return None
@@ -181,4 +240,12 @@ def _moment(node: Tree) -> tuple[str, Tree] | None:
         argument = Tree("items", atom_of(row[1]).children[1:-1])
     elif is_piece(name, "LETTER"):
         return None
-    return (_MOMENTS[name], argument) if lone_letter(argument) else None
+    kind, inside = _MOMENTS[name], row_of(argument)
+    if only_finite and kind == "mean" and len(inside) == 1:
+        atom, *marks = inside[0].children
+        if named(atom, "bracket") and atom.children[0].value == "|" and not marks:
+            argument = atom.children[1]
+        elif (above := script(inside[0], "above")) and pieces_of(above) == ["2"]:
+            base = Tree("factor", [x for x in inside[0].children if not named(x, "above")])
+            kind, argument = "variance", Tree("sum", [Tree("term", [base])])
+    return (kind, argument) if lone_letter(argument) else None

@@ -87,7 +87,9 @@ def _by_custom(reader: Reading, head: Tree, bracket: Tree) -> str | None:
         raise Unreadable(f"{letter} may be a function; define it, or write \\cdot", head)
     names = {stem(each) for each in factors_in(bracket) if is_piece(atom_of(each), "LETTER")}
     is_random = bool(names & {name.partition("_")[0] for name in reader.scope.random})
-    is_event = not named(inside.children[0], "sum") or bool(names & reader.scope.events)
+    events = {name.partition("_")[0] for name in reader.scope.events}
+    is_union = any(x.value in ("some", "every") for x in pieces_of(inside))
+    is_event = not named(inside.children[0], "sum") or bool(names & events) or is_union
     if letter in ("P", "I") and (is_event or len(bracket.children) > 3):
         return "Pr" if letter == "P" else "indicator"
     if letter == "E" and (is_random or bracket.children[0].value == "["):

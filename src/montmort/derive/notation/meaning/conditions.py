@@ -4,10 +4,12 @@ from typing import Any
 
 import sympy as sp
 
+from montmort.derive.language import quantifiers
 from montmort.derive.language.translation import Expr
 from montmort.derive.notation.meaning.arithmetic import RELATIONS, related
+from montmort.derive.notation.meaning.operators import ranges_of
+from montmort.derive.notation.meaning.products import is_bracketed
 from montmort.derive.notation.meaning.reading import Reading
-from montmort.derive.notation.meaning.scope import full_name
 from montmort.derive.notation.source.pieces import Unreadable
 from montmort.derive.notation.source.syntax import (
     Tree,
@@ -27,6 +29,9 @@ def event(reader: Reading, node: Any) -> Expr:
     if named(node, "logic"):
         if len(words := {each.value for each in node.children[1::2]}) > 1:
             raise Unreadable('"and" and "or" are mixed; add brackets', node)
+        for each in node.children[:-1:2]:
+            if is_piece(pieces_of(each)[0], "OPERATOR", "some", "every"):
+                raise Unreadable("what follows may be inside this or not; add brackets", each)
         join = sp.And if "and" in words else sp.Or
         return join(*(event(reader, each) for each in node.children[::2]))
     if named(node, "chain"):
@@ -35,17 +40,21 @@ def event(reader: Reading, node: Any) -> Expr:
 
 
 def _named_event(reader: Reading, node: Tree) -> Expr:
-    """A declared event or a bracket, with ^c for its complement."""
+    """A declared event or a bracket, with ^c for its complement, or a union of many of them."""
     row = row_of(node)
+    if len(row) > 1 and is_piece(big := row[0].children[0], "OPERATOR", "some", "every"):
+        found = _named_event(reader, Tree("sum", [Tree("term", row[1:])]))
+        for limits in ranges_of(reader, row[0]):
+            found = getattr(quantifiers, big.value)(found, limits)
+        return found
     atom, above = (row[0].children[0], script(row[0], "above")) if len(row) == 1 else (None, None)
     is_complement = above is not None and pieces_of(above) == ["c"]
-    if atom is not None and len(row[0].children) == 1 + is_complement:
-        found = None
-        if named(atom, "bracket") and len(atom.children) == 3 and atom.children[0].value in "([{":
+    if atom is not None:
+        marks = [x for x in row[0].children[1:] if not (is_complement and named(x, "above"))]
+        if is_bracketed(row[0]) and len(atom.children) == 3 and not marks:
             found = event(reader, atom.children[1])
-        elif is_piece(atom, "LETTER") and full_name(row[0]) in reader.scope.events:
-            reader.tally.random += 1
-            found = sp.Eq(reader.scope.random[full_name(row[0])], 1)
+        else:
+            found = reader.declared_event(Tree("factor", [atom, *marks]))
         if found is not None:
             return sp.Not(found) if is_complement else found
     raise Unreadable(r"a condition is expected here, such as x > 0 or a declared event", node)

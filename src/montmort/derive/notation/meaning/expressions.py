@@ -19,7 +19,14 @@ from montmort.derive.notation.meaning.arithmetic import (
 )
 from montmort.derive.notation.meaning.products import Operand, Row, atom_of, combined, signed
 from montmort.derive.notation.meaning.reading import Tally
-from montmort.derive.notation.meaning.scope import Definition, Scope, full_name, indices_of, stem
+from montmort.derive.notation.meaning.scope import (
+    Definition,
+    Scope,
+    full_name,
+    indices_of,
+    lone_letter,
+    stem,
+)
 from montmort.derive.notation.source.pieces import Piece, Unreadable
 from montmort.derive.notation.source.syntax import (
     Tree,
@@ -121,6 +128,10 @@ class Reader:
                 value = value / 100 if value.is_Rational else divided(value, sp.Integer(100))
             elif is_piece(each, "MARK", "°"):
                 value = multiplied([value, sp.pi / 180])
+            elif is_piece(each, "MARK", "'") and not is_named and not named(before, "above"):
+                if len(value.free_symbols) != 1:
+                    raise Unreadable(r"say which letter varies, with \frac{d}{dx}", each)
+                value = sp.Derivative(value, *value.free_symbols)
             elif not (is_named and (named(each, "below") or is_piece(each, "MARK", "'", "*"))):
                 raise Unreadable("this mark or script is not read here", each)
         return value
@@ -130,20 +141,34 @@ class Reader:
         below = script(factor, "below")
         if name in self.values:
             return self.values[name]
-        if name in scope.events or name in scope.functions:
+        if self._is_event(factor) or name in scope.functions:
             raise Unreadable(f"{name} is declared, and is not a number", factor)
         if name in scope.definitions:
             return self.defined(scope.definitions[name], [], factor)
         if below is not None and f"{letter}_" in scope.definitions:
             return self.defined(scope.definitions[f"{letter}_"], self._indices(below), factor)
         if name in scope.random or (below is not None and f"{letter}_" in scope.random):
-            self.tally.random += 1
-            if name in scope.random:
-                return scope.random[name]
-            return scope.random[f"{letter}_"](*self._indices(below))
+            return self._random(factor)
         if below is not None and letter in scope.sequences and _is_place(below, scope):
+            if any(key.startswith(f"{letter}_") for key in scope.random):
+                raise Unreadable(rf"name these variables as {letter}_1, \dots, {letter}_n", factor)
             return scope.sequence(letter)[tuple(self._indices(below))]
         return _CONSTANTS[name] if name in _CONSTANTS else scope.symbol(name)
+
+    def _is_event(self, factor: Tree) -> bool:
+        is_member = script(factor, "below") is not None and f"{stem(factor)}_" in self.scope.events
+        return is_member or full_name(factor) in self.scope.events
+
+    def declared_event(self, factor: Tree) -> Expr | None:
+        """An event is that a variable of its name is 1."""
+        is_named = lone_letter(Tree("sum", [Tree("term", [factor])])) and self._is_event(factor)
+        return sp.Eq(self._random(factor), 1) if is_named else None
+
+    def _random(self, factor: Tree) -> Expr:
+        self.tally.random += 1
+        if (name := full_name(factor)) in self.scope.random:
+            return self.scope.random[name]
+        return self.scope.random[f"{stem(factor)}_"](*self._indices(script(factor, "below")))
 
     def _indices(self, below: Any) -> list[Expr]:
         """Those of x_{i + 1}, x_{i, j} and x_{ij}."""
@@ -164,7 +189,7 @@ class Reader:
         if any(str(x) in bound for each in arguments for x in each.free_symbols):
             raise Unreadable("the definition binds a letter of this argument; rename one", place)
         values = dict(zip(definition.parameters, arguments, strict=True))
-        return replace(self, values=values).number(definition.body)
+        return replace(self, values=values or self.values).number(definition.body)
 
     def _atom(self, atom: Any) -> Expr:
         if isinstance(atom, Piece):

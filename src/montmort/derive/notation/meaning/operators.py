@@ -34,6 +34,8 @@ def is_operator(factor: Tree) -> bool:
 def applied(reader: Reading, head: Tree, following: list[Operand]) -> tuple[Expr, list[Operand]]:
     """The operator on the operands that it reaches, and those that it leaves."""
     atom = head.children[0]
+    if is_piece(atom, "OPERATOR", "some", "every"):
+        raise Unreadable("this is read only as an event, before one event or bracket", head)
     scripts = {"lim": ["below"]}.get(atom, ["below", "above"]) if is_piece(atom, "OPERATOR") else []
     if not all(any(named(each, rule) for rule in scripts) for each in head.children[1:]):
         raise Unreadable("this operator has a mark that is not read", head)
@@ -196,3 +198,16 @@ def leibniz(reader: Reading, fraction: Tree) -> Expr | None:
     if not all(x in body.free_symbols for x, _ in orders):
         raise Unreadable("what is above the line does not hold the variable; define it", fraction)
     return sp.Derivative(body, *orders)
+
+
+def require_constants(equations: list[Expr], parts: list[Expr]) -> None:
+    """Given p + q = 1, readers differ on whether q varies with p under d/dp."""
+    links = [each.free_symbols for each in equations if not each.has(sp.Indexed)]
+    for each in sp.Tuple(*parts).atoms(sp.Sum, sp.Product, sp.Integral, sp.Derivative, sp.Limit):
+        varied = {each.args[1]} if isinstance(each, sp.Limit) else set(each.variables)
+        tied = varied
+        for _ in links:
+            tied = tied.union(*(letters for letters in links if letters & tied))
+        if doubtful := (tied - varied) & each.args[0].free_symbols:
+            a, b = (min(letters, key=str) for letters in (doubtful, varied))
+            raise Unreadable(f"{a} may or may not vary with {b}; define it, as in {a} := ...")

@@ -12,6 +12,7 @@ from montmort.derive.notation.source.syntax import (
     Tree,
     factors_in,
     is_piece,
+    named,
     pieces_of,
     row_of,
     script,
@@ -29,11 +30,12 @@ class Definition(NamedTuple):
 @dataclass
 class Scope:
     integers: set[str] = field(default_factory=set)
-    # The letters that a sum, a product or a limit binds, and those that an integral does.
+    # The letters that a sum, a product or a limit binds, and those that come after a d.
     indices: set[str] = field(default_factory=set)
     differentials: set[str] = field(default_factory=set)
     sequences: set[str] = field(default_factory=set)
-    unsubscripted: set[str] = field(default_factory=set)
+    # The subscripts of each letter, with "" for none.
+    subscripts: dict[str, set[str]] = field(default_factory=dict)
     # A function of which nothing is known has None. `S_` is the key of a defined S_n.
     functions: dict[str, Definition | None] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
@@ -47,7 +49,7 @@ class Scope:
 
     def sequence(self, letter: str) -> Expr:
         """SymPy would take x_i for a part of the number x, were both named x."""
-        return sp.IndexedBase(letter + "_" * (letter in self.unsubscripted), real=True)
+        return sp.IndexedBase(letter + "_" * ("" in self.subscripts.get(letter, ())), real=True)
 
     def survey(self, trees: Iterable[Tree]) -> None:
         """Find the indices, which are integers as their ends are, and then the sequences."""
@@ -61,14 +63,16 @@ class Scope:
         for factor in factors:
             if is_piece(factor.children[0], "LETTER"):
                 self._note_subscript(factor)
+            elif named(factor.children[0], "fraction"):
+                top, bottom = map(pieces_of, factor.children[0].children[1:])
+                if top[0] == bottom[0] and top[0].value in ("d", "partial"):
+                    self.differentials |= {x.value for x in bottom if x.type == "LETTER"} - {top[0]}
         for tree in trees:
             self.differentials |= {p.value for p in pieces_of(tree) if p.type == "DIFFERENTIAL"}
 
     def _note_subscript(self, factor: Tree) -> None:
-        if (below := script(factor, "below")) is None:
-            self.unsubscripted.add(stem(factor))
-            return
-        pieces = pieces_of(below)
+        pieces = pieces_of(below) if (below := script(factor, "below")) else []
+        self.subscripts.setdefault(stem(factor), set()).add("".join(pieces))
         letters = [each.value for each in pieces if each.type == "LETTER"]
         counts = len(letters) == 1 and letters[0] in self.integers and "(" not in pieces
         if counts or self.indices.intersection(letters) or any(p.type == "SIGN" for p in pieces):

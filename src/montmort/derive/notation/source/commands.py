@@ -44,7 +44,11 @@ _KINDS = {
         **_each(r"\ell \partial"),
     },
     "FUNCTION": {f"\\{name}": name for name in _FUNCTIONS},
-    "OPERATOR": _each(r"\sum \prod \lim"),
+    "OPERATOR": {
+        **_each(r"\sum \prod \lim"),
+        **_each(r"\bigcup \bigvee", "some"),
+        **_each(r"\bigcap \bigwedge", "every"),
+    },
     "INTEGRAL": _each(r"\int"),
     "INFINITY": _each(r"\infty ∞", "oo"),
     "RELATION": {
