@@ -1,8 +1,10 @@
 """What the four witnesses have in common."""
 
+import inspect
 from abc import ABCMeta, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MethodType
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 from montmort import unread
@@ -38,6 +40,11 @@ class _Noted(ABCMeta):
         def __call__(cls, *arguments, **keywords):
             made = super().__call__(*arguments, **keywords)
             return made if cls._is_lazy else as_unread(made)
+
+        @property
+        def __signature__(cls):
+            """The class's own, which `help` would otherwise take from `__call__`."""
+            return inspect.signature(MethodType(cls.__init__, cls))
 
 
 class Evidence(Displayed, metaclass=_Noted):

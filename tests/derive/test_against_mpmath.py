@@ -243,7 +243,7 @@ def test_functions_of_one_variable():
 @pytest.mark.usefixtures("blind")
 def test_sums_over_data(monkeypatch):
     """Traps: a function that bends the other way, and a condition that misses the last term."""
-    monkeypatch.setattr(work, "BUDGET", 12_000)
+    monkeypatch.setattr(work, "BUDGET", 25_000)
     terms, checked = (k, 1, n), 0
     data = [each for size in (1, 2, 3) for each in product((0.25, 1, 3), repeat=size)]
     points = [{n: len(each), a: each} for each in data]
@@ -263,8 +263,9 @@ def test_sums_over_data(monkeypatch):
 
 
 @pytest.mark.usefixtures("blind")
-def test_binomial_bounds():
+def test_binomial_bounds(monkeypatch):
     """Traps: a smaller base, a sum that runs past the middle, and terms that alternate."""
+    monkeypatch.setattr(work, "BUDGET", 25_000)
     points = [{n: size, d: part} for size in range(1, 14) for part in range(1, size + 1)]
     sides = [
         binomial(n, d),

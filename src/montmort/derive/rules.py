@@ -31,8 +31,21 @@ def _conclude(problem: Problem, region: Region, *facts: Fact) -> list[str]:
     return []
 
 
+class _Citation(Rule):
+    """As `by=`, takes a step on trust. Its `reason` must name what is cited.
+
+    The step is still searched for a counterexample, and a claim that rests on it is conditional.
+
+    >>> from sympy import zeta
+    >>> mm.derive.below(zeta(3), 2, by=mm.derive.cited, reason="Apéry's constant").status
+    'cited'
+    >>> mm.derive.equal(1, 2, by=mm.derive.cited, reason="it is obvious").status
+    'refuted'
+    """
+
+
 directly = Rule("direct check", _conclude, for_limits=None)
-cited = Rule("cited", None, for_limits=None)
+cited = _Citation("cited", None, for_limits=None)
 
 
 def _limit_of(problem: Problem, lemma: Lemma, region: Region) -> tuple[Term, Term]:

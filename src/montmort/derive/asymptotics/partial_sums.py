@@ -92,14 +92,17 @@ def _riemann(outer: "Expansion", f: Term) -> Series:
         h = t.body_at(f, n * u)
         g = closed.normal(t.substitute(h, {n: ONE})).term
         p = closed.normal(n * differentiate(h, n) / h).term
-        smooth = closed.is_defined(g + differentiate(g, u), 2) and is_continuous(
-            differentiate(g, u), u
-        )
-        if p.op == "number" and n not in g.free and smooth and closed.holds(h - n**p * g, NULL):
-            if outer.region.holds(b - a, POSITIVE):
-                return outer.add(
-                    outer.of(n ** (p + 1) * t.bind("integral", u, g, a, b)), outer.bound(n**p)
-                )
+        slope = differentiate(g, u)
+        if (
+            p.op == "number"
+            and n not in g.free
+            and closed.is_defined(g + slope, 2)
+            and is_continuous(slope, u)
+            and closed.holds(h - n**p * g, NULL)
+            and outer.region.holds(b - a, POSITIVE)
+        ):
+            area = t.bind("integral", u, g, a, b)
+            return outer.add(outer.of(n ** (p + 1) * area), outer.bound(n**p))
     raise TooHard("no rule gives the growth of this sum")
 
 

@@ -80,7 +80,13 @@ def conditions(where: Where) -> tuple[Expr, ...]:
 
 
 def over(top: Expr, bottom: Expr) -> Expr:
-    """top/bottom as written. SymPy would cancel it, or turn a division by 1/x into a product."""
+    """`top`/`bottom` as written. SymPy would cancel it, or turn a division by 1/x into a product.
+
+    >>> from sympy import Symbol
+    >>> x = Symbol("x", real=True)
+    >>> mm.derive.equal(mm.derive.over(x, x), 1).counterexample
+    {x: 0}
+    """
     return sp.Mul(exact(top), sp.Pow(exact(bottom), -1, evaluate=False), evaluate=False)
 
 
