@@ -124,7 +124,9 @@ class Attempts:
         with bounded():
             for region in problem.regions(work):
                 if not problem.statement.variable or problem.holds_eventually(region):
-                    work.left, problem.is_hasty = budget, budget <= BRIEF
+                    # Even to read a lemma takes work.
+                    work.left = budget + BRIEF * len(problem.premises)
+                    problem.is_hasty = budget <= BRIEF
                     lines += self.check(problem, region.assuming(*self.setting.learned, *facts))
         return lines
 

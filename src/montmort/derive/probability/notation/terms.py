@@ -78,13 +78,15 @@ def replaced(term: Term, values: dict[Term, Term]) -> Term:
 
 
 def mapped(term: Term, change: Callable[[Term], Term], depth: int = 0) -> Term:
-    """Change each part, from the inside out. Bound indices are made free meanwhile."""
+    """Change each part once, from the inside out. Bound indices are made free meanwhile."""
     if term.op in t.BINDERS:
         k = t.fresh(term.free, term.op != "integral", prefix=f"#mapped {depth} ")
         body, *ends = (mapped(x, change, depth + 1) for x in (t.body_at(term, k), *term.args[2:]))
         return change(t.bind(term.op, k, body, *ends))
     parts = [mapped(arg, change, depth) for arg in term.args]
-    return change(t.rebuild(term, parts) if parts else term)
+    whole = t.rebuild(term, parts) if parts else term
+    # -(-x) is rebuilt as x, which has been changed already.
+    return change(whole) if whole.op == term.op else whole
 
 
 def linear(term: Term) -> dict[Term, Term]:
