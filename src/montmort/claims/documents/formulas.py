@@ -32,6 +32,7 @@ _IN_MARKDOWN = re.compile(
 _DEFINITION = re.compile(
     r"\\(?:(?:new|renew|provide)command|DeclareMathOperator)\*?\s*(?:{\s*\\\w+\s*}|\\\w+)"
     r"\s*(?:\[[^][]*\]\s*)*(?={)|\\def\s*\\[a-zA-Z]+[#\d]*\s*(?={)"
+    r"|\\DeclarePairedDelimiter\s*(?:{\s*\\\w+\s*}|\\\w+)\s*{[^{}]*}\s*(?={)"
 )
 
 

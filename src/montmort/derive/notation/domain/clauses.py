@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from montmort.derive.notation.meaning.scope import lone_letter, stem
@@ -24,7 +25,8 @@ _WORDS = {
     "event": "event",
     "independently": "independent",
 }
-_OF_NUMBERS = {"integer", "real", "positive", "nonnegative"}
+_OVER_SIM = {"iid", "independent"}
+_OF_NUMBERS = {"integer", "integers", "real", "positive", "nonnegative"}
 _FILLER = "is are a an and be let with where if for all any each every variable number".split()  # noqa: SIM905
 
 
@@ -56,18 +58,31 @@ class Clause(NamedTuple):
 def clauses_in(pieces: list[Piece]) -> list[Clause]:
     found: list[Clause] = []
     for part, words in _parts(with_cases(pieces)):
-        grouped = _grouped(parsed(part).children) if part else []
-        if grouped:
-            found += grouped
+        grouped = _with_laws_described(part) if part else []
+        if "integers" in words and len(grouped) > 1 and not grouped[-1].subjects[1:]:
+            raise Unreadable("name the integers in a clause of their own", part[-1])
+        found += grouped
+        laws = [each for each in grouped or found if each.relations == ["sim"]]
+        if len(laws) > 1 and found[-1] is laws[-1] and words & _OVER_SIM:
+            subjects = [chain.children[0] for each in laws for chain in each.each_condition()]
+            found.append(Clause(subjects, None, [], words - {"iid"} | {"independent"}))
         elif found and words:
-            grouped = found
-        if grouped and words:
-            laws = (i for i in range(-len(grouped), 0) if found[i].relations == ["sim"])
-            for i in (list(laws) if "iid" in words else []) or [-1]:
-                found[i] = found[i]._replace(words=found[i].words | words)
+            found[-1] = found[-1]._replace(words=found[-1].words | words)
         elif words:
             raise Unreadable("these words describe nothing", pieces[0])
     return found
+
+
+def _with_laws_described(part: list[Piece]) -> list[Clause]:
+    r"""A word such as that of `\overset{iid}{\sim}` belongs to the last `\sim` before it."""
+    notes = [i for i, each in enumerate(part) if is_piece(each, "TEXT", *_OVER_SIM)]
+    clauses = _grouped(parsed([x for i, x in enumerate(part) if i not in notes]).children)
+    for i in notes:
+        sim = next((x for x in part[i::-1] if is_piece(x, "RELATION", "sim")), None)
+        for k, each in enumerate(clauses):
+            if each.condition and any(x is sim for x in each.condition.children):
+                clauses[k] = each._replace(words=each.words | {part[i].value})
+    return clauses
 
 
 def with_general_terms(clauses: list[Clause], statements: list[Tree]) -> Iterator[Clause]:
@@ -114,9 +129,13 @@ def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
     """Each stretch of mathematics, with the words that follow it."""
     part: list[Piece] = []
     for each, depth in zip(pieces, depths(pieces), strict=True):
-        after_sim = [x.value for x in part if x.value != "iid"][-1:] == ["sim"]
+        after_sim = [x.value for x in part if x.value not in _OVER_SIM][-1:] == ["sim"]
         is_and = is_piece(each, "LOGIC", "and")
-        if depth or not (is_and or each.type in ("TEXT", "STOP", "QUAD", "ROW", "AMPERSAND")):
+        last = list(takewhile(lambda x: x.type != "_COMMA", reversed(part)))
+        is_list = all(x.type != "RELATION" for x in last) or any(x.value == "sim" for x in part)
+        if is_and and part and is_list and not depth:  # a and b > 0
+            part.append(piece("_COMMA", ",", each.start_pos))
+        elif depth or not (is_and or each.type in ("TEXT", "STOP", "QUAD", "ROW", "AMPERSAND")):
             part += [each] if part or each.type != "_COMMA" else []
         elif after_sim:
             part += [each] if each.type == "TEXT" else []
@@ -127,12 +146,11 @@ def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
 
 
 def _trimmed(part: list[Piece], words: frozenset[str]) -> tuple[list[Piece], frozenset[str]]:
-    r"""Without a last comma, and with f : R \to R and `\overset{iid}{\sim}` put into words."""
+    r"""Without a last comma, and with f : R \to R put into words."""
     part = part[:-1] if part and part[-1].type == "_COMMA" else part
     if [each.value for each in part[-4:]] == [":", "R", "->", "R"]:
         return part[:-4], words | {"function"}
-    kept = [each for each in part if not is_piece(each, "TEXT", "iid")]
-    return kept, words | ({"iid"} if len(kept) < len(part) else set())
+    return part, words
 
 
 def _words(text: Piece) -> frozenset[str]:
@@ -141,7 +159,8 @@ def _words(text: Piece) -> frozenset[str]:
     if unknown := [word for word in said if word not in _WORDS and word not in _FILLER]:
         known = ", ".join(dict.fromkeys(_WORDS.values()))
         raise Unreadable(f"the word {unknown[0]!r} is not read; these are: {known}", text)
-    return frozenset(_WORDS[word] for word in said if word in _WORDS)
+    plural = {"integers"} if "integers" in text else set()
+    return frozenset(_WORDS[word] for word in said if word in _WORDS) | plural
 
 
 def _grouped(items: list[Tree]) -> list[Clause]:

@@ -86,6 +86,8 @@ class RandomVariables:
             raise Unreadable("give these a law, or name them as X_1, ..., X_n", subjects[0])
         if clause.words & {"iid", "independent"} and len(keys) > 1:
             self._independent.append(keys)
+        elif clause.words & {"iid", "independent"} and "_" not in keys[0]:
+            raise Unreadable("name all the variables that are independent", subjects[0])
         self.scope.events.update(keys if "event" in clause.words else [])
         return clause.relations in ([], ["sim"])
 

@@ -134,6 +134,8 @@ class _Lexer:
     def _script(self, token: Raw, stream: Stream) -> None:
         braced = stream.ahead(2).lstrip().startswith("{")
         inside = stream.argument(token)
+        if not spelled(inside):
+            return
         if not braced and inside[0].text.isdigit() and re.match(r"\.?\d", stream.ahead(2)):
             raise Unreadable("TeX takes only one digit into a script; add braces", inside[0].at)
         if not braced and inside[0].text in (*commands.TEXTS, *commands.UPRIGHT):
@@ -185,6 +187,9 @@ class _Lexer:
         elif text in (*commands.TEXTS, *commands.UPRIGHT):
             stream.accept("*")
             self._words(token, stream.argument(token))
+        elif text in (r"\intertext", r"\shortintertext"):
+            self._words(token, stream.argument(token))
+            self._add("ROW", text, token)
         elif text in (r"\begin", r"\end"):
             self._environment(token, stream)
         elif text in (r"\overset", r"\stackrel", r"\underset"):
@@ -260,6 +265,6 @@ class _Lexer:
         if base[0].value == "->" and any(each.value == "->" for each in above):
             self.asides += [piece("ROW", "", token.at), piece("TEXT", "as", token.at), *above]
         elif base[0].value == "sim" and written.lower() in ("iid", "ind"):
-            self._add("TEXT", "iid", token)
+            self._add("TEXT", "iid" if written.lower() == "iid" else "independent", token)
         elif base[0].value == "->" or (written.isalpha() and len(written) < 3):
             raise Unreadable(f"{spelled(note)} may change what this relation means", token.at)

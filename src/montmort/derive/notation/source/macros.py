@@ -10,7 +10,11 @@ from montmort.errors import LimitExceeded
 
 MAX_LENGTH = 20_000
 _TOKEN = re.compile(r"%[^\n]*|\\[a-zA-Z]+|\\.|#[1-9]|\s+|.", re.DOTALL)
-_DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator", r"\def"}
+_PAIRED = r"\DeclarePairedDelimiter"
+_DEFINERS = {
+    *(r"\newcommand", r"\renewcommand", r"\providecommand", r"\def"),
+    *(r"\DeclareMathOperator", _PAIRED),
+}
 
 
 class Raw(NamedTuple):
@@ -19,10 +23,15 @@ class Raw(NamedTuple):
 
 
 class Macro(NamedTuple):
-    """`body` is None for a definition that is too clever to follow."""
+    """`body` is None for a definition that is too clever to follow.
+
+    With a `default`, the first argument is optional.
+    """
 
     arguments: int
     body: tuple[str, ...] | None
+    default: tuple[str, ...] | None = None
+    may_have_a_star: bool = False
 
 
 class Stream:
@@ -125,27 +134,39 @@ def _defined_in(definitions: str) -> dict[str, Macro]:
 def _define(definer: Raw, stream: Stream, macros: dict[str, Macro]) -> None:
     stream.accept("*")
     name = spelled(stream.argument(definer))
+    default = None
+    if definer.text == _PAIRED:  # Its optional argument is a size.
+        left, right = ([each.text for each in stream.argument(definer)] for _ in range(2))
+        macros[name] = Macro(2, (r"\left", *left, "#2", r"\right", *right), (), True)
+        return
     if definer.text == r"\def":
         pattern = spelled(stream.until("{", definer))
         count, inside = pattern.count("#"), stream.until("}", definer)
         simple = pattern == "".join(f"#{i + 1}" for i in range(count))
     else:
-        stated, default = spelled(stream.optional(definer)) or "0", stream.accept("[")
-        if default:
-            stream.until("]", definer)
-        simple = bool(re.fullmatch("[0-9]", stated)) and not default
+        stated = spelled(stream.optional(definer)) or "0"
+        if stream.accept("["):
+            default = tuple(each.text for each in stream.until("]", definer))
+        simple = bool(re.fullmatch("[0-9]", stated))
         count, inside = int(stated) if simple else 0, stream.argument(definer)
     body = tuple(each.text for each in inside)
     if definer.text == r"\DeclareMathOperator":
         body = (r"\operatorname", "{", *body, "}")
     if definer.text != r"\providecommand" or name not in macros:
-        macros[name] = Macro(count, body if simple else None)
+        macros[name] = Macro(count, body if simple else None, default)
 
 
 def _called(macro: Macro, call: Raw, stream: Stream) -> list[Raw]:
     if macro.body is None:
-        raise Unreadable(f"{call.text} has an optional or a delimited argument", call.at)
-    arguments = {f"#{i + 1}": stream.argument(call) for i in range(macro.arguments)}
+        raise Unreadable(f"{call.text} has a delimited argument", call.at)
+    given = []
+    if macro.may_have_a_star:
+        stream.accept("*")
+    if macro.default is not None:
+        default = [Raw(text, call.at) for text in macro.default]
+        given.append(stream.until("]", call) if stream.accept("[") else default)
+    given += [stream.argument(call) for _ in range(len(given), macro.arguments)]
+    arguments = {f"#{i + 1}": each for i, each in enumerate(given)}
     if sum(len(arguments.get(text, " ")) for text in macro.body) > MAX_LENGTH:
         raise LimitExceeded(f"macros may add at most {MAX_LENGTH:,} characters")
     return [token for text in macro.body for token in arguments.get(text, [Raw(text, call.at)])]
