@@ -9,7 +9,6 @@ import sympy as sp
 
 import montmort as mm
 from montmort import derive
-from montmort.derive.probability import refuting
 
 RULES = {"==": derive.equal, "<=": derive.at_most, "<": derive.below}
 NAMES = {**vars(sp), **{name: getattr(mm, name) for name in mm.__all__}, **vars(derive)}

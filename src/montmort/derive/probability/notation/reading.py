@@ -59,7 +59,7 @@ class Reader(Translator):
         if isinstance(expr, sp.Product):
             *inner, outer = expr.limits
             body = sp.Product(expr.function, *inner) if inner else expr.function
-            return Term("product", self._sum(lambda: self.term(body), *outer))
+            return Term("product", *self._sum(lambda: self.term(body), *outer).args)
         # A derivative or a limit would miss the symbols that a declaration holds.
         if expr.func in READINGS or isinstance(
             expr, AppliedUndef | sp.Indexed | sp.Sum | sp.Integral

@@ -5,8 +5,8 @@ from functools import partial
 
 from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import ANY, NEGATIVE, NULL, POSITIVE, Fact, Signs
-from montmort.derive.language.terms import ONE, ZERO, Term
+from montmort.derive.language.facts import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact, Signs
+from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules import existence, outcomes, totals
 from montmort.derive.probability.rules.model import Model
@@ -50,24 +50,22 @@ class Expectations:
             test = self.removed(term.args[0], region, granted)
             cases = t.switch(test, *term.args[1:])
             return 0 * test + totals.by_cases(region, cases, lambda on, x: self.removed(x, on))
-        if term.op in (*t.BINDERS, "product"):
+        if term.op in t.BINDERS:
             return self._under_index(term, region)
         granted &= term.op != "switch"
         return t.rebuild(term, [self.removed(arg, region, granted) for arg in term.args])
 
     def _under_index(self, term: Term, region: Region) -> Term:
-        binder = term.args[0] if term.op == "product" else term
-        ends = [self.removed(end, region) for end in binder.args[2:]]
+        ends = [self.removed(end, region) for end in term.args[2:]]
         if any(map(r.is_random, ends)):
-            outcomes.summed(binder)
-        k, body, inside = opened(Term(binder.op, *binder.args[:2], *ends), region)
+            raise TooHard("an index, or the end of a sum, cannot be random")
+        k, body, inside = opened(Term(term.op, *term.args[:2], *ends), region)
+        if term.op == "integral" and ends[1:] and not region.holds(ends[1] - ends[0], NONNEGATIVE):
+            inside = region  # It may run backwards.
         body = self.removed(body, inside)
-        binder = t.bind(binder.op, k, body, *ends)
-        if r.is_random(binder) or binder.op != "sum":
-            return Term("product", binder) if term.op == "product" else binder
-        if not region.is_defined(binder, 2):
-            if term.op == "product":
-                raise Undefined(binder)
+        binder = t.bind(term.op, k, body, *ends, label=term.label)
+        is_plain = term.op in ("sum", "product") and not r.is_random(binder)
+        if not (is_plain and region.is_defined(binder, 2)):
             return binder
         if term.op == "product":
             return totals.multiplied(region, k, body, binder)
@@ -240,7 +238,7 @@ def _lifted(term: Term) -> Term | None:
     parts = list(term.args[:1] if in_test else term.args)
     while parts:
         part = parts.pop()
-        if not r.is_random(part) or part.op in (*t.BINDERS, "product"):
+        if not r.is_random(part) or part.op in t.BINDERS:
             continue
         u = part.args[0] if part.args else part
         if part.op == "switch" or (in_test and part.op == "abs"):

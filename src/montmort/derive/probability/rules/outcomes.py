@@ -108,10 +108,9 @@ class Outcome:
 
 def summed(source: Term) -> Term:
     """The sum that a random sum or product runs over."""
-    binder = source.args[0] if source.op == "product" else source
-    if binder.op != "sum":
+    if source.op not in ("sum", "product"):
         raise TooHard("the checker has no rules for a random series or integral")
-    return binder
+    return Term("sum", *source.args)
 
 
 def _fixed(source: Term) -> tuple[Term, ...]:
@@ -129,7 +128,7 @@ def is_within(region: Region, x: Term, low: Term, high: Term) -> bool:
 def is_whole(model: Model, term: Term) -> bool:
     if r.is_member(term):
         return model.of(term).shape.whole
-    parts = {"switch": term.args[1:], "sum": term.args[1:2]}.get(term.op, term.args)
+    parts = {"switch": term.args[1:], "sum": term.args[1:2], "product": term.args[1:2]}.get(term.op, term.args)
     if term.op in ("add", "mul", "abs", "switch", "sum", "product"):
         return all(is_whole(model, part) for part in parts)
     return t.is_integer(term)

@@ -143,8 +143,8 @@ class Products:
                     if region.holds(x.args[0] - end, NULL) and region.holds(
                         last - first, NONNEGATIVE
                     ):
-                        one, others = t.body_at(binder, end), Term("sum", *binder.args[:2], *rest)
-                        parts = one * Term("product", others) if source != binder else one + others
+                        others = Term(source.op, *source.args[:2], *rest)
+                        parts = _joined(source, [t.body_at(source, end), others])
                         return self.expand([r.with_sources(body, {source: parts})], region)
         return None
 
@@ -163,8 +163,9 @@ class Products:
             binder = summed(source)
             length = region.normal(r.size(binder)).term.whole
             if length is not None and length <= MAX_WRITTEN_OUT:
-                each = (t.body_at(binder, binder.args[2] + i) for i in range(length))
-                written = (t.add if source == binder else t.mul)(*each)
+                written = _joined(
+                    source, [t.body_at(binder, binder.args[2] + i) for i in range(length)]
+                )
                 return self.expand([r.with_sources(body, {source: written})], region)
         return None
 
@@ -231,6 +232,10 @@ def _lone_members(factors: Factors) -> list[Term]:
     """Those with an index that no sum around them binds."""
     found = (x for factor in factors for x in r.members(factor))
     return list(dict.fromkeys(x for x in found if x.args and r.is_closed(x)))
+
+
+def _joined(source: Term, parts: Factors) -> Term:
+    return t.add(*parts) if source.op == "sum" else t.mul(*parts)
 
 
 def _same_range(a: Term, b: Term, region: Region) -> bool:

@@ -189,4 +189,4 @@ def multiplied(region: Region, k: Term, factor: Term, binder: Term) -> Term:
         return t.mul(
             *(t.substitute(factor, {k: binder.args[2] + i}) for i in range(length.whole or 0))
         )
-    return t.guarded(t.exp(t.bind("sum", k, t.log(factor), *binder.args[2:])), ZERO)
+    return t.bind("product", k, factor, *binder.args[2:])

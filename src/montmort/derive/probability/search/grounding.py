@@ -35,14 +35,15 @@ class Grounded:
         if term.op == "expect":
             body = self._term(term.args[0])
             return self.means.setdefault(body, t.variable(f"#mean {len(self.means)}"))
-        if term.op in (*t.BINDERS, "product"):
-            binder = term.args[0] if term.op == "product" else term
-            if binder.op not in ("sum", "every"):
+        if term.op in t.BINDERS:
+            if term.op not in ("sum", "product", "every") or len(term.args) < 4:
                 raise NoTable
-            first, last = (whole(end, {}) for end in binder.args[2:])
+            first, last = (whole(end, {}) for end in term.args[2:])
             if not 0 <= last - first + 1 <= MAX_TERMS:
                 raise NoTable
-            each = [self._term(t.body_at(binder, i)) for i in range(first, last + 1)]
+            each = [self._term(t.body_at(term, i)) for i in range(first, last + 1)]
+            if term.op == "every":
+                each = [r.has_sign(x, frozenset(term.label)) for x in each]
             return t.add(*each) if term.op == "sum" else t.mul(*each)
         return t.rebuild(term, map(self._term, term.args))
 

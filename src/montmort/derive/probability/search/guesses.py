@@ -58,7 +58,7 @@ def _is_event(term: Term) -> bool:
 def _outside_sums(term: Term) -> Iterator[Term]:
     if r.is_random(term):
         yield term
-        for arg in () if term.op in (*t.BINDERS, "product") else term.args:
+        for arg in () if term.op in t.BINDERS else term.args:
             yield from _outside_sums(arg)
 
 

@@ -23,7 +23,7 @@ def _marked(term: Term) -> Term:
     if is_moment(term):
         return _marked(r.expect(body_of(term)))
     args = [_marked(arg) for arg in term.args]
-    if r.is_member(term) or term.op in ("expect", "product"):
+    if r.is_member(term) or term.op == "expect":
         return Term("function", *args, label=f"?{term.op} {term.label}")
     if term.op == "switch" and {*args[1:]} == {ZERO, ONE}:
         return Term("function", args[0], label="?event " + "".join(str(x.whole) for x in args[1:]))
@@ -41,8 +41,6 @@ def _unmarked(expr: Expr) -> Expr:
     (inner,) = expr.args
     if kind == "event":
         return indicator(_RELATIONS[label](inner, 0, evaluate=False))
-    if kind == "product":
-        return sp.Product(*inner.args) if isinstance(inner, sp.Sum) else inner
     factors = sp.Mul.make_args(inner)
     if all(isinstance(each, indicator) for each in factors):
         return Pr(sp.And(*(each.args[0] for each in factors)))
