@@ -97,16 +97,28 @@ LAWS = {
         lambda size: (near(size), chance()),
         lambda successes, p, k, upper: incomplete_beta(successes, k + 1, p, upper),
     ),
+    "NegativeBinomial, few successes": (
+        lambda size: (near(1), chance() / size),
+        lambda successes, p, k, upper: incomplete_beta(successes, k + 1, p, upper),
+    ),
+    "BetaBinomial, small shapes": (
+        lambda size: (math.ceil(near(size)), near(1), near(1)),
+        beta_binomial,
+    ),
     "BetaBinomial": (lambda size: (math.ceil(near(size)), near(size), near(size)), beta_binomial),
     "PoissonBinomial": (lambda size: ([chance() for _ in range(size + 1)],), poisson_binomial),
 }
+
+
+def build(name, parameters):
+    return getattr(mm, name.partition(",")[0])(*parameters)
 
 
 def draw(name, size):
     """Parameters, a point at a level between 0.4 and 1e-12, and the side of its small tail."""
     while True:
         parameters, upper = LAWS[name][0](size), rng.random() < 0.5
-        law = getattr(mm, name)(*parameters)
+        law = build(name, parameters)
         level = Fraction(f"{0.4 * 10 ** -(12 * rng.random() ** 2):.3g}")
         x = law.iccdf(level) if upper else law.icdf(level)
         if isinstance(x, mm.Real):
@@ -123,7 +135,7 @@ def timed(work, *arguments):
 
 
 def ours(name, parameters, x, upper):
-    law = getattr(mm, name)(*parameters)
+    law = build(name, parameters)
     return (law.ccdf(x) if upper else law.cdf(x)).digits(DIGITS)
 
 

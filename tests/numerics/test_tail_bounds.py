@@ -44,10 +44,17 @@ def test_the_walk_encloses_the_exact_sum(a, b, slowdown, bits):
 def test_the_integral_encloses_the_exact_sum_however_it_is_cut(terms):
     exact = exact_sum(terms.ratios())
     with working_precision(80):
-        plan = wide_tail.plan(terms)
+        plan = wide_tail.plan(terms, 80)
         whole = wide_tail.wide_sum(terms, plan)
         # Each cut makes one part of the error bound the largest.
-        cuts = [{"degree": 3}, {"degree": 7}, {"order": 2}, {"order": 4}]
+        cuts = [
+            {"degree": 3},
+            {"degree": 7},
+            {"order": 2},
+            {"order": 4},
+            {"known": 3},
+            {"known": 5},
+        ]
         cuts.append({"length": plan.length // 3, "order": 6})
         balls = [wide_tail.wide_sum(terms, plan._replace(**cut)) for cut in cuts]
     assert whole.rel_accuracy_bits() >= 75
@@ -58,7 +65,7 @@ def test_the_integral_keeps_its_accuracy_a_trillion_deviations_out():
     terms = MassRatios(10**28, 1, (11 * 10**27,), ())
     with working_precision(100):
         integral, walk = (
-            wide_tail.wide_sum(terms, wide_tail.plan(terms)),
+            wide_tail.wide_sum(terms, wide_tail.plan(terms, 100)),
             falling_sum(terms.ratios()),
         )
     assert integral.overlaps(walk)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain
 from types import ModuleType
 from typing import Any
 
@@ -13,11 +14,11 @@ from montmort.laws.continuous.smooth import shape
 from montmort.laws.hypergeometric import Hypergeometric
 from montmort.laws.kernel_law import KernelLaw
 from montmort.numerics.beta_race import smaller_beta
-from montmort.numerics.ratio_sums import choose, exact_rising, exact_sum
+from montmort.numerics.ratio_sums import choose, exact_rising, exact_sum, falling_sum
 from montmort.parameters import MAX_COUNT, Number, count
 from montmort.real import extra_precision, lift, or_symbol, require_exact_size, to_ball, to_fmpq
 
-_TERMS_PER_BIT = 4
+_TERMS_PER_BIT, _VARIANCE_PER_BIT = 4, 600
 
 
 class BetaBinomial(KernelLaw):
@@ -91,13 +92,27 @@ class BetaBinomial(KernelLaw):
             # rest. At most k trials lie below it if at most k are among the lowest a + k points.
             lowest = Hypergeometric(n + a + b - 1, a + k, n)
             return (lowest.ccdf(k) if upper else lowest.cdf(k)).ball()
-        if (n - k if upper else k) < _TERMS_PER_BIT * ctx.prec:
+        if (n - k if upper else k) < _TERMS_PER_BIT * ctx.prec or self._is_narrow():
             with extra_precision(ctx.prec.bit_length() + 4):
-                mass = self._mass_ball(k + upper)
-                ratios = self._ratios(k + upper, upper)
-                return mass + sum([mass := mass * top / bottom for top, bottom in ratios], arb(0))
+                return self._mass_ball(k + upper) * self._sum(self._ratios(k + upper, upper))
         # At most k trials succeed if the chance is below the (k + 1)-th of n uniform points.
         return smaller_beta(b, a, n - k, k + 1) if upper else smaller_beta(a, b, k + 1, n - k)
+
+    def _is_narrow(self) -> bool:
+        """Whether the masses are close to a normal curve, and quicker to add than to integrate."""
+        if min(self.a, self.b) < max(ctx.prec / 4, 1):
+            return False
+        n, a, b = self.n, float(self.a), float(self.b)
+        return n * (1 + n / (a + b)) / (2 + a / b + b / a) < _VARIANCE_PER_BIT * ctx.prec
+
+    def _sum(self, ratios: Iterator[tuple[int, int]]) -> arb:
+        """1 + r₁ + r₁r₂ + ... Once log-concave masses have begun to fall, the far ones are cut."""
+        total, term = arb(0), arb(1)
+        for top, bottom in ratios:
+            if top < bottom and self.log_concave:
+                return total + term * falling_sum(chain([(top, bottom)], ratios))
+            total, term = total + term, term * top / bottom
+        return total + term
 
     def _exact_mass(self, k: int) -> fmpq:
         n, a, b = self.n, to_fmpq(self.a), to_fmpq(self.b)

@@ -27,6 +27,7 @@ from montmort.real import (
 _SHORT_WALK = 90
 _MAX_COST = 5e7
 _SHORT_EXACT = 1000
+_SPARE_BITS = 14  # Of the 30 that a question adds to what it needs.
 _QUANTILE_BITS, _MAX_STEPS = 30, 8
 
 
@@ -149,11 +150,11 @@ def _sum(terms: MassRatios) -> arb:
     """Add the terms one by one, or as an integral, whichever is cheaper."""
     if terms.steps() == 0:
         return arb(1)
-    bits = ctx.prec
+    bits = max(ctx.prec - _SPARE_BITS, _SPARE_BITS)
     steps = min(wide_tail.reach(terms.decay(), terms.curvature(), bits * 0.7), terms.steps())
     factors = len(terms.rising + terms.falling)
     walk = steps * (0.05 + factors / 40 + bits / 5000) * (1 + terms.bottom.bit_length() / 200)
-    plan = wide_tail.plan(terms) if walk > _SHORT_WALK else None
+    plan = wide_tail.plan(terms, bits) if walk > _SHORT_WALK else None
     integral = math.inf
     if plan is not None:
         size = max(plan.degree, plan.order) * (1 + (bits + plan.lost_bits) / 150) ** 1.5
@@ -161,5 +162,6 @@ def _sum(terms: MassRatios) -> arb:
     if min(walk, integral) > _MAX_COST:
         raise LimitExceeded("so many digits of so wide a tail are past the limit on work")
     if plan is None or walk < integral:
-        return falling_sum(terms.ratios())
+        with working_precision(bits):
+            return falling_sum(terms.ratios())
     return wide_tail.wide_sum(terms, plan)

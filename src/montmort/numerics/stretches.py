@@ -53,7 +53,8 @@ def _cdf(expansion: Expansion, scale: int, degree: int) -> tuple[arb_poly, arb]:
     for mass, terms in runs:
         if 2 * radius > min(terms.rising + terms.falling):
             return steps, arb.pos_inf()
-        logs = log_series(terms, degree, scale)
+        known = 4 + int((ctx.prec + 24) / math.log2(min(terms.rising + terms.falling) / scale))
+        logs = log_series(terms, degree, known)
         exponent = arb_poly([0, *logs[1:]])(arb_poly([0, scale]))
         steps += mass * arb_poly(arb_series(exponent, prec=degree).exp().coeffs())
         # Integrating (B) of `wide_tail` bounds |f| on the radius.

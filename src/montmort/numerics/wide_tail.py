@@ -14,6 +14,7 @@ times the Taylor polynomial of h, a sum of moments that follow from erfc by a re
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import mul
 from typing import NamedTuple
 
 from flint import arb, arb_series, ctx, fmpq
@@ -33,6 +34,7 @@ class Plan(NamedTuple):
     radius: int  # R ≥ L: where the size of h is taken, to bound the rest of its series.
     order: int  # m, even: the derivative in the Euler-Maclaurin remainder.
     lost_bits: int
+    known: int  # The g_j that are computed; the rest are only bounded.
 
 
 def reach(decay: float, curvature: float, nats: float) -> float:
@@ -40,9 +42,9 @@ def reach(decay: float, curvature: float, nats: float) -> float:
     return 2 * nats / (decay + math.sqrt(decay**2 + 4 * curvature * nats / 3))
 
 
-def plan(terms: MassRatios) -> Plan | None:
-    """How to reach the working precision; None if the terms fall too fast for this method."""
-    nats = (ctx.prec + 8) * math.log(2)
+def plan(terms: MassRatios, bits: int) -> Plan | None:
+    """How to reach so many `bits`; None if the terms fall too fast for this method."""
+    nats = (bits + 4) * math.log(2)
     beta, alpha = terms.decay(), terms.curvature()
     least = min(terms.rising + terms.falling) + 1
     length = math.ceil(reach(beta, alpha, nats))
@@ -52,7 +54,7 @@ def plan(terms: MassRatios) -> Plan | None:
     order = 2 * math.ceil(nats / math.log(2 * math.pi / growth) / 2)
 
     cubic = sum(1 / (c + 1) ** 2 for c in terms.rising + terms.falling) / 6
-    degree = 4
+    degree = max(4, int(nats / math.log(least + beta**3 / max(cubic, 1e-300) + 1)))
     while degree < _MAX_DEGREE:
         best = (degree / 3 / max(cubic, 1e-300)) ** (1 / 3)
         radius = int(max(min(best, least // 4), length))
@@ -64,11 +66,11 @@ def plan(terms: MassRatios) -> Plan | None:
         )
         if log_error < -nats:
             # Each step of the moments' recurrence loses the ratio of its two solutions.
-            score = beta / math.sqrt(alpha)
-            lost = sum(3 * math.asinh(score / 2 / math.sqrt(j)) for j in range(1, degree + 2))
-            return Plan(
-                length, degree, radius, order, int(lost) + degree // 8 + length.bit_length() + 16
-            )
+            half, root = max(beta, 0) / math.sqrt(alpha) / 2, math.sqrt(degree + 1)
+            lost = 3 * root**2 * (math.asinh(half / root) + half / (half + math.hypot(half, root)))
+            lost += degree // 8 + length.bit_length() + 16
+            known = 3 + int((nats + 4) / math.log(least / min(peak, length)))
+            return Plan(length, degree, radius, order, int(lost), known)
         degree += 1 + degree // 8
     return None
 
@@ -77,12 +79,12 @@ def wide_sum(terms: MassRatios, plan: Plan) -> arb:
     """Σ f(t) over t ≥ 0, at the working precision."""
     size = max(plan.degree, plan.order)
     with extra_precision(plan.lost_bits), series_length(size):
-        exponent = log_series(terms, size, plan.length)
+        exponent = log_series(terms, size, plan.known)
         h = _coefficients(arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp())
         f = _coefficients(arb_series([0, *exponent[1:]], prec=plan.order).exp())
         beta, alpha = -exponent[1], -2 * exponent[2]
         moments = _moments(beta, alpha, plan.degree)
-        integral = sum((a * b for a, b in zip(h, moments, strict=False)), arb(0))
+        integral = sum(map(mul, h, moments), arb(0))
         ends = sum(arb.bernoulli(j) / j * f[j - 1] for j in range(2, plan.order + 1, 2))
         total = integral + arb(0.5) - ends
     return total + arb(0, _error(terms, plan, beta, alpha, moments[-1], integral).abs_upper())
@@ -103,13 +105,13 @@ def _coefficients(series: arb_series) -> list[arb]:
     return found + [arb(0)] * (series.prec - len(found))
 
 
-def log_series(terms: MassRatios, size: int, length: int) -> list[arb]:
-    """The Taylor coefficients of log f, but for the constant.
+def log_series(terms: MassRatios, size: int, known: int) -> list[arb]:
+    """So many Taylor coefficients of log f, but for the constant.
 
-    Those that are negligible up to `length` are not computed, but enclosed by |g_j| ≤ α/(2cʲ⁻²).
+    Those after the first `known` are not computed, but enclosed by |g_j| ≤ α/(2cʲ⁻²).
     """
     least = min(terms.rising + terms.falling) + 1
-    needed = min(3 + math.ceil((ctx.prec + 24) / math.log2(least / length)), max(size, 3))
+    needed = max(min(known, size), 3)
     series = arb_series([0, arb(fmpq(terms.top, terms.bottom)).log()], prec=needed)
     for sign, arguments in ((1, terms.rising), (-1, terms.falling)):
         for c in arguments:

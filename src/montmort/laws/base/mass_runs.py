@@ -25,13 +25,14 @@ if TYPE_CHECKING:
 
 BITS = 120
 _WORTH_VECTORS = 56
-_SPARE_NATS = 62
+_SPARE_NATS = 52
 
 
 def masses(law: "DiscreteLaw", run: NDArray[Any], logarithm: bool) -> Any:
     span, places = _span(run)
     if len(span) >= _WORTH_VECTORS and (fast := _compensated(law, span)):
-        return _rounded(logarithm)(*fast, compensated.ERROR)[places]
+        found = Pair(fast[0].value[places], fast[0].correction[places])
+        return _rounded(logarithm)(found, fast[1][places], compensated.ERROR)
     balls = map(law._masses(span).__getitem__, places.tolist())
     return list(map(nearest_to_ball, map(_log, balls) if logarithm else balls))
 
@@ -62,16 +63,19 @@ def tails(law: "DiscreteLaw", run: NDArray[Any], side: bool, upper: bool, logari
 def narrow_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: bool) -> Any:
     """Tails from one run that goes on until the masses are negligible; None if it is too long."""
     first, last, centre = int(ks[0]), int(ks[-1]) + 1, law._centre
-    if last - first > compensated.MAX_LENGTH:
-        middle = int(ks.searchsorted(centre)) if first < centre < last else 0
-        if not middle or last - first > 2 * compensated.MAX_LENGTH:
-            return None
-        sides = [narrow_tails(law, side, upper, logarithm) for side in np.split(ks, [middle])]
-        return None if any(side is None for side in sides) else np.concatenate(sides)
+    if max(centre - first, last - centre) > compensated.MAX_LENGTH < last - first:
+        return None
+    has_both_sides = first < centre < last
     if first < centre:
         first -= _spare_steps(_ratios(law, first).reverse())
     if last > centre:
         last += _spare_steps(_ratios(law, last))
+    if has_both_sides and last - first >= compensated.MAX_LENGTH:
+        if max(centre - first, last - centre) >= compensated.MAX_LENGTH:
+            return None
+        halves = np.split(ks, [ks.searchsorted(centre)])
+        sides = [narrow_tails(law, half, upper, logarithm) for half in halves]
+        return None if any(side is None for side in sides) else np.concatenate(sides)
     if not (fast := _compensated(law, range(first, last + 1))):
         return None
     run, middle = fast[0].shifted(fast[1] + rounding.SHIFT), min(max(centre, first), last) - first

@@ -37,7 +37,7 @@ def taylor(terms: MassRatios, radius: int, tolerance: float) -> tuple[arb_poly, 
     nats = math.log(max(terms.curvature() * radius**2, 1) / tolerance)
     size = 3 + int(nats / math.log(least / radius))
     with series_length(size):
-        series = log_series(terms, size, radius)
+        series = log_series(terms, size, size)
     share = arb(radius) / least
     return arb_poly([0, *series[1:]]), abs(series[2]) * radius**2 * share ** (size - 2) / (
         1 - share
