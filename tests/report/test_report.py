@@ -13,8 +13,9 @@ from markdown_it import MarkdownIt
 
 import montmort as mm
 from montmort.claims.check import Result
-from montmort.claims.discovery.find import Topic
-from montmort.claims.run import Checked, Run
+from montmort.claims.checked import Checked
+from montmort.claims.define import Topic
+from montmort.claims.run import Run
 from montmort.report import markdown
 from montmort.report.pages import render
 from montmort.report.staleness import in_any_order

@@ -14,7 +14,7 @@ from montmort.exhibits import Exhibit
 from montmort.parameters import out_of_range, shown
 
 if TYPE_CHECKING:
-    from montmort.claims.run import Checked
+    from montmort.claims.checked import Checked
 
 Expectation = Literal["holds", "conditional", "refuted", "undecided"]
 
@@ -96,7 +96,7 @@ class Claim(Displayed):
         >>> third.check()
         holds: A third is about 0.33
         """
-        from montmort.claims.run import alone
+        from montmort.claims.checked import alone
 
         return alone(self, seed)
 
@@ -111,6 +111,17 @@ class Claim(Displayed):
             return self.origin.path.absolute(), self.origin.line
         code = getattr(self.argument, "__code__", None)
         return (Path(code.co_filename), code.co_firstlineno) if code else (None, 1)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One file of claims. Its docstring gives the title and the introduction."""
+
+    path: Path
+    title: str
+    introduction: str
+    claims: dict[str, Claim]
+    loaded: bool = True
 
 
 def claim(

@@ -9,9 +9,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
+from montmort.claims.checked import Checked
 from montmort.claims.discovery.files import bundled_proofs
 from montmort.claims.discovery.find import find
-from montmort.claims.run import Checked, Run, run
+from montmort.claims.run import Run, run
 from montmort.text import command_line, counted, printable, upper_bound
 
 _COLOURS = {"holds": "green", "conditional": "cyan", "refuted": "yellow"}

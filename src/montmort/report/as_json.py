@@ -3,8 +3,9 @@
 import dataclasses
 import json
 
+from montmort.claims.checked import Checked
 from montmort.claims.discovery.files import bundled_proofs
-from montmort.claims.run import Checked, Run
+from montmort.claims.run import Run
 from montmort.evidence import Finding
 from montmort.exhibits import Working
 

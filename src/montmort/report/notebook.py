@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from montmort.claims.checked import Checked
 from montmort.claims.define import Claim
-from montmort.claims.run import Checked
 from montmort.evidence import Evidence
 from montmort.exhibits import Exhibit
 from montmort.laws.base.law import Law

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple, get_args
 
-from montmort.claims.run import Checked, Run
+from montmort.claims.checked import Checked
+from montmort.claims.run import Run
 from montmort.evidence import Kind
 from montmort.exhibits import Figure, Line, Working
 from montmort.report import markdown as md

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from montmort.claims.check import Item
+from montmort.claims.checked import Checked
 from montmort.claims.define import Claim, Remark
-from montmort.claims.run import Checked
 from montmort.evidence import Finding
 from montmort.exhibits import Exhibit, Figure, Line, Table, Working
 from montmort.report import markdown as md

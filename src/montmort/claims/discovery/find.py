@@ -3,10 +3,9 @@
 import functools
 import inspect
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from montmort.claims.define import Claim
+from montmort.claims.define import Topic
 from montmort.claims.discovery import makers
 from montmort.claims.discovery.contents import claims_in, once_each, raising
 from montmort.claims.discovery.files import bundled_proofs, claim_files
@@ -15,17 +14,6 @@ from montmort.claims.documents import kinds
 from montmort.claims.exits import exit_raises
 from montmort.claims.places import Place
 from montmort.errors import InvalidArgument
-
-
-@dataclass(frozen=True)
-class Topic:
-    """One file of claims. Its docstring gives the title and the introduction."""
-
-    path: Path
-    title: str
-    introduction: str
-    claims: dict[str, Claim]
-    loaded: bool = True
 
 
 def find(paths: Sequence[Path], only: Collection[str] = ()) -> list[tuple[Topic, str]]:
