@@ -1,5 +1,6 @@
 """Check a derivation one step at a time. docs/derivations.md says exactly what is trusted."""
 
+from montmort.derive import theorems
 from montmort.derive.chains import Chain, at_most, below, equal, tends_to
 from montmort.derive.evaluation import evaluate
 from montmort.derive.integration import antiderivative, by_parts, substitution
@@ -63,5 +64,6 @@ __all__ = [
     "squeeze",
     "substitution",
     "tends_to",
+    "theorems",
     "variable",
 ]

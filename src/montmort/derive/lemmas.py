@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from montmort.derive.chains import Chain
+from montmort.derive.probability.search.fitting import fitted
 from montmort.derive.steps import Argument, Lemma, Step
 from montmort.errors import InvalidArgument
 from montmort.parameters import shown
@@ -64,3 +65,31 @@ class lemma(Argument):
         if name.startswith("_") or not (hasattr(Chain, name) or hasattr(Step, name)):
             raise AttributeError(f"a lemma has no attribute {name!r}")
         return getattr(self._argument, name)
+
+
+class theorem(lemma):
+    """A lemma about one random variable, or one family of them."""
+
+    def __init__(self, function: Callable[[], Argument]) -> None:
+        super().__init__(function)
+        # So that doctest finds the examples.
+        self.__wrapped__, self.__module__ = function, function.__module__
+
+    def of(self, variables: object, **values: object) -> Lemma:
+        """The theorem for `using=`, said of `variables`. That step checks its hypotheses.
+
+        `variables` is an expression, a family, or a function of the indices. `values` are for the
+        letters of the statement; a count, a range and a mean are read off if they are not given.
+        """
+        letters = {str(x): x for x in self.statement.symbols}
+        if unknown := [name for name in values if name not in letters]:
+            raise InvalidArgument(
+                f"{self.name} has no letter {unknown[0]}; its letters are {', '.join(letters)}"
+            )
+        found = fitted(self.statement, variables) | {letters[x]: values[x] for x in values}
+        if missing := [f"{name}=" for name, x in letters.items() if x not in found]:
+            raise InvalidArgument(
+                f"give {' and '.join(missing)} to {self.name}.of, which cannot read "
+                f"{'them' if missing[1:] else 'it'} off the variables"
+            )
+        return self.at(found)
