@@ -192,3 +192,16 @@ def test_scikit_learn_class_weights(rng):
         )
         assert_bootstrap(resamples, 100, weights=WEIGHTS * by_class[labels * 1])
         assert not is_bootstrap(resamples, 100, weights=WEIGHTS)
+
+
+def test_tempered_weights_show_in_order_of_weight(rng):
+    weights = rng.random(2000) + 0.1
+    tempered = weights**0.9 / np.sum(weights**0.9)
+    found = is_bootstrap(rng.choice(2000, (30, 2000), p=tempered), 2000, weights=weights)
+    assert "likeliest" in str(found) or "least likely" in str(found)
+
+
+def test_a_few_resamples_that_happen_to_be_in_order_still_show_their_strata(rng):
+    rows = np.sort(np.hstack([50 * rng.integers(20, size=(3, 20)) + at for at in range(50)]))
+    found = is_bootstrap(sorted(rows.tolist()), 1000, groups=np.arange(1000) % 50)
+    assert "stratified" in str(found)

@@ -85,3 +85,19 @@ def test_one_value_that_its_row_rules_out(rng):
 def test_refusals(values, rows, message):
     with pytest.raises(mm.InvalidArgument, match=message):
         is_sampled_from(values, rows)
+
+
+@pytest.mark.parametrize(("penalty", "window"), [(0, 1), (99, 1), (1, 20), (-1, 3)])
+def test_a_penalty_on_repeats_that_the_rows_do_not_show(penalty, window, rng):
+    logits, tokens = rng.normal(size=(6000, 60)), [0]
+    for scores in logits + rng.gumbel(size=logits.shape):
+        scores[tokens[-window:]] -= penalty
+        tokens.append(scores.argmax())
+    assert is_sampled_from(tokens[1:], softmax(logits, axis=1)).passed == (not penalty)
+
+
+def test_rows_that_depend_on_the_last_value(rng):
+    table, tokens = rng.dirichlet(np.full(4, 0.5), size=4) * 0.3 + np.eye(4) * 0.7, [0]
+    for uniform in rng.random(20_000):
+        tokens.append(int(np.searchsorted(table[tokens[-1]].cumsum()[:-1], uniform)))
+    assert_sampled_from(tokens[1:], table[tokens[:-1]])

@@ -72,3 +72,14 @@ def test_streams_of_any_kind_and_length_pass(rng):
 def test_refusals(streams, message):
     with pytest.raises(mm.InvalidArgument, match=message):
         are_independent(*streams)
+
+
+def test_a_third_stream_that_two_others_decide(rng):
+    a, b = rng.random((2, 2000))
+    assert "from streams 0 and 1 together" in are_independent(a, b, (a + b) % 1).objections[0]
+
+
+def test_integers_and_doubles_from_one_seed():
+    whole, real = (np.random.default_rng(5) for _ in range(2))
+    found = are_independent(whole.integers(100, size=2000), real.random(2000))
+    assert "every other sample" in found.objections[0]

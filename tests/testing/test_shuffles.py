@@ -195,3 +195,16 @@ def test_groups(rng):
         assert_shuffled(runs, groups=groups)
     with pytest.raises(mm.InvalidArgument, match="600 entries"):
         is_shuffled(runs, groups=[0, 1])
+
+
+def test_a_sort_by_keys_that_tie_fails_either_way_round(rng):
+    orders = np.argsort(rng.integers(128, size=(5000, 52)), kind="stable")
+    assert "neighbouring places" in str(is_shuffled(orders))
+    assert "neighbouring items" in str(is_shuffled(np.argsort(orders)))
+
+
+def test_sorted_permutations_are_tested_as_counts(rng):
+    orders = sorted(rng.permutation(6).tolist() for _ in range(2000))
+    assert "are sorted" in str(assert_shuffled(orders))
+    with pytest.raises(mm.InvalidArgument, match="not sorted or counted"):
+        is_shuffled(orders, groups=[0, 0, 0, 1, 1, 1])

@@ -105,3 +105,16 @@ def test_the_bounds_on_inclusion_hold_the_sum_over_subsets(weights, size):
 def test_refusals(arguments):
     with pytest.raises(mm.InvalidArgument):
         are_subsets(*arguments)
+
+
+@pytest.mark.parametrize("weights", [np.ones(50), np.linspace(1, 9, 50)])
+def test_the_first_of_many_sorted_draws_are_not_taken_for_a_fair_sample(weights, rng):
+    rows = np.sort(np.argsort(rng.exponential(size=(100_000, 50)) / weights)[:, :5])
+    assert "are sorted" in str(assert_subsets(rows[np.lexsort(rows.T[::-1])], 50, 5, weights))
+
+
+def test_weighted_draws_that_keep_half_their_keys(rng):
+    weights, keys = np.linspace(1, 9, 50), rng.exponential(size=(2000, 50))
+    keys[1::2] = np.where(rng.random((1000, 50)) < 0.5, keys[::2], keys[1::2])
+    found = are_subsets(np.argsort(keys / weights)[:, :5], 50, 5, weights)
+    assert "an item of the draw before" in found.objections[0]

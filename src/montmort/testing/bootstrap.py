@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from montmort.laws.binomial import Binomial
 from montmort.laws.occupancy.counts import OutOfBag
 from montmort.parameters import Number, count
 from montmort.testing.parts.counting import Wording, cells_part, rate_objections
-from montmort.testing.parts.fine_structure import evenness
+from montmort.testing.parts.fine_structure import evenness, ranked_part
 from montmort.testing.parts.left_out import TOPIC, moment_parts
 from montmort.testing.parts.results import Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import Repeats, in_dictionary_order, order_of_trials
@@ -26,6 +27,7 @@ from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.statistics.cells import Cells, Levels
 from montmort.testing.statistics.orders import log_excess
 from montmort.testing.targets.choice import target_for
+from montmort.testing.targets.tables import by_chance
 from montmort.text import counted
 
 MAX_ROWS = 10**7
@@ -68,12 +70,12 @@ def is_bootstrap(
 
     times = None
     if isinstance(resamples, Mapping):
-        if groups is not None:
-            raise InvalidArgument("groups needs a sequence of resamples, not their counts")
         resamples, times = counted_rows(resamples, "resamples")
     middle = int(np.abs(np.cumsum(chances) - 0.5).argmin())
     drawn, distinct, early, done = np.zeros(rows, np.int64), [], [], 0
     head, copies = [], Repeats()
+    is_even = bool(np.ptp(chances) == 0)
+    log_chances = partial(_log_chances, chances=chances[:1] if is_even else chances)
     try:
         for block in index_blocks(resamples, rows, draws, "resample"):
             repeats = 1 if times is None else np.repeat(times[done : done + len(block)], draws)
@@ -81,9 +83,8 @@ def is_bootstrap(
             done += len(block)
             early.append(np.count_nonzero(block <= middle, axis=1))
             block.sort(axis=1)
-            distinct.append(1 + np.count_nonzero(block[:, 1:] != block[:, :-1], axis=1))
-            if copies.has_room:
-                copies.add(block, _log_chances(block, distinct[-1], chances))
+            distinct.append(_distinct(block))
+            copies.add(block, log_chances)
             if done - len(block) < max(_HEAD // draws, 2):
                 head.append(block)
     except Malformed as fault:
@@ -91,10 +92,15 @@ def is_bootstrap(
     if not done:
         raise InvalidArgument("there are no resamples, so the test could not have failed")
     left_out = tally_rows(rows - np.concatenate(distinct), times)
+    first = np.concatenate(head)
+    in_order = times is None and not in_dictionary_order(first)
+    groupings = {"runs of rows": np.arange(rows) * min(_RUNS, rows) // rows}
+    if groups is not None:
+        groupings["groups"] = group_numbers(groups, range(rows), rows, in_order=in_order)
 
-    parts = [copies.part(times, budget.part(0.02), "resamples")]
+    parts = [copies.part(budget.part(0.02), "resamples", 0 if in_order else left_out.n)]
     parts += _row_parts(drawn, chances, left_out.n, budget.part(0.3))
-    if np.ptp(chances) == 0:
+    if is_even:
         law = target_for(OutOfBag(rows=rows, draws=draws), left_out)
         terms = Wording(
             counted(left_out.n, "resample"),
@@ -107,19 +113,16 @@ def is_bootstrap(
     if not any(part.objections for part in parts):
         split = tally_rows(np.concatenate(early), times)
         parts.append(_split_part(split, chances[: middle + 1], draws, budget.part(0.08)))
-    first = np.concatenate(head)
-    if times is None and not (any(part.objections for part in parts) or in_dictionary_order(first)):
-        runs = np.arange(rows) * min(_RUNS, rows) // rows
-        parts.append(_strata_part(first, runs, chances, budget.part(0.02), "runs of rows"))
-        if groups is not None:
-            numbers = group_numbers(groups, range(rows), rows) % MAX_GROUPS
-            parts += [
-                _strata_part(first, numbers, chances, budget.part(0.05), "groups"),
-                GROUPS_NOTE,
-            ]
+    if in_order and not any(part.objections for part in parts):
+        for name, numbers in groupings.items():
+            parts.append(
+                _strata_part(first, numbers % MAX_GROUPS, chances, budget.part(0.035), name)
+            )
+        parts += [GROUPS_NOTE] * (groups is not None)
         if done > 1:
             parts.append(_overlap_part(first, chances, budget.part(0.04)))
-            parts.append(order_of_trials(first, budget.part(0.04), "resamples"))
+    if times is None and not any(part.objections for part in parts):
+        parts.append(order_of_trials(first, budget.part(0.04), "resamples"))
     return SampleEvidence(claimed, parts, left_out.n, budget.alpha)
 
 
@@ -145,14 +148,20 @@ def _row_parts(drawn: Integers, chances: Floats, resamples: int, budget: Budget)
         return [Part([])]
     drawn, chances, step = drawn[rows], chances[rows], -(-len(rows) // _MAX_CELLS)
 
+    def single(at: int) -> str:
+        return f"row {rows[at]}"
+
     def name(start: int, stop: int) -> str:
         first, last = rows[start * step], rows[min(stop * step, len(rows)) - 1]
         return f"row {first}" if first == last else f"a row from {first} to {last}"
 
+    parts = []
+    if np.ptp(chances):
+        ranked = by_chance(chances)
+        parts.append(ranked_part(ranked, drawn, budget.part(1 / 4), terms, "rows", single))
     if step == 1:
-        return [
-            cells_part(Cells(chances), drawn, Levels.drawn(budget), name, terms, True, resamples)
-        ]
+        levels = Levels.drawn(budget.part(3 / 4) if parts else budget)
+        return [cells_part(Cells(chances), drawn, levels, name, terms, True, resamples), *parts]
 
     # Many rows are tested in runs. Then, of the rows that share a count, only the lightest and the
     # heaviest need be tested alone.
@@ -163,43 +172,34 @@ def _row_parts(drawn: Integers, chances: Floats, resamples: int, budget: Budget)
         [way[np.unique(drawn[way], return_index=True)[1]] for way in (order, order[::-1])]
     )
     level = budget.spend(1 / 4, ways=2 * len(rows))
+    n, levels = int(drawn.sum()), Levels.drawn(budget.part(1 / 2))
     objections = rate_objections(
-        drawn[alone],
-        int(drawn.sum()),
-        chances[alone],
-        0,
-        level,
-        lambda at: f"row {rows[alone[at]]}",
-        terms,
+        drawn[alone], n, chances[alone], 0, level, lambda at: single(alone[at]), terms
     )
-    parts = [
-        Part(objections, False),
-        cells_part(
-            runs,
-            np.add.reduceat(drawn, starts),
-            Levels.drawn(budget.part(1 / 2)),
-            name,
-            terms,
-            False,
-            resamples,
-        ),
-    ]
+    in_runs = cells_part(
+        runs, np.add.reduceat(drawn, starts), levels, name, terms, False, resamples
+    )
+    parts = [Part(objections, False), in_runs, *parts]
     if np.ptp(chances) == 0:
         parts.append(evenness(Tally(rows, drawn), len(rows), budget.part(1 / 4), "rows"))
     return parts
 
 
-def _log_chances(block: Values, distinct: Integers, chances: Floats) -> Floats:
-    """At least the log chance of each sorted resample, which is m!·Π(p^c/c!).
+def _distinct(block: Values) -> Any:
+    return 1 + np.count_nonzero(block[:, 1:] != block[:, :-1], axis=1)
+
+
+def _log_chances(block: Values, chances: Floats) -> Any:
+    """At least the log chance of each sorted resample, m!·Π(p^c/c!). One chance may stand for all.
 
     Of d distinct rows, each further draw of one at least doubles Π c!, and log c! is convex.
     """
-    draws = block.shape[1]
+    draws, distinct = block.shape[1], _distinct(block)
     ties = np.maximum((draws - distinct) * math.log(2), distinct * gammaln(draws / distinct + 1))
-    if np.ptp(chances) == 0:
-        return rounded_up(gammaln(draws + 1), -ties, draws * math.log(chances[0]))  # type: ignore[no-any-return]
+    if len(chances) == 1:
+        return rounded_up(gammaln(draws + 1), -ties, draws * math.log(chances[0]))
     logs = np.log(np.maximum(chances[block], TINY)).sum(axis=1)
-    return rounded_up(gammaln(draws + 1), -ties, logs)  # type: ignore[no-any-return]
+    return rounded_up(gammaln(draws + 1), -ties, logs)
 
 
 def _strata_part(

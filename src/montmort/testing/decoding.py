@@ -23,6 +23,7 @@ from montmort.text import counted, upper_bound
 
 _BLOCK = 2**18  # probabilities handled at a time
 _SUM_ERROR = 0.02  # a softmax in bfloat16 sums to 1 within this
+_RECENT = 64  # samples whose values are watched for coming again
 _BEYOND = np.array([0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999])
 _UNDER = 2.0 ** -np.array(
     [0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32, 44, 64, 96]
@@ -107,7 +108,7 @@ def _read(values: Any, probabilities: Any) -> tuple[Values, Values]:
 
 def _blocks(table: Values) -> Iterator[tuple[slice, Floats]]:
     """Rows in double precision, each scaled to add up to 1."""
-    step = max(_BLOCK // table.shape[1], 1)
+    step = max(_BLOCK // max(table.shape[1], _RECENT), 1)
     for start in range(0, len(table), step):
         try:
             rows = table[start : start + step].astype(np.float64)
@@ -132,8 +133,10 @@ def _survey(drawn: Integers, table: Values) -> tuple[list[_Sets], Floats, Floats
     ranks, cuts = np.empty(n, np.int64), np.empty((n, len(_BEYOND)), np.int64)
     each, each_rank = np.zeros((2, width))
     beyond, under = np.zeros(len(_BEYOND)), np.zeros(len(_UNDER))
+    again = np.zeros((2, 2 * _RECENT))
     for at, rows in _blocks(table):
         here, index = np.arange(len(rows)), drawn[at]
+        again += _recurrences(drawn, at.start, rows)
         own[at] = mass = rows[here, index]
         earlier = np.arange(width) < index[:, None]
         by_index[at] = np.einsum("ij,ij->i", rows, earlier) + mass / 2
@@ -179,8 +182,28 @@ def _survey(drawn: Integers, table: Values) -> tuple[list[_Sets], Floats, Floats
             lambda at: f"an index of {edges[at]:,} or more",
         ),
         _Sets(seen_rank[:64], each_rank[:64], lambda at: f"the value ranked {at + 1} in its row"),
+        _Sets(again[0], again[1], _name_recurrence),
     ]
     return families, by_index - 0.5, likelier - 0.5
+
+
+def _recurrences(drawn: Integers, start: int, rows: Floats) -> Floats:
+    """Hits and chances of the value at each recent place, and then of any value since then."""
+    places = start + np.arange(len(rows))[:, None] - np.arange(1, _RECENT + 1)
+    recent = drawn[np.maximum(places, 0)]
+    order = np.argsort(recent, axis=1, kind="stable")
+    is_latest = np.empty(recent.shape, bool)
+    is_new = np.diff(np.take_along_axis(recent, order, axis=1), prepend=-1) > 0
+    np.put_along_axis(is_latest, order, is_new, axis=1)
+    hits = recent == drawn[start : start + len(rows), None]
+    both = np.array([hits, np.take_along_axis(rows, recent, axis=1)]) * (places >= 0)
+    return np.hstack([both.sum(axis=1), (both * is_latest).sum(axis=1).cumsum(axis=1)])
+
+
+def _name_recurrence(at: int) -> str:
+    if at < _RECENT:
+        return f"the same value as {counted(at + 1, 'place')} before"
+    return f"one of the last {counted(at + 1 - _RECENT, 'value')}"
 
 
 def _places(rows: Floats, limits: Floats) -> Integers:

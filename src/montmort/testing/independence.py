@@ -1,7 +1,7 @@
 """Test that streams of samples are independent of each other, without knowing their laws."""
 
 import math
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.text import counted
 
 MAX_STREAMS = 256
+_HEAD = 2**14
+_FEW = 10  # of so many streams, every three are tested together
 
 
 def are_independent(*streams: Samples, alpha: Number = ALPHA) -> SampleEvidence:
@@ -46,7 +48,7 @@ def are_independent(*streams: Samples, alpha: Number = ALPHA) -> SampleEvidence:
             fault = dependence.dependence(stream, own, f"samples of stream {number}")
     for first, second in pairs:
         fault = fault or _between(read, first, second, budget.part(0.8 / len(pairs)))
-    fault = fault or _shared_stretch(read, budget.part(0.1))
+    fault = fault or _shared_stretch(read, budget.part(0.05)) or _jointly(read, budget.part(0.05))
 
     # The least telling stream, cut to the shortest length, against a copy of itself.
     size, trial = min(min(each.n for each in read), 2**12), 0.8 * budget.alpha / len(pairs)
@@ -124,11 +126,17 @@ def _between(streams: list[Stream], first: int, second: int, budget: Budget) -> 
     ]
     if min(a.distinct, b.distinct) > CLASSES:
         codings.append((a.low_digits(n), b.low_digits(n)))
-    if any(dependence.is_associated(*pair, budget.part(0.4 / 3)) for pair in codings):
+    if any(dependence.is_associated(*pair, budget.part(0.1)) for pair in codings):
         return (
             f"a sample of stream {second} can partly be foretold from the one beside it in stream "
             f"{first}; are their seeds related?"
         )
+
+    # From one seed, NumPy makes two small integers or float32s of the bits of each double.
+    for (fast, slow), start in product([(a, b), (b, a)], (0, 1)):
+        halved = fast.codes[start : 2 * min(slow.n, _HEAD) : 2]
+        if dependence.is_associated(halved, slow.codes[: len(halved)], budget.part(0.025)):
+            return f"every other sample of one of {which} goes with the other; is a seed shared?"
 
     level, hits = budget.spend(0.1, ways=2), int(np.count_nonzero(a.keys[:n] == b.keys[:n]))
     usual = _tie_rate(a, b) * n
@@ -142,6 +150,19 @@ def _between(streams: list[Stream], first: int, second: int, budget: Budget) -> 
                 f"{which} were equal in {counted(hits, 'place')}, and about {usual:,.0f} were "
                 "expected"
             )
+    return None
+
+
+def _jointly(streams: list[Stream], budget: Budget) -> str | None:
+    """Streams may be independent in pairs and not in threes, as when one is the others' sum."""
+    triples = [(at, at + 1, at + 2) for at in range(len(streams) - 2)]
+    if len(streams) <= _FEW:
+        triples = list(combinations(range(len(streams)), 3))
+    for i, j, k in triples:
+        n = min(_HEAD, *(streams[at].n for at in (i, j, k)))
+        a, b, c = (dependence.coarse(streams[at].codes[:n]) for at in (i, j, k))
+        if dependence.is_associated(4 * a + b, c, budget.part(1 / len(triples))):
+            return f"stream {k} can partly be foretold from streams {i} and {j} together"
     return None
 
 

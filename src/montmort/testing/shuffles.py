@@ -11,7 +11,7 @@ from montmort.laws.fixed_points import FixedPoints
 from montmort.parameters import Number, shown
 from montmort.testing.parts import permutations as checks
 from montmort.testing.parts.counting import Wording
-from montmort.testing.parts.dependence import order_part
+from montmort.testing.parts.dependence import RESEEDED, order_part, sorted_part
 from montmort.testing.parts.fine_structure import evenness
 from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import in_dictionary_order
@@ -52,8 +52,6 @@ def is_shuffled(
     """
     budget, times = Budget(chance("alpha", alpha)), None
     if isinstance(permutations, Mapping):
-        if groups is not None:
-            raise InvalidArgument("groups needs a sequence of permutations, not their counts")
         permutations, times = counted_rows(permutations, "permutations")
     rows = copied_rows(permutations)
     trials, n = len(rows) if times is None else int(times.sum()), len(rows[0])
@@ -75,10 +73,14 @@ def is_shuffled(
     parts = list(_as_counted(places, times, items, budget.part(0.7), terms))
     weights = np.ones(len(places), np.int64) if times is None else times
     parts += _patterns(places, weights, budget.part(0.1), "sorted order")
+    in_order = times is None and not in_dictionary_order(table)
     if groups is not None:
-        parts += _by_group(places, group_numbers(groups, items, n), budget.part(0.08))
-    if times is None and trials > 1 and not in_dictionary_order(table):
+        numbers = group_numbers(groups, items, n, in_order=in_order)
+        parts += _by_group(places, numbers, budget.part(0.08))
+    if in_order and trials > 1:
         parts += _in_turn(places[: max(_HEAD // n, 2)], places, budget.part(0.12))
+    elif times is None and trials > 1:
+        parts.append(sorted_part("permutations"))
     text = (
         "no orders were repeated, no items stayed together and no parity was favoured, beyond "
         "chance"
@@ -104,10 +106,7 @@ def _as_counted(
 ) -> Iterator[Part]:
     """Where each item lands, the fixed points and the whole orders."""
     n, weights = len(items), np.ones(len(places), np.int64) if times is None else times
-    fault = (
-        "permutations repeat an earlier one; is the generator seeded again, or do the workers "
-        "share a seed?"
-    )
+    fault = f"permutations repeat an earlier one; {RESEEDED}"
     yield checks.repeats_part(places, weights, budget.part(0.04), fault)
     yield checks.equally_often(
         tally_rows(places + n * np.arange(n), times),

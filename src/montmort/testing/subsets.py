@@ -1,7 +1,7 @@
 """Test draws without replacement: splits, reservoirs, minibatches and weighted samples."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from montmort.testing.statistics import bounds, inclusion
 from montmort.testing.statistics.bounds import Floats, Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.statistics.cells import Cells, Levels
+from montmort.testing.statistics.orders import log_excess
 from montmort.text import counted
 
 MAX_POPULATION = 10**7
@@ -68,12 +69,13 @@ def are_subsets(
     except Malformed as fault:
         return SampleEvidence(claimed, [Part([str(fault)])], 1, budget.alpha)
 
+    in_order = not in_dictionary_order(rows)
     if is_even:
-        parts = list(_uniform_parts(rows, items, budget.part(0.85)))
+        parts = list(_uniform_parts(rows, in_order, items, budget.part(0.85)))
     else:
-        parts = list(_weighted_parts(rows, items, chances, budget.part(0.85)))
+        parts = list(_weighted_parts(rows, in_order, items, chances, budget.part(0.85)))
     if groups is not None:
-        numbers = group_numbers(groups, items, len(items)) % MAX_GROUPS
+        numbers = group_numbers(groups, items, len(items), in_order=in_order) % MAX_GROUPS
         parts += [_strata_part(rows, numbers, budget.part(0.1), "groups"), GROUPS_NOTE]
     if not any(part.objections for part in parts):
         parts.append(order_of_trials(rows, budget.part(0.05), "draws"))
@@ -160,16 +162,18 @@ def _each_item(rows: Integers, items: Any, low: Floats, high: Floats, budget: Bu
     return Part(objections, trials * math.log(rarer) <= math.log(level), account)
 
 
-def _copies(rows: Integers, log_chances: Floats, budget: Budget) -> Part:
-    copies, head = Repeats(), 2**15
-    copies.add(rows[:head], log_chances[:head])
-    return copies.part(None, budget, "draws")
+def _copies(
+    rows: Integers, in_order: bool, log_chances: Callable[[Values], Floats], budget: Budget
+) -> Part:
+    copies = Repeats()
+    copies.add(rows, log_chances)
+    return copies.part(budget, "draws", 0 if in_order else len(rows))
 
 
-def _uniform_parts(rows: Integers, items: Any, budget: Budget) -> Iterator[Part]:
+def _uniform_parts(rows: Integers, in_order: bool, items: Any, budget: Budget) -> Iterator[Part]:
     (trials, size), total = rows.shape, len(items)
     log_chance = bounds.rounded_up(*bounds.log_choose(total, size, -1))
-    yield _copies(rows, np.full(trials, log_chance), budget.part(0.03))
+    yield _copies(rows, in_order, lambda head: np.full(len(head), log_chance), budget.part(0.03))
     rate = np.full(total, size / total)
     yield _each_item(rows, items, rate, rate, budget.part(0.3))
 
@@ -191,16 +195,13 @@ def _uniform_parts(rows: Integers, items: Any, budget: Budget) -> Iterator[Part]
         "numbers of runs of neighbouring items",
         "{} runs of neighbouring items",
     )
-    yield _strata_part(
-        rows, np.arange(total) * min(_RUNS, total) // total, budget.part(0.04), "runs of items"
-    )
+    if in_order:
+        blocks = np.arange(total) * min(_RUNS, total) // total
+        yield _strata_part(rows, blocks, budget.part(0.04), "runs of items")
     yield _ranges_part(rows, items, budget.part(0.08))
-    if trials > 1 and not in_dictionary_order(rows):
-        both = np.sort(np.hstack([rows[:-1], rows[1:]]), axis=1)
+    if trials > 1 and in_order:
         shared = "items that were in the draw before"
-        yield statistic(
-            (np.diff(both) == 0).sum(axis=1), size, 0.1, f"numbers of {shared}", f"{{}} {shared}"
-        )
+        yield statistic(_shared(rows), size, 0.1, f"numbers of {shared}", f"{{}} {shared}")
         yield _halves_part(rows, total, budget.part(0.08))
     if log_chance > -40:
         binomials = np.ones(total, np.int64)
@@ -210,6 +211,11 @@ def _uniform_parts(rows: Integers, items: Any, budget: Budget) -> Iterator[Part]
             binomials = np.append(0, np.cumsum(binomials[: total - size + place + 1]))
             ranks += binomials[column]
         yield evenness(tally(ranks), math.comb(total, size), budget.part(0.12), "subsets")
+
+
+def _shared(rows: Integers) -> Any:
+    """How many items each draw shares with the next."""
+    return (np.diff(np.sort(np.hstack([rows[:-1], rows[1:]]), axis=1)) == 0).sum(axis=1)
 
 
 def _strata_part(rows: Integers, groups: Integers, budget: Budget, name: str) -> Part:
@@ -265,7 +271,21 @@ def _halves_part(rows: Integers, total: int, budget: Budget) -> Part:
     )
 
 
-def _weighted_parts(rows: Integers, items: Any, chances: Floats, budget: Budget) -> Iterator[Part]:
+def _overlap_part(rows: Integers, low: Floats, high: Floats, budget: Budget) -> Part:
+    """The share of a draw that was in the one before lies in [0, 1], and so is bet on as a coin."""
+    hits, size = int(_shared(rows).sum()), rows.shape[1]
+    least, most = (float(each[rows[:-1]].sum()) for each in (low, high))
+    side, expected = (1, most) if hits > most else (-1, least)
+    evidence = log_excess(hits / size, len(rows) - 1, expected / size, side)
+    if evidence < -math.log(budget.spend(ways=2)):
+        return Part([], False)
+    terms = Wording(counted(len(rows), "draw"), "drawn")
+    return Part([terms.against("an item of the draw before", hits, expected)])
+
+
+def _weighted_parts(
+    rows: Integers, in_order: bool, items: Any, chances: Floats, budget: Budget
+) -> Iterator[Part]:
     size, possible = rows.shape[1], np.flatnonzero(chances)
     if len(barred := rows[chances[rows] == 0]):
         yield Part([f"item {shown(items[barred[0]])} was drawn, although its weight is 0"])
@@ -277,13 +297,17 @@ def _weighted_parts(rows: Integers, items: Any, chances: Floats, budget: Budget)
         )
     # Each of the size! orders takes its next item from at least the weight of the lightest.
     left = np.cumsum(np.sort(chances))[-size:] * (1 - len(chances) * 2.0**-52)
-    logs = bounds.rounded_up(
-        gammaln(size + 1), np.log(chances[rows]).sum(axis=1), -np.log(left).sum()
-    )
-    yield _copies(rows, logs, budget.part(0.05))
+
+    def log_chances(head: Values) -> Any:
+        drawn = np.log(chances[head]).sum(axis=1)
+        return bounds.rounded_up(gammaln(size + 1), drawn, -np.log(left).sum())
+
+    yield _copies(rows, in_order, log_chances, budget.part(0.05))
     low, high = np.zeros((2, len(chances)))
     low[possible], high[possible] = inclusion.inclusion_bounds(chances[possible], size)
-    yield _each_item(rows, items, low, high, budget.part(0.45))
+    yield _each_item(rows, items, low, high, budget.part(0.4))
+    if in_order and len(rows) > 1:
+        yield _overlap_part(rows, low, high, budget.part(0.05))
 
     order = np.argsort(-chances, kind="stable")
     heavy = order[: np.searchsorted(np.cumsum(high[order]), size / 2) + 1]

@@ -169,7 +169,7 @@ def test_a_fault_is_caught_and_named(name, rng):
     "form", [np.asarray, np.uint8, np.float32, lambda x: x.astype(object), iter]
 )
 def test_independent_samples_pass_in_any_form(n, form, rng):
-    assert "no repeated stretch" in str(assert_follows(form(rng.poisson(4, n)), mm.Poisson(rate=4)))
+    assert "no repeats" in str(assert_follows(form(rng.poisson(4, n)), mm.Poisson(rate=4)))
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -189,3 +189,15 @@ def test_labels(rng):
     assert "'rain' or ('hail', 2) was seen 800 times" in str(
         follows({"sun": 100, "rain": 600, ("hail", 2): 200}, law)
     )
+
+
+@pytest.mark.parametrize("size", [32, 100])
+def test_a_slight_tie_among_all_of_a_batch(size, rng):
+    law, x = mm.Normal(0, 1), rng.normal(size=(400, size))
+    centred = (x - x.mean(axis=1, keepdims=True)) * (size / (size - 1)) ** 0.5
+    assert f"batches of {size} samples are too alike" in follows(centred.ravel(), law).objections[0]
+
+
+def test_a_batch_that_shares_a_random_number(rng):
+    samples = 0.99 * rng.normal(size=(100, 256)) + 0.141 * rng.normal(size=(100, 1))
+    assert "differ too much" in follows(samples.ravel(), mm.Normal(0, 1)).objections[0]

@@ -102,3 +102,11 @@ def test_a_fault_is_caught_and_named(name, rng):
 def test_refusals(samples):
     with pytest.raises(mm.InvalidArgument):
         follows(samples, PLANE)
+
+
+def test_rows_that_depend_on_each_other_through_any_entry(rng):
+    law = stats.multivariate_normal(np.zeros(12))
+    assert not follows(np.lib.stride_tricks.sliding_window_view(rng.normal(size=3000), 12), law)
+    rows = rng.normal(size=(3000, 12))
+    rows[1::2, 8] = -rows[::2, 8]
+    assert "values of entry 8" in follows(rows, law).objections[0]

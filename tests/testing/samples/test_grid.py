@@ -31,6 +31,7 @@ ROUNDINGS = {
     "bfloat16 to few places": lambda x: printed(bfloat16(x), "%.1f"),
     "shortest float16": lambda x: printed(map(str, x.astype(np.float16)), "%s"),
     "shortest float32": lambda x: printed(map(str, x.astype(np.float32)), "%s"),
+    "bfloat16 as shortest float32": lambda x: printed(map(str, np.float32(bfloat16(x))), "%s"),
 }
 LAWS = [
     stats.norm(),
@@ -129,3 +130,30 @@ def test_the_planned_size_holds_for_rounded_samples(rng):
         for _ in range(20)
     )
     assert not any(follows(table, stats.norm()).passed for table in tables)
+
+
+@pytest.mark.parametrize(
+    ("law", "rounded"),
+    [
+        (stats.gamma(0.05), lambda x: x.round(2)),
+        (stats.gamma(0.001), lambda x: x.astype(np.float32).astype(float)),
+        (stats.norm(100, 0.2), bfloat16),
+    ],
+)
+def test_a_correct_sampler_on_a_coarse_grid_is_refused_and_not_failed(law, rounded, rng):
+    with pytest.raises(mm.InvalidArgument, match="coarse"):
+        follows(rounded(law.rvs(20_000, random_state=rng)), law)
+
+
+def test_one_value_fails_only_when_no_fair_rounding_explains_it():
+    assert "is no noise added" in str(follows([5.0] * 100, stats.norm(5)))
+    # Rounded to whole numbers, one correct run in 122 is this one.
+    with pytest.raises(mm.InvalidArgument, match="draw more"):
+        follows([0.0] * 5, stats.norm(), alpha=0.005)
+
+
+def test_the_ends_of_the_floats(rng):
+    law = stats.gamma(0.001)
+    assert_follows(printed(law.rvs(50_000, random_state=rng), "%.3g"), law)
+    halves = np.append(rng.standard_cauchy(50_000).clip(-6e4, 6e4), np.inf).astype(np.float16)
+    assert_follows(halves.astype(np.float32), stats.cauchy())

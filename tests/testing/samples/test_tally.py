@@ -92,3 +92,10 @@ def test_what_cannot_be_counted_is_refused(samples, message):
 def test_the_limit_on_counts():
     with pytest.raises(mm.LimitExceeded):
         tally({0: 2**63, 1: 2**63})
+
+
+def test_float16_with_many_ties_is_counted_in_order(rng):
+    """Some builds of NumPy missort it."""
+    for _ in range(5):
+        samples = rng.normal(0, 0.02, 50_000).clip(-0.04, 0.04).round(2).astype(np.float16)
+        assert np.all(np.diff(tally(samples).values) > 0)

@@ -50,12 +50,27 @@ def test_a_bet_on_a_copy(samples, second):
 
 
 @pytest.mark.parametrize("samples", SAMPLES)
-def test_a_table_of_each_sample_against_the_one_before(samples):
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_a_table_of_each_sample_against_those_before(samples, depth):
     def log_wealth(x):
-        table = np.bincount(4 * np.append(0, x[:-1]) + x, minlength=16).reshape(4, 4)
-        return dispersion.log_association(table)
+        cells = np.convolve(np.append([0] * depth, x), 4 ** np.arange(depth + 1), "valid")
+        table = np.bincount(cells, minlength=4 ** (depth + 1)).reshape(-1, 4)
+        return dispersion.log_association(table, depth=depth)
 
     assert 0 < mean_over_orders(samples, log_wealth) <= 1
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_urns_that_follow_the_samples_before_give_a_law_on_sequences(depth):
+    """They would not if an urn's size were set by how often it came to be used."""
+    mass, total = np.array([0.3, 0.7]), 0
+    sizes = np.arange(1.0, 1 + 2**depth)[:, None]
+    for x in product((0, 1), repeat=8):
+        cells = np.convolve([0] * depth + [*x], 2 ** np.arange(depth + 1), "valid")
+        table = np.bincount(cells, minlength=2 ** (depth + 1)).reshape(-1, 2)
+        evidence = dispersion.log_scatter(table, mass, mass, table.size, sizes=sizes)
+        total += mass[[*x]].prod() * math.exp(evidence)
+    assert 1 - 1e-9 < total <= 1
 
 
 @pytest.mark.parametrize("mass", [[0.2, 0.3, 0.5], [0.01, 0.09, 0.9]])

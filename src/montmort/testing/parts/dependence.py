@@ -19,6 +19,7 @@ from montmort.testing.statistics.dispersion import log_association
 from montmort.text import counted
 
 HEAD = 2**17  # samples that are searched for the rarer kinds of dependence
+RESEEDED = "is the generator seeded again, or do the workers share a seed?"
 _TABLED = 2**20
 _MAX_CELLS = 4096
 _SEGMENTS = 32
@@ -29,21 +30,26 @@ def order_part(stream: Stream, budget: Budget, things: str = "samples") -> Part:
     if stream.distinct == 1 or stream.n < 8:
         return Part([], False)
     if stream.is_sorted:
-        note = f"the {things} are sorted, so they were tested as counts, and not for dependence"
-        return Part([], False, lambda: Account(note, {"order_tested": False}))
+        return sorted_part(things)
     fault = dependence(stream, budget, things)
-    text = "their order showed no correlation at any lag, no repeated stretch and no drift"
+    text = "their order showed no correlation at any lag, and no repeats, odd batches or drift"
     return Part([fault] if fault else [], False, lambda: Account(text, {"order_tested": True}))
+
+
+def sorted_part(things: str) -> Part:
+    note = f"the {things} are sorted, so they were tested as counts, and not for dependence"
+    return Part([], False, lambda: Account(note, {"order_tested": False}))
 
 
 def dependence(stream: Stream, budget: Budget, things: str) -> str | None:
     """The first objection. The checks that best name a cause come first."""
     return (
-        _lagged(stream, budget.part(0.4), things)
+        _lagged(stream, budget.part(0.35), things)
         or _copied(stream, budget.part(0.15), things)
-        or _equal(stream, budget.part(0.2), things)
+        or _equal(stream, budget.part(0.15), things)
         or _predictable(stream, budget.part(0.15), things)
         or _drifting(stream, budget.part(0.1), things)
+        or _batched(stream, budget.part(0.1), things)
     )
 
 
@@ -102,9 +108,9 @@ def is_associated(rows: Any, columns: Codes, budget: Budget) -> bool:
     return _is_associated(np.pad(cells, (0, -len(cells) % width)).reshape(-1, width), budget)
 
 
-def _is_associated(table: Any, budget: Budget) -> bool:
+def _is_associated(table: Any, budget: Budget, depth: int = 0) -> bool:
     level = budget.spend()
-    return guesses.is_uneven(table) and log_association(table) >= -math.log(level)
+    return guesses.is_uneven(table) and log_association(table, depth=depth) >= -math.log(level)
 
 
 def coarse(codes: Codes) -> Codes:
@@ -144,10 +150,7 @@ def _repetition(stream: Stream, lag: int, things: str) -> str | None:
             for d in divisors.tolist()
             if np.array_equal(keys[d : d + lag], keys[:lag]) or d == lag
         )
-        return (
-            f"the {things} start again after {lag:,}; is the generator seeded again, or do the "
-            "workers share a seed?"
-        )
+        return f"the {things} start again after {lag:,}; {RESEEDED}"
     batches = keys[: stream.n // lag * lag].reshape(-1, lag)
     changes = 1 + np.flatnonzero((batches[1:] != batches[:-1]).any(axis=1))
     if len(changes) > 2 and (times := int(np.gcd.reduce(changes))) > 1:
@@ -214,7 +217,7 @@ def _predictable(stream: Stream, budget: Budget, things: str) -> str | None:
         cells = np.bincount(windows, minlength=base ** (longest + 1))
         for depth in range(1, longest + 1):
             table = cells.reshape(-1, base**depth, base).sum(axis=0)
-            if _is_associated(table, part.part(1 / longest)):
+            if _is_associated(table, part.part(1 / longest), depth):
                 before = "one" if depth == 1 else depth
                 return (
                     f"{words}each of the {things} can partly be foretold from the {before} before "
@@ -235,3 +238,18 @@ def _drifting(stream: Stream, budget: Budget, things: str) -> str | None:
                 "partly sorted, or does the sampler drift?"
             )
     return None
+
+
+def _batched(stream: Stream, budget: Budget, things: str) -> str | None:
+    """A slight tie among all of a batch shows at no one lag, but it does in the batch's total."""
+    level, head = budget.spend(ways=2 * len(guesses.BATCH_SIZES)), stream.codes[:HEAD]
+    is_high = head > head.max() // 2
+    size, even = guesses.odd_batch_size(is_high)
+    if not size:
+        return None
+    highs = is_high[: len(head) // size * size].reshape(-1, size).sum(axis=1)
+    if log_association(np.column_stack([highs, size - highs]), even=even) < -math.log(level):
+        return None
+    if even:
+        return f"batches of {size:,} {things} are too alike; is each one balanced or normalised?"
+    return f"batches of {size:,} {things} differ too much; does each share one random number?"

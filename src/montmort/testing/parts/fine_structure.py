@@ -1,7 +1,8 @@
 """Checks on what wide cells hide: the cdf inside them, single values, and repeats."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from montmort.testing.statistics.cells import Levels
 from montmort.testing.statistics.dispersion import log_evenness, log_scatter
 from montmort.testing.statistics.orders import log_repeats
 from montmort.testing.targets.continuous import Continuous
-from montmort.testing.targets.tables import Labelled, Tabulated
+from montmort.testing.targets.tables import Labelled, Ranking, Tabulated
 from montmort.testing.targets.target import Target, spelled
 from montmort.text import counted
 
@@ -98,21 +99,38 @@ def evenness(found: Tally, size: int, budget: Budget, things: str) -> Part:
 
 
 def _by_chance(counts: Integers, target: Tabulated, budget: Budget, terms: Wording) -> Part:
-    """A cut tail or a wrong temperature is scattered through a table, but not in this order."""
     steps = np.diff(target.cells.mass)
     if target.cells.size < FEWEST_CELLS or steps.max() <= 0 or steps.min() >= 0:
         return Part([], False)
-    order, cuts, runs = target.by_chance
+
+    def single(at: int) -> str:
+        return terms.form.format(target.name_cells(at, at + 1))
+
+    return ranked_part(target.ranking, counts, budget, terms, "values", single)
+
+
+def ranked_part(
+    ranking: Ranking,
+    counts: Integers,
+    budget: Budget,
+    terms: Wording,
+    things: str,
+    single: Callable[[int], str],
+) -> Part:
+    """A cut tail or a wrong temperature is scattered through a table, but not in this order."""
+    order, cuts, runs = ranking
 
     def name(start: int, stop: int) -> str:
         first, last = int(cuts[start]), int(cuts[stop])
         if last - first == 1:
-            return terms.form.format(target.name_cells(order[first], order[first] + 1))
+            return single(order[first])
         if first == 0 or last == len(order):
-            return f"one of the {last - first:,} {'least likely' if first else 'likeliest'} values"
-        return f"a value ranked from {first + 1:,} to {last:,} by probability"
+            return (
+                f"one of the {last - first:,} {'least likely' if first else 'likeliest'} {things}"
+            )
+        return f"one of the {things} ranked from {first + 1:,} to {last:,} by probability"
 
-    ranked = Wording(terms.within, form="{}", is_ordered=False)
+    ranked = replace(terms, things=things, form="{}", is_ordered=False)
     seen = np.add.reduceat(counts[order], cuts[:-1])
     return Part(cells_part(runs, seen, Levels.drawn(budget), name, ranked, False).objections, False)
 

@@ -19,8 +19,7 @@ from montmort.testing.samples.tally import Tally
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import Integers, log_choose, rounded_up
 from montmort.testing.statistics.budget import Budget
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+from montmort.testing.statistics.guesses import mixed
 
 
 def equally_often(
@@ -56,18 +55,21 @@ def equally_often(
 def pairs_part(
     places: Integers, times: Integers, budget: Budget, terms: Wording, base: str
 ) -> Part:
-    """Within disjoint pairs of items, which comes first is a fair and independent coin."""
-    half = places.shape[1] // 2
+    """Within disjoint pairs of items, or of places, the order is a fair and independent coin.
+
+    Riffles keep neighbouring items in order, and a sort by keys that tie does so for places.
+    """
+    half, items = places.shape[1] // 2, np.empty_like(places)
+    np.put_along_axis(items, places, np.arange(places.shape[1])[None, :], axis=1)
+    first, second = slice(0, 2 * half, 2), slice(1, None, 2)
     pairings = {
-        f"a pair of neighbouring items that kept {base}": (
-            places[:, : 2 * half : 2],
-            places[:, 1::2],
-        ),
+        f"a pair of neighbouring items that kept {base}": (places[:, first], places[:, second]),
         f"a pair of distant items that kept {base}": (places[:, :half], places[:, -half:]),
+        f"a pair of neighbouring places that held {base}": (items[:, first], items[:, second]),
     }
     seen = np.array([times @ np.count_nonzero(a < b, axis=1) for a, b in pairings.values()])
     name, pairs = list(pairings).__getitem__, int(times.sum()) * half
-    return Part(rate_objections(seen, pairs, 0.5, 0, budget.spend(ways=4), name, terms), False)
+    return Part(rate_objections(seen, pairs, 0.5, 0, budget.spend(ways=6), name, terms), False)
 
 
 def parity_part(
@@ -90,8 +92,7 @@ def parity_part(
 def repeats_part(places: Integers, times: Integers, budget: Budget, fault: str) -> Part:
     """Each trial repeats an earlier one with chance under trials/n!. A hash says which may."""
     trials, n = int(times.sum()), places.shape[1]
-    keys = np.arange(1, n + 1, dtype=np.uint64) * _ODD
-    hashes = places.view(np.uint64) @ ((keys ^ keys >> np.uint64(31)) * _ODD)
+    hashes = places.view(np.uint64) @ mixed(np.arange(n))
     order = np.argsort(hashes)
     same = np.flatnonzero(np.diff(hashes[order]) == 0)
     repeats = (

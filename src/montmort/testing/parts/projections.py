@@ -13,13 +13,13 @@ import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.testing.parts.counting import Wording
-from montmort.testing.parts.dependence import order_part
+from montmort.testing.parts.dependence import order_part, sorted_part
 from montmort.testing.parts.results import Account, Part
 from montmort.testing.parts.whole_law import law_parts
 from montmort.testing.samples.grid import DOUBLE, SINGLE, grid_of
 from montmort.testing.samples.stream import Stream
 from montmort.testing.samples.tally import Samples, Values, as_array, tally
-from montmort.testing.statistics.bounds import Floats
+from montmort.testing.statistics.bounds import TINY, Floats
 from montmort.testing.statistics.budget import Budget
 from montmort.testing.targets.choice import prepared, target_for
 from montmort.testing.targets.continuous import Continuous
@@ -83,21 +83,24 @@ def vector_parts(
         name = "the distance from the mean, in standard deviations"
         parts += _tested(name, lengths, frozen("chi", len(law.axes)), blur, budget.part(0.1))
 
-    varying = np.flatnonzero(np.diag(law.covariance))
-    for column in [rows[:, at] for at in varying[[0, -1]]] if len(varying) else []:
-        order = order_part(Stream(np.ascontiguousarray(column)), budget.part(0.05))
-        if order.objections or Stream(column).is_sorted:
-            break
-    else:
-        order = Part(
-            [],
-            False,
-            lambda: Account(
-                "sums of the entries fitted their laws too, and the rows' order showed no "
-                "dependence"
-            ),
-        )
-    return [*parts, order], n
+    return [*parts, _order_part(rows, centred, law, budget.part(0.1))], n
+
+
+def _order_part(rows: Values, centred: Floats, law: VectorLaw, budget: Budget) -> Part:
+    """Test the order of single entries, and of a sum, which shows rows that overlap."""
+    variances, width = np.diag(law.covariance), rows.shape[1]
+    scaled = centred * ((variances > 0) / np.sqrt(variances + TINY))
+    alike = abs(np.einsum("ij,ij->j", scaled[1:], scaled[:-1]))
+    columns = {at: np.ascontiguousarray(rows[:, at]) for at in [*_worth_testing(alike), width - 1]}
+    streams = {f"values of entry {at}": (Stream(x), 0.5 / width) for at, x in columns.items()}
+    if any(each.distinct > 1 and each.n >= 8 and each.is_sorted for each, _ in streams.values()):
+        return sorted_part("rows")
+    streams["rows"] = Stream((scaled * np.linspace(1, 2, width)).sum(axis=1)), 0.5
+    for things, (stream, share) in reversed(streams.items()):
+        if (part := order_part(stream, budget.part(share), things)).objections:
+            return part
+    text = "sums of the entries fitted their laws too, and the rows' order showed no dependence"
+    return Part([], False, lambda: Account(text))
 
 
 def _rows(samples: Any, width: int) -> Values:

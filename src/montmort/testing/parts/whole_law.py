@@ -19,6 +19,7 @@ from montmort.testing.statistics.bounds import POWER
 from montmort.testing.statistics.budget import Budget
 from montmort.testing.statistics.cells import Levels
 from montmort.testing.targets.choice import target_for
+from montmort.testing.targets.continuous import Continuous
 from montmort.testing.targets.tables import Labelled
 from montmort.testing.targets.target import Target, spelled
 from montmort.text import counted, upper_bound
@@ -43,6 +44,8 @@ def law_parts(
     level = target.cells.range_level(levels)
     draw = partial(picture, target, counts, level, budget.alpha, what or "value")
     parts = [] if terms else [_support_part(found, target, spell)]
+    if isinstance(target, Continuous) and len(found.values) == 1 and not terms:
+        parts.append(_one_value(found, target, budget.part(0.005)))
     if not any(part.objections for part in parts):
         terms = terms or Wording(
             counted(found.n, "sample"), is_ordered=not isinstance(target, Labelled)
@@ -50,9 +53,9 @@ def law_parts(
         cells = cells_part(target.cells, counts, levels, target.name_cells, terms, target.listed)
         if not (cells.objections or target.listed):
             parts.append(within_cells(found, target, levels.cdf, terms))
-        fine = fine_parts(found, counts, target, budget.part(0.07 * target.share), terms)
+        fine = fine_parts(found, counts, target, budget.part(0.065 * target.share), terms)
         parts = [cells, *parts, *fine]
-    if target.suspicion and any(part.objections for part in parts):
+    if target.suspicion and len(found.values) > 1 and any(part.objections for part in parts):
         parts.append(Part([target.suspicion]))
     if stream:
         order = order_part(stream, budget.part(0.1))
@@ -89,6 +92,17 @@ def _support_part(found: Tally, target: Target, spell: Callable[[Any], str]) -> 
         caught = []
     account = Account("", {"impossible_rate": rate}, caught=caught)
     return Part(objections, target.cells.size == 1, lambda: account)
+
+
+def _one_value(found: Tally, target: Continuous, budget: Budget) -> Part:
+    """Some grid is coarse enough to excuse any constant, so the one that was read is not used."""
+    value = float(found.floats()[0])
+    mass = target.coarsest_mass(value) if math.isfinite(value) else 1.0
+    sighting = f"all {found.n:,} samples are the one value {spelled(value)}"
+    if (found.n - 1) * math.log(mass) <= math.log(budget.spend()):
+        return Part([f"{sighting}; is no noise added, or is all of it rounded away?"])
+    is_doubt = target.refusal and found.n > 1 and mass < 0.99
+    return Part([], False, refusal=f"{sighting}; draw more to tell why" if is_doubt else "")
 
 
 def _shift_hint(found: Tally, target: Target) -> str:

@@ -6,7 +6,7 @@ sample lies in the same cell of that grid as the real number that it came from.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,6 +77,11 @@ class Grid:
     exact: bool = True
     overflows: bool = False
 
+    @property
+    def own(self) -> "Grid":
+        """The stated format alone."""
+        return Grid((self.stated,) if isinstance(self.stated, Format) else ())
+
     def binary_steps(self, x: Any) -> Any:
         return np.max([0 * abs(x), *(each.steps(x) for each in self.formats)], axis=0)
 
@@ -108,21 +113,6 @@ class Grid:
         """At least the distance from a sample to the real number that it came from."""
         return self.steps(x) / 2 + self.blur(x) + 4 * DOUBLE * abs(x)
 
-    def no_coarser_than(self, limit: float, at: Floats) -> "Grid":
-        """Without whatever was read whose step is over `limit` at any of these points."""
-        step = 10.0 ** math.floor(math.log10(limit))
-        digits = math.floor(math.log10(abs(at).max() + TINY) - math.log10(step)) + 1
-
-        def clamped(each: Decimals) -> Decimals:
-            if each == self.stated:
-                return each
-            return Decimals(min(each.step, step), each.digits and max(each.digits, digits))
-
-        kept = (f for f in self.formats if f == self.stated or f.steps(at).max() <= limit)
-        return replace(
-            self, formats=tuple(kept), decimals=clamped(self.decimals), text=clamped(self.text)
-        )
-
     def name(self, at: float) -> str:
         """Words for the grid, as it is near a typical value; none if it is that of doubles."""
         step, digits = self.decimals
@@ -153,7 +143,7 @@ def grid_of(found: Tally, precision: Any = None) -> Grid:
 
 def _stated(precision: Any, read: Grid, values: Floats) -> Grid:
     name = str(getattr(precision, "__name__", precision)).rpartition(".")[2]
-    own = (read.stated,) if isinstance(read.stated, Format) else ()
+    own = read.own.formats
     if name in ("float64", "float"):
         return Grid(own, stated=read.stated, overflows=read.overflows)
     for each in FORMATS:
@@ -180,7 +170,7 @@ def _stated(precision: Any, read: Grid, values: Floats) -> Grid:
 
 
 def _tolerance(x: Floats, held: Grid) -> Any:
-    return held.binary_steps(x) / 2 + 2 * DOUBLE * abs(x)
+    return held.binary_steps(x) / 2 + 2 * DOUBLE * abs(x) + TINY
 
 
 def _on_grid(x: Floats, steps: Any, held: Grid) -> Any:
@@ -212,11 +202,15 @@ def _decimals(values: Floats, probes: Floats, held: Grid) -> Decimals:
 
 
 def _was_printed(each: Format, values: Floats, probes: Floats, text: Decimals) -> bool:
-    """Whether the values may be this format's, written to fixed digits or in the shortest form."""
+    """Whether the values may be this format's, written to fixed digits or in the shortest form.
+
+    The shortest form may be that of float32, which is how NumPy holds the narrower formats.
+    """
     if all(each.holds(x, text.steps(x) / 2 + 2 * DOUBLE * abs(x)) for x in (probes, values)):
         return True
     with np.errstate(over="ignore"):
-        kind = getattr(np, each.name, None)
-        return bool(kind) and all(
-            float(str(x)) == y for x, y in zip(probes.astype(kind), probes, strict=True)
+        return any(
+            all(float(str(x)) == y for x, y in zip(probes.astype(kind), probes, strict=True))
+            and each.holds(values.astype(kind).astype(float))
+            for kind in {np.float32, getattr(np, each.name, np.float32)}
         )

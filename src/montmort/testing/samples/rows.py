@@ -117,8 +117,10 @@ def index_blocks(resamples: Any, rows: int, draws: int, noun: str) -> Iterator[V
         done += len(batch)
 
 
-def group_numbers(groups: Any, items: Iterable[Any], size: int) -> Integers:
+def group_numbers(groups: Any, items: Iterable[Any], size: int, *, in_order: bool) -> Integers:
     """A number for each item's group, from a sequence in the items' order or a mapping."""
+    if not in_order:
+        raise InvalidArgument("groups needs the trials in their own order, not sorted or counted")
     if isinstance(groups, Mapping):
         known = {label(item): group for item, group in groups.items()}
         try:

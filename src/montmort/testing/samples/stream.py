@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from montmort.testing.samples.tally import Tally, Values, tally
+from montmort.testing.samples.tally import Tally, Values, sortable, tally
 from montmort.testing.statistics.bounds import Integers
 
 Codes: TypeAlias = NDArray[np.uint8]
@@ -25,7 +25,8 @@ class Stream:
 
     def __init__(self, samples: Values, found: Tally | None = None) -> None:
         found = found or tally(samples)
-        self.samples, self.n, self.keys, self.found = samples, len(samples), samples, found
+        self.samples, self.n, self.found = samples, len(samples), found
+        self.keys = sortable(samples)
         whole = found.values.dtype.kind in "iu" or type(found.values[0]) is int
         self.is_whole = whole and all(type(x) is int for x in found.values[:CLASSES].tolist())
         if samples.dtype.kind == "b":

@@ -75,6 +75,11 @@ def plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+def sortable(array: Values) -> Values:
+    """On some processors NumPy missorts float16."""
+    return array.astype(np.float32) if array.dtype == np.float16 else array
+
+
 def float_type(epsilon: float) -> Any:
     return {2.0**-10: np.float16, 2.0**-23: np.float32}.get(epsilon, np.float64)
 
@@ -163,7 +168,7 @@ def _from_array(array: Values, name: str) -> Tally:
         epsilon = float(np.finfo(array.dtype).eps)
     if dense := _count_dense(array):
         return Tally(*dense, epsilon)
-    values, counts = np.unique(array, return_counts=True)
+    values, counts = np.unique(sortable(array), return_counts=True)
     if epsilon:
         if np.isnan(values[-1]):
             raise _not_a_number(f"{name}[{np.isnan(array).argmax()}]", "NaN")

@@ -10,6 +10,7 @@ one entry may stand for `times` cells.
 """
 
 import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,17 @@ from scipy.special import gammaln, xlogy
 from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, log_average
 
 
-def log_scatter(counts: Any, mass: Any, high: Any, cells: float, times: Any = 1) -> float:
-    """Grows with many small departures. The urn is Pólya's: each ball goes back with a copy."""
+def log_scatter(
+    counts: Any, mass: Any, high: Any, cells: float, times: Any = 1, *, sizes: Any = None
+) -> float:
+    """Grows with many small departures. The urn is Pólya's: each ball goes back with a copy.
+
+    An urn is filled before any draw. So if a row's total is random, `sizes` must forecast it.
+    """
     n = np.sum(times * counts, axis=-1, keepdims=True)
     null, ratios = _total(-times * xlogy(counts, np.clip(high, TINY, 1))), []
     for strength in strengths(cells):
-        balls = np.maximum(strength * np.maximum(n, 1), TINY)
+        balls = strength * np.maximum(n if sizes is None else sizes, 1)
         each = np.maximum(balls * mass, TINY)
         drawn = _total(times * gammaln(each + counts), -times * gammaln(each))
         ratios.append(drawn + _total(gammaln(balls), -gammaln(balls + n)) + null)
@@ -53,21 +59,22 @@ def log_evenness(counts: Any, mass: Any, high: Any, times: Any = 1) -> float:
     return log_average(np.array(ratios))
 
 
-def log_association(table: Any, *, even: bool = False, sequences: int = 1) -> float:
+def log_association(table: Any, *, even: bool = False, sequences: int = 1, depth: int = 0) -> float:
     """Either statistic, for a sequence whose every order is equally likely, given its totals.
 
-    The columns are its values. A sample's row may be fixed beforehand, or follow from the samples
+    The columns are its values. A sample's row is fixed beforehand, or else is the `depth` values
     before it: either way one urn a row gives a law on sequences. The null chance of a sequence is
     that of independent draws at the observed shares, over the chance that those give these totals.
     The table may hold several independent `sequences` that have the same totals.
     """
-    table = table[table.any(axis=1)][:, table.any(axis=0)]
     totals = table.sum(axis=0) // sequences
     mass = totals / (n := totals.sum())
+    sizes = n * reduce(np.kron, [mass] * depth)[:, None] if depth else None
+    table, totals, mass = (each[..., totals > 0] for each in (table, totals, mass))
     given = sequences * _total(gammaln(n + 1.0), -gammaln(totals + 1.0), totals * np.log(mass))
     if even:
         return log_evenness(table, mass, mass) + given
-    return log_scatter(table, mass, mass, table.size) + given
+    return log_scatter(table, mass, mass, table.size, sizes=sizes) + given
 
 
 def strengths(cells: float) -> Floats:

@@ -20,7 +20,10 @@ _NEAR = 2**12
 _SUSPECT = 5.8  # standard deviations, which one of 2^18 lags reaches about once in 500 runs
 _ANCHORS = 2**17
 _MAX_WORDS = 64
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_BATCHES = 256
+
+BATCH_SIZES = np.unique([*range(2, 256), *range(256, 4097, 32), *range(300, 4001, 50)])
+ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def centred(codes: Any) -> Any:
@@ -85,7 +88,7 @@ def repeated_windows(keys: Any, tie_rate: float) -> list[tuple[int, int]]:
     eights = as_strided(symbols[:8].view(np.uint64), (n - 7,), (1,))
     hashes = np.zeros(len(places), np.uint64)
     for word in range(words):
-        hashes = (hashes ^ (hashes >> np.uint64(29)) ^ eights[places + 8 * word]) * _ODD
+        hashes = (hashes ^ (hashes >> np.uint64(29)) ^ eights[places + 8 * word]) * ODD
     if np.all(np.diff(np.sort(hashes))):
         return []
     order = np.argsort(hashes, kind="stable")
@@ -95,6 +98,26 @@ def repeated_windows(keys: Any, tie_rate: float) -> list[tuple[int, int]]:
     return [(at := int(first[distances == gap].min()), at + gap) for gap, _ in likeliest]
 
 
+def odd_batch_size(bits: Any) -> tuple[int, bool]:
+    """The size of batch whose sums vary most oddly, or 0, and whether they vary too little."""
+    sizes = BATCH_SIZES[: np.searchsorted(BATCH_SIZES, len(bits) // 4)]
+    if not len(sizes) or not 0 < (share := bits.mean()) < 1:
+        return 0, False
+    batches = np.minimum(len(bits) // sizes, _BATCHES)
+    ends = sizes[:, None] * np.minimum(np.arange(batches[0] + 1), batches[:, None])
+    sums = np.diff(np.append(0, np.cumsum(bits - share))[ends])
+    ratios = np.einsum("ij,ij->i", sums, sums) / (batches * sizes * share * (1 - share))
+    oddness = batches / 2 * (ratios - 1 - np.log(np.maximum(ratios, 1 / sizes)))
+    at = oddness.argmax()
+    return int(sizes[at]) * bool(oddness[at] > 8), bool(ratios[at] < 1)
+
+
+def mixed(numbers: Any) -> Any:
+    """A hash of each whole number."""
+    bits = (numbers.astype(np.uint64) + np.uint64(1)) * ODD
+    return (bits ^ bits >> np.uint64(31)) * ODD
+
+
 def _bytes(keys: Any, tie_rate: float) -> Any:
     if keys.dtype.kind in "iu" and (tie_rate > 1 / 64 and np.ptp(keys[:4096]) < 256):
         return keys.astype(np.uint8)
@@ -102,7 +125,7 @@ def _bytes(keys: Any, tie_rate: float) -> Any:
     for start in range(0, len(keys), _ANCHORS):
         block = keys[start : start + _ANCHORS]
         bits = block.astype(np.float64 if block.dtype.kind == "f" else np.int64).view(np.uint64)
-        bits *= _ODD
+        bits *= ODD
         bits >>= np.uint64(56)
         symbols[start : start + _ANCHORS] = bits
     return symbols

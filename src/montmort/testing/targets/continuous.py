@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from montmort.testing.samples.grid import DOUBLE, SINGLE, Format, Grid, grid_of
+from montmort.testing.samples.grid import DOUBLE, SINGLE, Grid, grid_of
 from montmort.testing.samples.tally import Tally, Values
 from montmort.testing.statistics.bounds import TINY, Floats
 from montmort.testing.targets.edges import edges_and_quartiles
@@ -23,9 +23,9 @@ from montmort.testing.targets.target import LEVELS, Target, spelled
 _LARGEST = float(np.finfo(float).max)
 _UNIFORM_STEP = 1e-9  # many samplers start from a uniform of only 31 or 32 bits
 _FINE = 1e-5  # of a cell's width: a finer step is allowed for, and the edge stays where it is
-# Steps, in interquartile ranges. Past these, decimals must be stated; a grid is no longer read;
-# and even a stated grid shows nothing.
-_DOUBTFUL, _UNREAD, _BLIND = 1 / 8, 1.5, 4
+# Steps, in interquartile ranges. Past these, samples pass only if their decimals are stated; only
+# if their format is stated too; and not at all.
+_DOUBTFUL, _COARSE, _BLIND = 1 / 8, 1.5, 4
 
 
 class Curve(NamedTuple):
@@ -110,6 +110,15 @@ class Continuous(Target):
         (left, _, error), (right, _, _) = map(self.tails, self.sources(values)[1:])
         return np.nan_to_num(abs(right - left), nan=1.0) + 2 * error
 
+    def coarsest_mass(self, value: float) -> float:
+        """At least the chance of this value, under any rounding with which samples could pass."""
+        reach = _COARSE * self._spread / 2
+        if self.grid.stated:
+            reach = max(reach, float(self.grid.stated.steps(value)) / 2)
+        left, right = self._widened(np.array([value]), np.array([reach]))
+        below, _, error = self.tails(np.append(left, right))
+        return min(float(np.ptp(below)) + 2 * error, 1.0)
+
     def log_density(self, values: Values) -> Floats | None:
         logs = self._curve.log_density(values)
         return None if logs is None else np.asarray(logs, float)
@@ -120,12 +129,8 @@ class Continuous(Target):
         mask: Values = (values < low) | (values > high)
         if (infinite := np.isinf(values)).any():
             # Infinity is what a heavy tail overflows to, and a fault of any other.
-            largest = (
-                self.grid.stated.largest if isinstance(self.grid.stated, Format) else self._largest
-            )
-            mask |= infinite & (
-                abs(self._natural).max() < max(math.sqrt(largest), min(largest, 3e4))
-            )
+            bulk = max(math.sqrt(self._largest), min(self._largest, 3e4))
+            mask |= infinite & (abs(self._natural).max() < bulk)
         return mask
 
     @property
@@ -160,33 +165,36 @@ class Continuous(Target):
         widths = np.gradient(edges) if len(edges) > 1 else 0
         return np.unique(np.where(grid.steps(edges) > _FINE * widths, grid.midpoints(edges), edges))
 
-    def _rounded_to(self, read: Grid, is_stated: bool) -> "Continuous":
+    def _rounded_to(self, grid: Grid, is_stated: bool) -> "Continuous":
         target, quartiles = self._copy(), self.quartiles
-        target.grid = grid = read.no_coarser_than(_UNREAD * self._spread, quartiles)
+        target.grid = grid
         target.epsilon = SINGLE.epsilon if grid.formats else DOUBLE
         target.points = np.append(self._edges_on(grid), math.inf)
         target.share = 1 / 4 if is_stated else self._share(grid, target.edges)
         typical = float(abs(quartiles).max())
-        step, name = float(grid.steps(typical)), grid.name(typical)
+        blamed = grid.own if grid.own.steps(typical) > self._spread * _BLIND else grid
+        step, name = float(blamed.steps(typical)), blamed.name(typical)
         shown = np.append(quartiles, self._natural[grid.steps(self._natural) > 1e-20][:1])
         coarseness = grid.steps(shown) / (abs(shown) + self._spread * _FINE)
         if coarseness.max() > 16 * DOUBLE:
             at = typical if grid.binary_steps(typical) > _FINE * self._spread else min(abs(shown))
             target.allowance = f"the samples are rounded to {grid.name(at)}, which was allowed for"
-        if float(read.steps(typical)) > self._spread * _DOUBTFUL:
+        if step > self._spread * _DOUBTFUL and name:
             target.suspicion = (
-                f"the samples all fit a rounding to {read.name(typical)}, which is coarse for this "
-                "continuous law"
+                f"the samples all fit a rounding to {name}, which is coarse for this continuous law"
             )
+        is_binary = step == grid.binary_steps(typical)
+        is_known = is_stated or step == grid.own.steps(typical)
         if step > self._spread * _BLIND:
             target.refusal = (
                 f"rounding to {name} is too coarse to show anything of {self.name}: the step is "
                 f"{step:.3g}, and the middle half of the law spans {self._spread:.3g}"
             )
-        elif step > max(self._spread * _DOUBTFUL, grid.binary_steps(typical)) and not is_stated:
+        elif step > self._spread * (_COARSE if is_binary else _DOUBTFUL) and not is_known:
+            precision = repr(name) if is_binary else f"{step:g}"
             target.refusal = (
                 f"the samples fit {self.name} only if they were rounded to {name}, which is "
-                f"coarse for that law; if that is meant, say so with precision={step:g}"
+                f"coarse for that law; if that is meant, say so with precision={precision}"
             )
         return target
 
@@ -194,13 +202,12 @@ class Continuous(Target):
         """A half for the edges that the samples' own type gives, and the rest among all others.
 
         There are 32 choices of formats and flags, and 16 of digits. The steps are the powers of
-        ten from the coarsest that is read, where the kth takes 1/((k + 1)(k + 2)) of their half.
+        ten, where the kth on either side of the law's spread takes 1/((k + 1)(k + 2)) of a quarter.
         """
-        own = Grid((grid.stated,) if isinstance(grid.stated, Format) else ())
-        if not grid.overflows and np.array_equal(edges, self._edges_on(own)):
+        if not grid.overflows and np.array_equal(edges, self._edges_on(grid.own)):
             return 1 / 2
         if np.array_equal(edges, self._edges_on(Grid(grid.formats))):
             return 1 / 4 / 32
         step = grid.decimals.step
-        k = math.log10(_UNREAD * self._spread / step) if step else 0
-        return 1 / 4 / 32 / 16 / (2 * (k + 1) * (k + 2) if step else 2)
+        k = abs(math.log10(self._spread) - math.log10(step)) if step else 0
+        return 1 / 4 / 32 / 16 / (4 * (k + 1) * (k + 2) if step else 2)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,23 @@ from montmort.testing.samples.tally import Samples, Tally, Values, exact_array, 
 from montmort.testing.statistics.bounds import Floats, Integers
 from montmort.testing.statistics.cells import Cells
 from montmort.testing.targets.target import LEVELS, Target
+
+
+class Ranking(NamedTuple):
+    """Cells from the likeliest down, the boundaries of runs of them, and those runs."""
+
+    order: Integers
+    cuts: Integers
+    runs: Cells
+
+
+def by_chance(mass: Floats) -> Ranking:
+    order = np.argsort(-mass, kind="stable")
+    cuts = np.searchsorted(np.cumsum(mass[order]), np.concatenate([LEVELS, 1 - LEVELS]))
+    cuts = np.union1d(cuts, [0, len(mass)])
+    runs = Cells(np.add.reduceat(mass[order], cuts[:-1]))
+    tails = np.minimum(runs.below, runs.above)[1:-1]
+    return Ranking(order, cuts, Cells(runs.mass, tails * len(mass) * DOUBLE))
 
 
 class Tabulated(Target):
@@ -62,15 +79,8 @@ class Tabulated(Target):
         return Cells(mass, bins=self._bins(self._cells))
 
     @cached_property
-    def by_chance(self) -> tuple[Integers, Integers, Cells]:
-        """The cells from the likeliest down, the boundaries of runs of them, and those runs."""
-        order = np.argsort(-self.cells.mass, kind="stable")
-        mass = self.cells.mass[order]
-        cuts = np.searchsorted(np.cumsum(mass), np.concatenate([LEVELS, 1 - LEVELS]))
-        cuts = np.union1d(cuts, [0, len(mass)])
-        runs = Cells(np.add.reduceat(mass, cuts[:-1]))
-        tails = np.minimum(runs.below, runs.above)[1:-1]
-        return order, cuts, Cells(runs.mass, tails * len(mass) * DOUBLE)
+    def ranking(self) -> Ranking:
+        return by_chance(self.cells.mass)
 
 
 class Labelled(Tabulated):
