@@ -130,7 +130,7 @@ def _read(file: BinaryIO, columns: tuple[str, ...], options: Options) -> list["S
             return [read_samples(file, replace(options, column=next(iter(columns), None)))]
         content = file.read()
         read = [read_samples(io.BytesIO(content), replace(options, column=x)) for x in columns]
-    except (InvalidArgument, LookupError, UnicodeError) as error:
+    except (InvalidArgument, LookupError) as error:
         raise InvalidArgument(f"{getattr(file, 'name', '<stdin>')}: {error}") from None
     return [
         replace(each, heading=each.heading or f"column {name}")

@@ -70,9 +70,14 @@ def is_shuffled(
         return SampleEvidence(claimed, [Part(objections)], trials, budget.alpha)
 
     items, terms = labels or ordered[0].tolist(), Wording(counted(trials, "permutation"))
-    parts = list(_as_counted(places, times, items, budget.part(0.7), terms))
     weights = np.ones(len(places), np.int64) if times is None else times
-    parts += _patterns(places, weights, budget.part(0.1), "sorted order")
+    # The checks that name a cause come first.
+    fault = f"permutations repeat an earlier one; {RESEEDED}"
+    parts = [
+        checks.repeats_part(places, weights, budget.part(0.03), fault),
+        *_patterns(places, weights, budget.part(0.14), "sorted order"),
+        *_as_counted(places, times, items, budget.part(0.63), terms),
+    ]
     in_order = times is None and not in_dictionary_order(table)
     if groups is not None:
         numbers = group_numbers(groups, items, n, in_order=in_order)
@@ -105,24 +110,21 @@ def _as_counted(
     places: Integers, times: Integers | None, items: list[Any], budget: Budget, terms: Wording
 ) -> Iterator[Part]:
     """Where each item lands, the fixed points and the whole orders."""
-    n, weights = len(items), np.ones(len(places), np.int64) if times is None else times
-    fault = f"permutations repeat an earlier one; {RESEEDED}"
-    yield checks.repeats_part(places, weights, budget.part(0.04), fault)
+    n = len(items)
     yield checks.equally_often(
         tally_rows(places + n * np.arange(n), times),
         n * n,
         n,
-        budget.part(0.3),
+        budget.part(0.34),
         lambda key: f"item {shown(items[key // n])} at position {key % n}",
         "item landed in each position",
         terms,
     )
-    yield checks.pairs_part(places, weights, budget.part(0.06), terms, "sorted order")
     fixed = tally_rows(_fixed_points(places), times)
     form = "an order with {} of the items left in place"
     in_place = Wording(terms.within, things=f"numbers of {_TOPIC}", form=form)
     yield from law_parts(
-        fixed, target_for(FixedPoints(n=n), fixed), budget.part(0.3), _TOPIC, in_place
+        fixed, target_for(FixedPoints(n=n), fixed), budget.part(0.34), _TOPIC, in_place
     )
     first = f"places of item {shown(items[0])}"
     yield evenness(tally_rows(places[:, 0], times), n, budget.part(0.04), first)
@@ -132,12 +134,12 @@ def _as_counted(
             orders,
             size,
             size,
-            budget.part(0.13),
+            budget.part(0.14),
             lambda rank: checks.name_order(rank, items),
             "whole order came up",
             terms,
         )
-        yield evenness(orders, size, budget.part(0.13), "orders")
+        yield evenness(orders, size, budget.part(0.14), "orders")
 
 
 def _fixed_points(places: Integers) -> Any:
@@ -146,8 +148,9 @@ def _fixed_points(places: Integers) -> Any:
 
 def _patterns(places: Integers, times: Integers, budget: Budget, base: str) -> Iterator[Part]:
     terms = Wording(counted(int(times.sum()), "permutation"))
-    yield checks.parity_part(places, times, budget.part(1 / 3), terms, base)
-    yield checks.together_part(places, times, budget.part(2 / 3), f"neighbours in {base}")
+    yield checks.together_part(places, times, budget.part(0.45), f"neighbours in {base}")
+    yield checks.pairs_part(places, times, budget.part(0.3), terms, base)
+    yield checks.parity_part(places, times, budget.part(0.25), terms, base)
 
 
 def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]:
@@ -161,8 +164,7 @@ def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]
         "seeded again for each?"
     )
     yield checks.repeats_part(steps, once, budget.part(0.1), fault)
-    yield from _patterns(steps, once, budget.part(0.3), base)
-    yield checks.pairs_part(steps, once, budget.part(0.1), terms, base)
+    yield from _patterns(steps, once, budget.part(0.4), base)
     form = "an order with {} of the items where they were the time before"
     unmoved = Wording(terms.within, things="numbers of items that kept their places", form=form)
     yield statistic_part(_fixed_points(steps), FixedPoints(n=n), budget.part(0.25), unmoved)

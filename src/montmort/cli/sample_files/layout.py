@@ -131,10 +131,6 @@ def trimmed(cells: Iterable[str]) -> list[str]:
 
 
 def find_layout(head: list[str], options: Options) -> Layout:
-    if any("\0" in line for line in head):
-        raise InvalidArgument(
-            "this is not UTF-8 text; save it as CSV, or give --encoding (utf-16?)"
-        )
     preamble = sum(1 for _ in takewhile(_PREAMBLE.match, head))
     head = [""] * preamble + head[preamble:]
     wanted = {_key(name) for name in (options.column, options.counts) if name}
@@ -300,9 +296,11 @@ def _split(
     if start >= 2:
         above, row = rows[start - 2 : start]
         if above.line == row.line - 1 and len(above.cells) >= min(len(row.cells), width):
+            is_short = len(row.cells) < width
+            fault = "a value is missing" if is_short else f"{shown(row.cells[-1])} is not a number"
             raise InvalidArgument(
-                f"line {row.line}: {shown(row.cells[-1])} is not a number; if this line is the "
-                "header, name a column in it with --column"
+                f"line {row.line}: {fault}; if this line is the header, name a column in it with "
+                "--column"
             )
     return rows[start - 1] if start else None, rows[start:]
 

@@ -57,7 +57,12 @@ def read_samples(stream: BinaryIO, options: Options) -> SampleFile:
         if buffered.peek().startswith(ZIP):
             lines = sheet_as_csv(buffered, options.sheet)
             return _read_text(lines, replace(options, separator=",", decimal="."))
-        return _read_text(io.TextIOWrapper(buffered, options.encoding, errors="replace"), options)
+        return _read_text(io.TextIOWrapper(buffered, options.encoding), options)
+    except UnicodeError:
+        raise InvalidArgument(
+            f"this is not {options.encoding} text; save it as UTF-8, or give --encoding, such as "
+            "cp1252 or utf-16"
+        ) from None
     except csv.Error as error:
         raise InvalidArgument(f"this cannot be read as a table: {error}") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:

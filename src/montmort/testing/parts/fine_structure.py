@@ -164,7 +164,8 @@ def _wild(found: Tally, counts: Integers, target: Target, budget: Budget, terms:
         return Part([], False)
     if isinstance(target, Continuous) and target.masses(values[worst:][:1])[0] > 1e-6:
         return Part([], False)
-    return Part([f"the law all but rules out the value {spelled(values[worst])}, but it was seen"])
+    subject = terms.form.format(spelled(values[worst]))
+    return Part([f"the law all but rules out {subject}, but it was seen"])
 
 
 def _suspects(found: Tally, counts: Integers, target: Target) -> Any:
