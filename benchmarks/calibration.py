@@ -21,6 +21,7 @@ rng = np.random.default_rng()
 
 POISSON, NORMAL, COIN = mm.Poisson(rate=4), mm.Normal(0, 1), mm.DiscreteUniform(n=2)
 ZIPF, PLANE = stats.zipf(1.5), stats.multivariate_normal([1, 2], [[2, 0.9], [0.9, 1]])
+COUNTS = stats.multinomial(10, [0.2, 0.3, 0.5])
 TOKENS = special.softmax(rng.normal(scale=2, size=300))
 WEIGHTS, GROUPS = np.arange(1, 9) / 36, np.arange(30) % 3
 
@@ -32,6 +33,15 @@ def orders(n, items, weights=1):
 def decoded(n):
     logits = rng.normal(scale=2, size=(n, 20))
     return np.argmax(logits + rng.gumbel(size=logits.shape), 1), special.softmax(logits, 1)
+
+
+def on_the_line(samples, alpha):
+    """The mean is the very end of the range, so to decide at all is wrong."""
+    return t.mean_between(samples, 0.3, None, (0, 1), alpha).outcome == "undecided"
+
+
+def stays(samples, alpha):
+    return not t.departs_from(samples, POISSON, mm.Poisson(rate=8), alpha).passed
 
 
 def following(draw, law):
@@ -55,6 +65,8 @@ CORRECT = {
     "follows, widened float16": following(
         lambda n: np.float16(rng.normal(size=n)).tolist(), NORMAL
     ),
+    "follows, sorted": following(lambda n: np.sort(rng.poisson(4, n)), POISSON),
+    "follows, multinomial": following(lambda n: COUNTS.rvs(n, random_state=rng), COUNTS),
     "follows, vectors": following(lambda n: PLANE.rvs(n, rng), PLANE),
     "has_mean, with bounds": (t.has_mean, lambda n: (rng.random(n) < 0.3, 0.3, (0, 1)), {}),
     "has_mean, with a variance": (
@@ -62,6 +74,8 @@ CORRECT = {
         lambda n: (rng.exponential(size=n), 1),
         {"variance": 1},
     ),
+    "mean_between, a wrong verdict": (on_the_line, lambda n: (rng.random(n) < 0.3,), {}),
+    "departs_from, a wrong pass": (stays, lambda n: (rng.poisson(4, n),), {}),
     "same_law": (t.same_law, lambda n: rng.poisson(4, (2, n)), {}),
     "are_independent": (t.are_independent, lambda n: (rng.random(n), *rng.poisson(4, (2, n))), {}),
     "is_shuffled, 4 items": (t.is_shuffled, lambda n: (orders(n, 4),), {}),

@@ -146,6 +146,7 @@ def test_large_integers_stay_exact(values, batch, monkeypatch):
         ("x\nKöln\n".encode("cp1252"), {"labels": {"Köln": "Köln"}}, "--encoding"),
         (npy(np.array([None])), {}, "cannot be read"),
         ("", {}, "no samples"),
+        ("3 1 4 1 5\n", {}, "line 1 holds all 5 values"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -157,6 +158,8 @@ def test_a_fault_is_named_with_its_line(content, options, message):
 def test_a_heading_that_looks_like_data_is_pointed_out():
     given = pd.DataFrame([[36, 37]] * 50).to_csv(index=False)
     assert "line 1 is read as data" in check("--column", 2, given=given).output
+    given = pd.Series([36, 37] * 50).to_csv(index=False)
+    assert "line 1 is read as data" in check(given=given).output
 
 
 COIN = 'Categorical({"Heads": 1, "Tails": 1})'
@@ -289,3 +292,14 @@ def test_several_columns_must_also_be_independent():
 def test_a_plot_in_a_format_that_needs_tex_is_refused(tmp_path):
     result = check(FILES / "bom-crlf.csv", "--plot", tmp_path / "a.pgf")
     assert (result.exit_code, "must end in one of" in result.output) == (2, True)
+
+
+@pytest.mark.parametrize("top", ["Tosses,,\n,,\n1", "Tosses,,\n1", ""])
+def test_a_table_of_labels_with_no_heading(top):
+    content = top + ",a,Cafe\u0301\n2,b,Tea\n"
+    assert read(content, labels={"Café": "Café", "Tea": "Tea"}) == ["Café", "Tea"]
+
+
+def test_a_padded_title_does_not_choose_the_first_column():
+    with pytest.raises(mm.InvalidArgument, match="choose the values with --column"):
+        read("Rolls,\n,\n1,40\n2,36\n")

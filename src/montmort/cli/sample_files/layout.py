@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -49,10 +50,10 @@ class Options:
         text = cell.strip()
         if not self.is_label(text) and _MISSING.fullmatch(text):
             raise ValueError(f"the value {shown(text)} is missing")
-        return self.labels.get(text, self._folded.get(text.casefold(), text))
+        return self.labels.get(text, self._folded.get(_caseless(text), text))
 
     def is_label(self, cell: str) -> bool:
-        return cell in self.labels or cell.casefold() in self._folded
+        return cell in self.labels or _caseless(cell) in self._folded
 
     def is_value(self, cell: str) -> bool:
         """Whether a cell is a sample or stands for a missing one, unlike a heading or a note."""
@@ -65,7 +66,7 @@ class Options:
 
     @cached_property
     def _folded(self) -> dict[str, Any]:
-        return {text.casefold(): label for text, label in self.labels.items()}
+        return {_caseless(text): label for text, label in self.labels.items()}
 
 
 @dataclass(frozen=True)
@@ -143,8 +144,15 @@ def find_layout(head: list[str], options: Options) -> Layout:
     header, data = _split(rows, width, wanted, options)
     if not data:
         raise InvalidArgument("there are no samples below the header")
+    if header is None and len(data) == 1 and width > 2 and not wanted:
+        raise InvalidArgument(
+            f"line {data[0].line} holds all {width:,} values; put one on each line"
+        )
     asked_for = header is not None and not wanted.isdisjoint(map(_key, header.cells))
     names = _headings(header, width, asked_for or head[data[0].line - 1].startswith('"'))
+    if header and not asked_for and len(header.cells) == 1 < width:
+        # A spreadsheet pads a title to the table's width, and leaves a row empty below it.
+        names = names if header.line + 1 == data[0].line else []
     # A lone "" above the data is a missing value, so only a header or a title is skipped.
     skip = header.line if header else preamble
     hint = ""
@@ -174,13 +182,15 @@ def find_layout(head: list[str], options: Options) -> Layout:
         notes.append(
             f"--column {choice} is read as the heading of column {column + 1}, not as a position"
         )
-    if header is None and options.header is None and width > 1 and _counts_up(data[0].cells):
+    if header is None and options.header is None and _counts_up(data[0].cells):
         notes.append(f"line {data[0].line} is read as data; if it is a heading, give --header")
     return Layout(separator, decimal, skip, names, column, counts, notes)
 
 
 def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
+    """As pandas' own headings do, from 0, and people's from 1."""
+    firsts = (0, 1) if len(cells) > 1 else (0,)
+    return any(cells == [str(first + at) for at in range(len(cells))] for first in firsts)
 
 
 def is_filled(cells: Sequence[str]) -> bool:
@@ -212,7 +222,8 @@ def choose_columns(
     else:
         # With counts, an unnamed first column holds the values, as in pandas' value_counts.
         choices = [at for at in named if at != counts]
-        choices = [at for at in choices if at in numeric] or choices or [0]
+        unnamed = [at for at in numeric if at not in (0, counts, *named)]
+        choices = [at for at in choices if at in numeric] or unnamed or choices or [0]
     if len(choices) > 1:
         raise InvalidArgument(
             f"the columns are {listing}; choose the values with --column, and any counts of them "
@@ -234,8 +245,12 @@ def _headings(header: _Row | None, width: int, no_title: bool) -> list[str]:
     return ["", *header.cells] if has_row_names else []
 
 
+def _caseless(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def _key(name: str) -> str:
-    return " ".join(name.replace("_", " ").casefold().split())
+    return " ".join(_caseless(name).replace("_", " ").split())
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -275,9 +290,9 @@ def _split(
     names = {name for name in wanted if not (name.isdecimal() and 0 < int(name) <= width)}
     first = next((at for at, row in enumerate(rows) if len(row.cells) >= width), 0)
     # pandas heads its index with nothing, and may head the columns with numbers.
-    indexed = (
-        width > 1 and not rows[first].cells[0] and all(row.cells[0] for row in rows[first + 1 :])
-    )
+    top = rows[first].cells
+    indexed = width > 1 and not top[0] and not any(map(options.is_label, top))
+    indexed = indexed and all(row.cells[0] for row in rows[first + 1 :])
     for at, row in enumerate(rows):
         keys = {_key(cell) for cell in row.cells if at <= first or not options.is_value(cell)}
         if names & keys or (at == first and (options.header or indexed)):
