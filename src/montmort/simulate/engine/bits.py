@@ -36,9 +36,12 @@ def set_bits(values: Array) -> Array:
     # Before NumPy 2: add the bits in pairs, fours and eights, and then the bytes in the top one.
     word, ones = values.dtype.type, 256**values.itemsize // 255
     values = values - ((values >> word(1)) & word(0x55 * ones))
-    values = (values & word(0x33 * ones)) + ((values >> word(2)) & word(0x33 * ones))
-    values = (values + (values >> word(4))) & word(0x0F * ones)
-    return np.asarray((values * word(ones)) >> word(8 * values.itemsize - 8), np.uint8)
+    values -= word(3) * ((values >> word(2)) & word(0x33 * ones))  # 4a + b becomes a + b.
+    values += values >> word(4)
+    values &= word(0x0F * ones)
+    values *= word(ones)
+    values >>= word(8 * values.itemsize - 8)
+    return values.astype(np.uint8)
 
 
 def below(rng: np.random.Generator, size: int, bound: int) -> Array:
