@@ -138,6 +138,18 @@ def test_an_endless_function_is_explored_until_the_verdict_is_sure():
     assert has_law(lambda rng: rng.geometric(0.5) - 1, halves)
 
 
+def test_long_waits():
+    def rolls(rng):
+        count = 1
+        while rng.integers(6) != 5:
+            count += 1
+        return count
+
+    assert has_law(rolls, mm.Geometric(p="1/6") + 1)
+    assert has_law(lambda rng: rng.geometric(0.025), mm.Geometric(p=0.025) + 1)
+    assert has_law(lambda rng: rng.negative_binomial(2, 0.45), mm.NegativeBinomial(2, 0.45))
+
+
 def test_a_loop_that_counts_its_tries():
     def die(sides, rng):
         for _ in itertools.count():

@@ -1,6 +1,8 @@
 """`law_after`, `law_until` and `steps_until`, against closed forms and against `law_of`."""
 
 import dataclasses
+import functools
+import itertools
 import pickle
 import random
 from collections import Counter, deque
@@ -167,3 +169,30 @@ def test_endless_states_and_endless_work_are_refused(monkeypatch):
 def test_refusals(call, cause):
     with pytest.raises(mm.InvalidArgument, match=cause):
         call()
+
+
+def scheduled(clock):
+    """A step that changes its ways after more calls than its two states need."""
+    return lambda _, rng: int(rng.integers(2)) * (clock() < 500)
+
+
+def logging_to(log):
+    return lambda: log.append(0) or len(log)
+
+
+@pytest.mark.parametrize(
+    "clock", [logging_to([]), itertools.count().__next__, iter(range(10**6)).__next__]
+)
+def test_a_step_that_counts_its_calls_is_refused(clock):
+    with pytest.raises(mm.InvalidArgument, match="keeps changing something outside its state"):
+        mm.law_after(scheduled(clock), 0, steps=1000)
+
+
+def test_a_step_may_keep_a_cache_or_room_for_working():
+    move, room = functools.cache(lambda k: 2 * k - 1), {}
+
+    def step(place, rng):
+        room["move"] = [move(int(rng.integers(2)))]
+        return place + room["move"][0]
+
+    assert mm.law_after(step, 0, steps=9).table() == (2 * mm.Binomial(9, 0.5) - 9).table()

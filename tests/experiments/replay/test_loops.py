@@ -1,5 +1,7 @@
 """A loop that draws until it is content is solved exactly, if it comes back to the same state."""
 
+import itertools
+import logging
 from fractions import Fraction as F
 
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 
 import montmort as mm
 from montmort.experiments.function import outcome_of
+from montmort.experiments.replay import bytecode, reach
 from montmort.experiments.replay.explorer import Explorer
 from montmort.experiments.replay.loops import merged
 
@@ -173,6 +176,41 @@ def test_a_limit_on_the_tries():
     assert mm.law_of(die).pmf(-1) == F(1, 4) ** 60
 
 
+def test_only_the_loop_itself_need_be_plain():
+    def die(seed):
+        rng, log = np.random.default_rng(seed), logging.getLogger(__name__)
+        while (face := rng.integers(8)) >= 6:
+            pass
+        log.debug("rolled")
+        return face
+
+    assert mm.law_of(die).table() == mm.DiscreteUniform(n=6).table()
+
+
+def test_a_long_for_loop_with_few_states():
+    def dice(rng):
+        total = 0
+        for _ in range(14):
+            total += rng.integers(4)
+        return total
+
+    assert mm.law_of(dice) == mm.DiscreteUniform(n=4).sum_of(14)
+
+
+def test_bytecode_of_an_unknown_python_is_not_trusted(monkeypatch):
+    def die(rng):
+        while (face := rng.integers(4)) == 3:
+            pass
+        return face
+
+    for module in (bytecode, reach):
+        monkeypatch.setattr(module, "IS_READABLE", False)
+    assert not reach.Reach([die]).is_closed
+    with pytest.raises(mm.LimitExceeded):
+        mm.law_of(die)
+    assert mm.testing.has_law(die, mm.DiscreteUniform(n=3))
+
+
 def summing(rng):
     total = 0
     for i in range(7):
@@ -247,13 +285,112 @@ def ranking(rng):
     return records
 
 
+class Agent:
+    mood = 0
+
+    def stir(self, rng):
+        self.mood += int(rng.integers(2))
+
+
+class Restless(Agent):
+    def stir(self, rng):
+        for _ in range(4):
+            super().stir(rng)
+
+
+def through_the_items(rng):
+    """What the loop changes is held by its iterator, and by no variable that it reads."""
+
+    def stir(agents):
+        for agent in agents:
+            agent.stir(rng)
+
+    stir(crowd := [Agent() for _ in range(5)])
+    return sum(agent.mood for agent in crowd)
+
+
+def through_the_rows(rng):
+    def fill(rows):
+        for _, row in enumerate(rows):
+            row[0] = rng.integers(2)
+            row = None
+
+    fill(grid := np.zeros((5, 1), int))
+    return grid.sum()
+
+
+def through_super(rng):
+    (agent := Restless()).stir(rng)
+    return agent.mood
+
+
+def through_a_dropped_closure(rng):
+    total = 0
+
+    def add(k):
+        nonlocal total
+        total += k
+
+    def use(adder):
+        for _ in range(5):
+            if adder and (k := int(rng.integers(3))):
+                adder = adder(k)
+
+    use(add)
+    return total
+
+
+def read_by_a_closure(rng):
+    def latest():
+        return kept
+
+    kept = -1
+    for i in range(5):
+        if rng.integers(2):
+            kept = i
+    return latest()
+
+
+def filtering(rng):
+    """The iterator's place depends on what the list held before."""
+    alive = [1] * 7
+    for last in itertools.compress(range(6), alive):
+        alive[last + 1] = int(rng.integers(2))
+        alive[: last + 1] = [1] * (last + 1)
+        if last > 3:
+            break
+    return last
+
+
+def nested(rng):
+    bits = [0] * 3
+    for _ in range(3):
+        for _ in range(rng.integers(1, 3)):
+            try:
+                bits[2 // int(rng.integers(3))] ^= 1
+            except ZeroDivisionError:
+                continue
+    return bits
+
+
 @pytest.mark.parametrize(
-    "function", [summing, building, walking, aliased, dropped, viewing, ranking]
+    "function",
+    [
+        *(summing, building, walking, aliased, dropped, viewing, ranking, filtering, nested),
+        *(through_the_items, through_super),
+        *(through_a_dropped_closure, read_by_a_closure),
+    ],
 )
 def test_merging_states_changes_no_law(function):
     with Explorer([function], None, 10**6) as explorer:
         found = list(merged(explorer, outcome_of(function), may_stop_early=False))
     assert [each.chances for each in found] == [mm.law_of(function).table()]
+
+
+@pytest.mark.parametrize("function", [through_the_items, through_the_rows])
+def test_a_loop_over_things_that_it_changes_is_not_merged(function):
+    with pytest.raises(mm.LimitExceeded):
+        mm.law_of(function, max_paths=20)
 
 
 def counts_its_rounds(rng):

@@ -42,7 +42,7 @@ def law_after(
     steps = count("steps", steps)
     weights, bits, done = {0: 1}, 0, 0
     rows: dict[int, Row] = {}
-    with Explorer([step, start], like, max_paths) as explorer:
+    with Explorer([step, start], like, max_paths, is_chain=True) as explorer:
         explorer.progress = lambda: (f"{done:,} of {steps:,} steps", done / steps)
         chain = Chain(explorer, step, start)
         for done in range(steps):
@@ -118,7 +118,7 @@ def _stopping(
 ) -> tuple[Chain, list[Row | None]]:
     checked_function("step", step, "state", "rng")
     checked_function("stop", stop, "state")
-    with Explorer([step, start, stop], like, max_paths) as explorer:
+    with Explorer([step, start, stop], like, max_paths, is_chain=True) as explorer:
         chain = Chain(explorer, step, start)
         rows = chain.rows_until(stop)
     if traps := trapped(rows):

@@ -77,7 +77,9 @@ class _Run(NamedTuple):
 class Explorer:
     """A context manager. `roots` are the user's functions and objects that the calls will use."""
 
-    def __init__(self, roots: Sequence[Any], like: type | None, max_paths: Number) -> None:
+    def __init__(
+        self, roots: Sequence[Any], like: type | None, max_paths: Number, is_chain: bool = False
+    ) -> None:
         self.walker = Walker(count("max_paths", max_paths, 1))
         self.rng = stand_in(like, self.walker)
         self.reach = Reach(roots)
@@ -90,7 +92,7 @@ class Explorer:
         self._spare = self.rng._spare_state()
         self._first: _Run | None = None
         self._block: list[_Run] = []
-        self._roots = roots
+        self._roots, self._is_chain = roots, is_chain
         self._counts: list[tuple[Callable[[], Any], Any]] = []
         changeable = self.reach.changeable
         is_plain = all(type(each) is list for each in changeable)
@@ -129,11 +131,22 @@ class Explorer:
         if not self._replays or Reach(self._roots).holds_the_same(self.reach):
             return
         self._replays, self._lists, self._next_sweep = False, None, sys.maxsize
+        held = self._held_after_recount()
+        # A chain's rows serve for every step, so a count of the steps would go unseen. A cache, or
+        # room for working, is left the same by each search.
+        if self._is_chain and held != self.reach.outline() and held != self._held_after_recount():
+            raise Unrepeatable(
+                "the step keeps changing something outside its state, such as a counter or a log, "
+                "so later steps might have another law; move that into the state, or remove it"
+            )
+
+    def _held_after_recount(self) -> list[Hashable]:
         self.runs = 0
         self.guess_soon()
         if any(count() != found for count, found in self._counts):
             self._refuse(Unrepeatable(unrepeatable("it came to have another law")))
         self._look_around()
+        return Reach(self._roots).outline()
 
     def tally(self, call: Call) -> dict[Any, int]:
         """The whole weight of each outcome."""

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from montmort.errors import InvalidArgument
-from montmort.experiments.replay.bytecode import tops_of
+from montmort.experiments.replay.bytecode import loops_of
 from montmort.experiments.replay.explorer import Call, CutShort, Explorer
 from montmort.experiments.replay.visits import stopping
 from montmort.experiments.rows import Row, ends, trapped
@@ -17,6 +17,7 @@ from montmort.experiments.walker import Path, TooManyPaths
 from montmort.outcomes import whole_weights
 
 MAX_WORK = 10**6  # In choices; a few seconds.
+MAX_WORK_FOR_BOUNDS = 10**7  # Here, even loops with no end of states repay the work.
 _CHOICES_A_RUN = 20
 _TRIAL_STATES = 200
 
@@ -51,13 +52,14 @@ def merged(explorer: Explorer, call: Call, may_stop_early: bool) -> Iterator[Bou
 
     It ends sooner if the loops cannot be seen into, or if their states are too many.
     """
-    walker, reach = explorer.walker, explorer.reach
-    if not (reach.is_closed and any(map(tops_of, reach.codes))):
+    walker = explorer.walker
+    if not any(map(loops_of, explorer.reach.codes)):
         return
     numbers: dict[Hashable, int] = {CutShort(None): 0}
     rows: list[Row | None] = [None]
     waiting: list[tuple[int, Path | None, int]] = [(0, None, 0)]
-    work = merges = 0
+    work = merges = due = 0
+    most_work = MAX_WORK_FOR_BOUNDS if may_stop_early else MAX_WORK
     explorer.guess_soon()
     for done, (number, start, visit) in enumerate(waiting, 1):
         moves: dict[int, Fraction] = {}
@@ -71,13 +73,14 @@ def merged(explorer: Explorer, call: Call, may_stop_early: bool) -> Iterator[Bou
                     waiting += [(target, walker.path(), outcome.visit)] if is_state else []
                 moves[target] = moves.get(target, 0) + Fraction(*walker.chance())
                 work += walker.depth + _CHOICES_A_RUN
-                if work > MAX_WORK or (done > _TRIAL_STATES and 8 * merges < done):
+                if work > most_work or (done > _TRIAL_STATES and 8 * merges < done):
                     return
         except TooManyPaths:
             return
         ways = whole_weights(moves.values())
         rows[number] = Row(tuple(zip(moves, ways, strict=True)), sum(ways))
-        if done == len(waiting) or (may_stop_early and done.bit_count() == 1):
+        if done == len(waiting) or (may_stop_early and done >= due):
+            due = done + done // 2
             if trapped(rows):
                 raise InvalidArgument("the function may never return: a loop can have no way out")
             found = ends(rows)

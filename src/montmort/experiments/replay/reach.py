@@ -7,15 +7,19 @@ other randomness, and needs no watching. Anything that is not understood counts 
 import builtins
 import dis
 import gc
+import itertools
+import operator
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from types import (
     BuiltinFunctionType,
     CellType,
     CodeType,
+    FrameType,
     FunctionType,
     MethodType,
     ModuleType,
@@ -26,6 +30,7 @@ from typing import Any
 from flint import fmpq
 
 from montmort.definitions import author
+from montmort.experiments.replay.bytecode import IS_READABLE
 from montmort.experiments.stand_ins.refusals import StandIn
 from montmort.experiments.stand_ins.uniform import Draw, Uniform
 
@@ -34,6 +39,7 @@ _IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
 _ASSIGNMENTS = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR", "nonlocal")
 _VALUES = frozenset({int, float, complex, bool, str, bytes, range, Fraction, fmpq, NoneType})
 _FIXED = frozenset({tuple, frozenset, FunctionType, MethodType, BuiltinFunctionType, CellType})
+_CONTAINERS = frozenset({list, tuple, set, frozenset, dict})
 _DATA = frozenset({list, dict, set, frozenset, Counter, defaultdict})
 _KNOWN = frozenset(
     """abc bisect builtins cmath collections copy dataclasses enum fractions functools heapq
@@ -47,22 +53,30 @@ _DOORS = frozenset(
 
 
 class Reach:
-    """What can be reached from `roots`, and from `code` run with the global variables `names`.
+    """What can be reached from `roots`, and from the steps at `offsets` in the code of `frame`.
 
-    `is_closed` says that the search saw all of it. Then `changeable` lists the objects that a call
-    could change, and `assigns` is true if any code assigns to a global, a nonlocal or an
-    attribute.
+    `is_closed` says that the search saw all of it. Then `objects` lists all that is no constant,
+    and `assigns` is true if any code assigns to a global, a nonlocal or an attribute.
     """
 
     def __init__(
-        self, roots: Iterable[Any], code: CodeType | None = None, names: Any = None
+        self,
+        roots: Iterable[Any],
+        frame: FrameType | None = None,
+        offsets: frozenset[int] | None = None,
     ) -> None:
-        self.changeable: list[Any] = []
+        self.objects: list[Any] = []
         self.codes: set[CodeType] = set()
         self.assigns = self._has_hidden_state = False
         self._contents: list[Any] = []
-        self.is_closed = True
-        self._search([*roots, *(self._named(code, names) if code else ())])
+        self.is_closed = IS_READABLE
+        named = self._named(frame.f_code, frame.f_globals, offsets) if frame else ()
+        self._search([*roots, *named])
+
+    @property
+    def changeable(self) -> list[Any]:
+        """The objects that a call could change with no assignment."""
+        return [item for item in self.objects if type(item) not in _FIXED]
 
     def described(self, earlier: "Reach") -> Hashable:
         """All that it saw, in a form that holds from one call to the next; None if it cannot be.
@@ -76,7 +90,7 @@ class Reach:
         words: list[Any] = []
         for item in self._contents:
             if _is_value(item):
-                words.append((type(item), item if isinstance(item, int | bytes) else repr(item)))
+                words.append(constant(item))
             elif item is tuple or _is_known(item):
                 words.append(item)
             elif id(item) in names or _is_data(type(item)):
@@ -91,10 +105,14 @@ class Reach:
             not (self._has_hidden_state or other._has_hidden_state)
             and len(self._contents) == len(other._contents)
             and all(
-                a is b or (type(a) is type(b) and _is_value(a) and repr(a) == repr(b))
+                a is b or (_is_value(a) and constant(a) == constant(b))
                 for a, b in zip(self._contents, other._contents, strict=True)
             )
         )
+
+    def outline(self) -> list[Hashable]:
+        """The values that it saw, and the types of the rest. If this differs, so do the data."""
+        return [constant(item) if _is_value(item) else type(item) for item in self._contents]
 
     def _search(self, waiting: list[Any]) -> None:
         seen = set()
@@ -107,8 +125,10 @@ class Reach:
             seen.add(id(item))
             if issubclass(kind, StandIn) or _is_known(item):
                 continue
-            if kind not in _FIXED:
-                self.changeable.append(item)
+            if kind is not tuple:
+                self.objects.append(item)
+            if kind in _CONTAINERS:
+                self._contents.append(len(item))
             parts = self._parts(item, kind)
             if parts is None or len(self._contents) + len(waiting) + len(parts) > _MAX_PARTS:
                 self.is_closed = False
@@ -140,7 +160,7 @@ class Reach:
             return [kind, *item.__bases__, *vars(item).values()]
         if kind is BuiltinFunctionType and isinstance(item.__self__, ModuleType | NoneType):
             return None
-        if kind in (list, tuple, set, frozenset, dict) and len(item) > _MAX_PARTS:
+        if kind in _CONTAINERS and len(item) > _MAX_PARTS:
             self._has_hidden_state = True
             return None
         parts = [kind, *gc.get_referents(item)]
@@ -153,11 +173,14 @@ class Reach:
             parts += [] if self._has_hidden_state else _layout(item)
         elif issubclass(kind, Iterator | bytearray) or hasattr(kind, "__array__"):
             self._has_hidden_state = True
+            parts += [_position(item)]
         return parts
 
-    def _named(self, code: CodeType, names: dict[str, Any]) -> Iterator[Any]:
+    def _named(
+        self, code: CodeType, names: dict[str, Any], offsets: frozenset[int] | None = None
+    ) -> Iterator[Any]:
         """The values of the global names in some code, with `module.name` taken as one name."""
-        dotted, opcodes, codes = _read(code)
+        dotted, opcodes, codes = _read(code, offsets)
         self.is_closed &= "IMPORT_NAME" not in opcodes
         self.assigns |= not opcodes.isdisjoint(_ASSIGNMENTS)
         self.codes |= codes
@@ -182,11 +205,14 @@ class Lists:
 
 
 @lru_cache(maxsize=1024)
-def _read(code: CodeType) -> tuple[list[list[str]], set[str], set[CodeType]]:
+def _read(
+    code: CodeType, offsets: frozenset[int] | None = None
+) -> tuple[list[list[str]], set[str], set[CodeType]]:
     """The dotted global names, the opcodes and the code objects, of some code and all inside it."""
     dotted: list[list[str]] = []
     opcodes, codes, is_dotted = set(), {code}, False
-    for step in dis.get_instructions(code):
+    steps = [x for x in dis.get_instructions(code) if offsets is None or x.offset in offsets]
+    for step in steps:
         is_nonlocal = step.opname in ("STORE_DEREF", "DELETE_DEREF")
         opcodes.add("nonlocal" if is_nonlocal and step.argval in code.co_freevars else step.opname)
         if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")):
@@ -196,11 +222,29 @@ def _read(code: CodeType) -> tuple[list[list[str]], set[str], set[CodeType]]:
             dotted[-1].append(step.argval)
         else:
             is_dotted = False
-    for inner in code.co_consts:
+    for inner in (step.argval for step in steps):
         if isinstance(inner, CodeType):
             more = _read(inner)
             dotted, opcodes, codes = dotted + more[0], opcodes | more[1], codes | more[2]
     return dotted, opcodes, codes
+
+
+def constant(item: Any) -> Hashable:
+    """A value or a tuple of them, in a form that tells 1 from True; None for anything else."""
+    if type(item) is tuple:
+        return None if None in (parts := tuple(map(constant, item))) else parts
+    if not _is_value(item):
+        return None
+    return type(item), item if isinstance(item, int | bytes | Fraction | fmpq) else repr(item)
+
+
+def _position(iterator: Any) -> Any:
+    """How far it has gone, where one of Python's own shows that."""
+    if type(iterator) is itertools.count:
+        return repr(iterator)
+    with suppress(OverflowError):
+        return type(iterator).__module__ == "builtins" and operator.length_hint(iterator)
+    return None
 
 
 def _is_value(item: Any) -> bool:

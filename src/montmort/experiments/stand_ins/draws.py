@@ -11,6 +11,7 @@ from montmort.outcomes import whole_weights
 from montmort.parameters import datum
 
 MAX_TRIALS = 10_000  # The weights of one binomial draw take the square of this many bits.
+_MOST_TOSSES = 16
 
 
 class Weights(NamedTuple):
@@ -103,11 +104,19 @@ def colours(walker: Walker, counts: Sequence[int], draws: int) -> Iterator[int]:
 
 def failures(walker: Walker, successes: int, p: Fraction) -> int:
     """The failures before so many successes. There is a path for each, so there is no end."""
-    coin, count = Weights.of([p, 1 - p]), 0
+    tosses = min(int(1 / p), _MOST_TOSSES)  # Several to a choice, lest the paths be too long.
+    wait, count = _wait_weights(tosses, p), 0
     for _ in range(successes):
-        while coin.draw(walker):
-            count += 1
+        while (failed := wait.draw(walker)) == tosses:
+            count += tosses
+        count += failed
     return count
+
+
+@lru_cache(maxsize=256)
+def _wait_weights(tosses: int, p: Fraction) -> Weights:
+    """The failures before the first success, or all the tosses if there is none."""
+    return Weights.of([*(p * (1 - p) ** k for k in range(tosses)), (1 - p) ** tosses])
 
 
 def _check_trials(walker: Walker, trials: int) -> None:
