@@ -110,7 +110,7 @@ class Reach:
             )
         )
 
-    def outline(self) -> list[Hashable]:
+    def outline(self) -> list[Any]:
         """The values that it saw, and the types of the rest. If this differs, so do the data."""
         return [constant(item) if _is_value(item) else type(item) for item in self._contents]
 
@@ -229,7 +229,7 @@ def _read(
     return dotted, opcodes, codes
 
 
-def constant(item: Any) -> Hashable:
+def constant(item: Any) -> Any:
     """A value or a tuple of them, in a form that tells 1 from True; None for anything else."""
     if type(item) is tuple:
         return None if None in (parts := tuple(map(constant, item))) else parts

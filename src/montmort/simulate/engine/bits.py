@@ -41,7 +41,7 @@ def set_bits(values: Array) -> Array:
     values &= word(0x0F * ones)
     values *= word(ones)
     values >>= word(8 * values.itemsize - 8)
-    return values.astype(np.uint8)
+    return np.asarray(values, np.uint8)
 
 
 def below(rng: np.random.Generator, size: int, bound: int) -> Array:
