@@ -96,7 +96,12 @@ def _by_custom(reader: Reading, head: Tree, bracket: Tree) -> str | None:
         return "Expect"
     if letter == "V" and is_random:
         return "Var"
-    return letter if (letter, len(inside.children)) in (("Gamma", 1), ("B", 2)) else None
+    if (letter, len(inside.children)) in (("Gamma", 1), ("B", 2)):
+        return letter
+    # Nobody brackets one letter to multiply by it.
+    if lone_letter(inside) or is_piece(sole(inside), "NUMBER"):
+        raise Unreadable(f"{letter} may be a function; define it, or write \\cdot", head)
+    return None
 
 
 def _require_one_power(name: str, head: Tree, argument: Tree, items: Tree) -> None:

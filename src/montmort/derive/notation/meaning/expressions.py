@@ -99,6 +99,8 @@ class Reader:
                 value, row = application
             else:
                 value = inner.factor(head)
+                if row and isinstance(value, sp.Integral) and value.function is sp.S.One:
+                    raise Unreadable("put the integrand before its d", head)
             found += [signed(Operand(operator, value, head), sign), *left_out]
         return found
 
@@ -121,6 +123,9 @@ class Reader:
                 is_label = named(inside, "bracket") and len(pieces_of(inside)) == 3
                 if is_named and is_label:
                     raise Unreadable("this may be a label or a power; drop its brackets", each)
+                is_latin = value.is_Symbol and len(str(value)) == 1
+                if is_latin and is_piece(inside, "LETTER", "T") and "T" not in self.scope.integers:
+                    raise Unreadable("this may be a transpose; make T an integer", each)
                 value = raised(value, self.number(above))
             elif is_piece(each, "BANG") and not named(before, "above"):
                 value = FUNCTIONS["!"](value)
@@ -153,7 +158,8 @@ class Reader:
             if any(key.startswith(f"{letter}_") for key in scope.random):
                 raise Unreadable(rf"name these variables as {letter}_1, \dots, {letter}_n", factor)
             return scope.sequence(letter)[tuple(self._indices(below))]
-        return _CONSTANTS[name] if name in _CONSTANTS else scope.symbol(name)
+        is_constant = name in _CONSTANTS and name not in scope.indices | scope.differentials
+        return _CONSTANTS[name] if is_constant else scope.symbol(name)
 
     def _is_event(self, factor: Tree) -> bool:
         is_member = script(factor, "below") is not None and f"{stem(factor)}_" in self.scope.events
@@ -197,6 +203,8 @@ class Reader:
                 raise Unreadable(_NO_NUMBER[atom.type], atom)
             return sp.oo if atom.type == "INFINITY" else sp.Rational(Fraction(atom.value))
         if atom.data == "bracket":
+            if atom.children[0].value in "[{" and lone_letter(atom.children[1]):
+                raise Unreadable("this may be a whole part, a fractional part or a set", atom)
             inside = self.number(applications.contents(atom))
             enclosing = FUNCTIONS.get(atom.children[0].value)
             return enclosing(inside) if enclosing else inside

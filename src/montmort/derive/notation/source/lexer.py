@@ -179,6 +179,8 @@ class _Lexer:
             self._add("ROOT" if degree else "SQRT", text, token)
             for part in filter(None, [degree]):
                 self._group(part, token)
+            if re.match(r" ?\d\.?\d", stream.ahead(4)):
+                raise Unreadable("TeX takes only one digit under a root; add braces", token.at)
             self._group(stream.argument(token), token)
         elif text in commands.ACCENTS:
             self._accented(token, self._apart(stream.argument(token)))
