@@ -161,6 +161,10 @@ class Categorical(Law, Operators):
     _quantiles = _on_numbers("_quantiles")
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached
+    def _hash(self) -> int:
         return hash(frozenset(self.weights.items()))
 
     def __reduce__(self) -> tuple[Any, ...]:

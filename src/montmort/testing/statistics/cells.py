@@ -140,7 +140,8 @@ class Cells:
         """In runs of about equal mass, at three widths. Pearson's statistic says where to look."""
         for runs in (min(n // 8, 8 * self.size), min(n // 4, 48), 6):
             cuts = np.searchsorted(self.below, (np.arange(runs) + 0.01)[1:] / max(runs, 1))
-            cuts = np.union1d(np.minimum(cuts, self.size), [0, self.size])
+            cuts = np.concatenate([[0], np.minimum(cuts, self.size), [self.size]])
+            cuts = cuts[np.diff(cuts, prepend=-1) > 0]
             mass, seen = self._merged(cuts), np.add.reduceat(counts, cuts[:-1])
             pearson = np.sum((seen - n * mass) ** 2 / (n * mass + 1e-9))
             if len(mass) > 1 and chdtr(len(mass) - 1, pearson) < 0.01:
