@@ -130,3 +130,7 @@ def test_a_symbol_in_any_place_agrees_with_its_number(formula, symbols):
 def test_bad_input(formula, arguments, name):
     with pytest.raises(mm.InvalidArgument, match=f"^{name} must be"):
         formula(*arguments)
+
+
+def test_a_minute_epsilon_needs_the_whole_population():
+    assert mm.serfling_sample_size(mm.real.exp(-(10**6)), 0.05, population=7) == 7

@@ -9,7 +9,7 @@ from flint import arb, fmpq, fmpz
 from montmort import parameters
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.formulas.weights import Weights
-from montmort.laws.occupancy.counts import Occupancy
+from montmort.laws.occupancy.counts import Occupancy, items_and_draws
 from montmort.parameters import Number
 from montmort.real import (
     Real,
@@ -84,7 +84,7 @@ def coupon_collector(items: Number, draws: Number) -> Any:
     >>> mm.coupon_collector(items=3, draws=3).fraction()
     Fraction(2, 9)
     """
-    law = Occupancy(items, draws)
+    law = Occupancy(**items_and_draws(items, draws))
     return law.pmf(law.items)
 
 

@@ -147,12 +147,12 @@ def serfling_sample_size(
     """
     population = _count("population", population)
     unlimited = _exponent(delta, hypotheses) / (2 * _epsilon(epsilon) ** 2)
-    size = ceil(unlimited * (population + 1) / (population + unlimited))
+    size = unlimited * (population + 1) / (population + unlimited)
     if is_symbolic(size):
         import sympy
 
-        return sympy.Min(size, population)
-    return min(size, population)
+        return sympy.Min(ceil(size), population)
+    return population if size > population else ceil(size)
 
 
 def _below(n: Any, epsilon: Any, p: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
+from montmort.laws.base.discrete import writable
 from montmort.laws.base.record import cached
 from montmort.laws.continuous.smooth import shape
 from montmort.laws.hypergeometric import Hypergeometric
@@ -19,6 +20,7 @@ from montmort.parameters import MAX_COUNT, Number, count
 from montmort.real import extra_precision, lift, or_symbol, require_exact_size, to_ball, to_fmpq
 
 _TERMS_PER_BIT, _VARIANCE_PER_BIT = 4, 600
+_MAX_FACTORS = 300  # SymPy writes out a rising factorial, in quadratic time.
 
 
 class BetaBinomial(KernelLaw):
@@ -53,7 +55,8 @@ class BetaBinomial(KernelLaw):
         return min(self.a, self.b) >= 1
 
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
-        n, a, b = map(sympy.sympify, (self.n, self.a, self.b))
+        n, a, b = map(sympy.sympify, (writable("n", self.n, _MAX_FACTORS), self.a, self.b))
+        writable("k", k, _MAX_FACTORS)
         return sympy.binomial(n, k) * sympy.rf(a, k) * sympy.rf(b, n - k) / sympy.rf(a + b, n)
 
     def _support(self) -> tuple[int, int]:

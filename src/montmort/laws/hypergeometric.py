@@ -5,6 +5,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from montmort.laws.base.discrete import writable
 from montmort.laws.base.record import cached
 from montmort.laws.factorial_law import FactorialLaw, log_factorial
 from montmort.numerics.mass_ratios import MassRatios
@@ -44,12 +45,8 @@ class Hypergeometric(FactorialLaw):
         return lift(spread) / (size**2 * (size - 1) or 1)
 
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
-        ways, failures = sympy.binomial, self.population - self.successes
-        return (
-            ways(self.successes, k)
-            * ways(failures, self.draws - k)
-            / ways(self.population, self.draws)
-        )
+        ways, size, draws = sympy.binomial, self.population, writable("draws", self.draws)
+        return ways(self.successes, k) * ways(size - self.successes, draws - k) / ways(size, draws)
 
     def _support(self) -> tuple[int, int]:
         overlap = self.successes + self.draws - self.population

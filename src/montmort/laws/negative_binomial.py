@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.base.discrete import DiscreteLaw, writable
 from montmort.laws.base.record import cached
 from montmort.laws.continuous.smooth import shape
 from montmort.laws.geometric import success_chance
@@ -49,7 +49,7 @@ class NegativeBinomial(DiscreteLaw):
         return self.successes >= 1
 
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
-        r, p = sympy.sympify(self.successes), sympy.sympify(self.p)
+        r, p = sympy.sympify(writable("successes", self.successes)), sympy.sympify(self.p)
         return sympy.binomial(k + r - 1, k) * p**r * (1 - p) ** k
 
     def _support(self) -> tuple[int, Any]:

@@ -1,4 +1,4 @@
-"""The tail of the standard normal law, and its inverse."""
+"""The tail of the standard normal law, its inverse, and its moments."""
 
 from fractions import Fraction
 
@@ -55,3 +55,15 @@ def _score(level: Real | fmpq) -> arb:
 
 def _exact_score(level: Real | fmpq) -> Fraction | None:
     return short_root(lambda: _score(level), lambda z: normal_tail(Real(z), True) == level)
+
+
+def half_moments(beta: arb, alpha: arb, degree: int) -> list[arb]:
+    """M_j = ∫ tʲ exp(-βt - αt²/2) dt over t ≥ 0, up to `degree`, by integration by parts."""
+    with extra_precision(24):
+        root = (2 * alpha).sqrt()
+        before = arb.pi().sqrt() / root * special.scaled_erfc(beta / root)
+    moments = [before, moment := (1 - beta * before) / alpha]
+    for j in range(1, degree):
+        before, moment = moment, (j * before - beta * moment) / alpha
+        moments.append(moment)
+    return moments

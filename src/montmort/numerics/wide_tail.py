@@ -19,11 +19,12 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx, fmpq
 
+from montmort.numerics.balls import within
 from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.normal import half_moments
 from montmort.real import extra_precision
 
 _MAX_DEGREE = 2**13
-_FAR_SCORE = 1000
 
 
 class Plan(NamedTuple):
@@ -83,11 +84,11 @@ def wide_sum(terms: MassRatios, plan: Plan) -> arb:
         h = _coefficients(arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp())
         f = _coefficients(arb_series([0, *exponent[1:]], prec=plan.order).exp())
         beta, alpha = -exponent[1], -2 * exponent[2]
-        moments = _moments(beta, alpha, plan.degree)
+        moments = half_moments(beta, alpha, plan.degree)
         integral = sum(map(mul, h, moments), arb(0))
         ends = sum(arb.bernoulli(j) / j * f[j - 1] for j in range(2, plan.order + 1, 2))
         total = integral + arb(0.5) - ends
-    return total + arb(0, _error(terms, plan, beta, alpha, moments[-1], integral).abs_upper())
+    return total + within(_error(terms, plan, beta, alpha, moments[-1], integral))
 
 
 @contextmanager
@@ -119,19 +120,6 @@ def log_series(terms: MassRatios, size: int, known: int) -> list[arb]:
     found = _coefficients(series)
     bound = arb(0, found[2].abs_upper()) / arb(least) ** (needed - 3)
     return found + [bound := bound / least for _ in range(needed, size)]
-
-
-def _moments(beta: arb, alpha: arb, degree: int) -> list[arb]:
-    """M_j = ∫ tʲ exp(-βt - αt²/2) dt over t ≥ 0, up to `degree`, by integration by parts."""
-    score = beta / (2 * alpha).sqrt()
-    if score > _FAR_SCORE:  # Arb's erfc loses its accuracy far out; this is the same function.
-        first = (score * score).hypgeom_u(0.5, 0.5) / (2 * alpha).sqrt()
-    else:
-        first = (arb.pi() / (2 * alpha)).sqrt() * (score * score).exp() * score.erfc()
-    moments = [first, (1 - beta * first) / alpha]
-    for j in range(1, degree):
-        moments.append((j * moments[-2] - beta * moments[-1]) / alpha)
-    return moments
 
 
 def _error(terms: MassRatios, plan: Plan, beta: arb, alpha: arb, moment: arb, integral: arb) -> arb:

@@ -22,6 +22,7 @@ QUICK_WORK = 2.0**24
 _UNIT = Node(ONE)
 _MAX_REOPENED_TERMS = 16
 _MAX_LOGARITHMS = 200
+_COEFFICIENT_BITS = 2**18
 
 
 def cancel(root: Node) -> Node:
@@ -50,8 +51,13 @@ def cancel(root: Node) -> Node:
 def _is_linear(node: Node) -> bool:
     if not isinstance(node.head, str):
         return node.constant is not None
-    scaled = node.head == "multiply" and any(x.constant is not None for x in node.operands)
+    scaled = node.head == "multiply" and any(map(_is_coefficient, node.operands))
     return scaled or node.head == "add"
+
+
+def _is_coefficient(node: Node) -> bool:
+    """Longer fractions are multiplied only by `fold`, which counts the work."""
+    return node.constant is not None and node.constant.height_bits() < _COEFFICIENT_BITS
 
 
 def _identity(node: Node) -> Hashable:

@@ -41,9 +41,14 @@ def _outer_erfc(x: arb) -> Enclosure:
 def _erfc(x: arb) -> arb:
     if not x > _FAR_SCORE:
         return x.erfc()
-    # Arb's erfc loses its accuracy far out. This is the same function (DLMF 7.11.5).
-    square = x * x
-    return exp(Enclosure(ZERO, -square)).ball() * square.hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
+    return exp(Enclosure(ZERO, -x * x)).ball() * scaled_erfc(x)
+
+
+def scaled_erfc(x: arb) -> arb:
+    """exp(x²)·erfc(x)."""
+    if x > _FAR_SCORE:  # Arb's erfc loses its accuracy far out. This is DLMF 7.11.5.
+        return (x * x).hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
+    return (x * x).exp() * x.erfc()
 
 
 def gamma(x: Enclosure) -> Enclosure:

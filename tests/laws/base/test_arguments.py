@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import sympy
 
 import montmort as mm
 
@@ -38,3 +39,26 @@ def test_an_array_that_is_ragged_or_huge_is_refused(law):
             law.cdf(ragged)
     with pytest.raises(mm.LimitExceeded, match="points"):
         law.cdf(np.broadcast_to(1, 10**12))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda s: mm.Binomial(10**9, s).pmf(10**8),
+        lambda s: mm.FixedPoints(s).pmf(10**9),
+        lambda s: mm.Hypergeometric(10**9, 10**8, 10**8).pmf(s),
+        lambda s: mm.NegativeBinomial(10**9, 0.3).pmf(s),
+        lambda s: mm.BetaBinomial(10**4, s, 2).logpmf(3),
+        lambda s: mm.Occupancy(10**9).pmf(s),
+    ],
+)
+def test_a_formula_that_would_be_multiplied_out_for_hours_is_refused(call):
+    with pytest.raises(mm.LimitExceeded, match="beside a symbol"):
+        call(sympy.Symbol("s"))
+
+
+def test_an_array_is_refused_where_it_has_no_meaning():
+    law = mm.Beta(2, sympy.Symbol("b"))
+    for call in (law.pdf, law.logpdf, lambda x: mm.coupon_collector(x, 5)):
+        with pytest.raises(mm.InvalidArgument, match=r"not \[1, 2\]"):
+            call([1, 2])

@@ -40,10 +40,10 @@ class ContinuousLaw(Law):
         >>> mm.Normal(mean=0, standard_deviation=1).pdf(0).digits(10)
         '0.3989422804'
         """
-        if is_array(x):
-            return self._densities(x, logarithm=False)
         if self._has_symbols or is_symbolic(x):
             return self._density(lift(x))
+        if is_array(x):
+            return self._densities(x, logarithm=False)
         (low, high), point = self._ends, to_point(x, "x")
         if type(point) is float or not low <= point <= high:
             return Real(0)
@@ -57,7 +57,7 @@ class ContinuousLaw(Law):
         >>> mm.Exponential(rate=1).logpdf([-1, 2000])
         array([  -inf, -2000.])
         """
-        if is_array(x):
+        if is_array(x) and not self._has_symbols:
             return self._densities(x, logarithm=True)
         density = self.pdf(x)
         if isinstance(density, float):

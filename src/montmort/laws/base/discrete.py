@@ -18,9 +18,11 @@ from montmort.laws.base.operators import Operators
 from montmort.laws.base.record import cached
 from montmort.laws.base.signatures import gives_log, gives_real, gives_truth
 from montmort.numerics.mass_ratios import MassRatios
+from montmort.parameters import shown
 from montmort.real import Real, is_symbolic, log, working_precision
 
 MAX_SUMMED = 100_000
+MAX_WRITTEN = 10_000
 
 
 def _at_k(method: Any) -> Any:
@@ -226,7 +228,7 @@ class DiscreteLaw(Law, Operators):
             k, is_whole = locate(k, 0, math.inf)
             if k < 0 or not is_whole:
                 return sympy.S.Zero
-        return self._mass_formula(sympy, sympy.sympify(k))
+        return self._mass_formula(sympy, sympy.sympify(writable("k", k)))
 
     def _quantile(self, level: Real, upper: bool) -> Any:
         return quantiles.quantile(self, level, upper)
@@ -248,6 +250,13 @@ class DiscreteLaw(Law, Operators):
 
 # Keeps the rounding of a mean such as 3/2 away from a tie.
 _NUDGE = 2.0**-20 / 3
+
+
+def writable(name: str, value: Any, limit: int = MAX_WRITTEN) -> Any:
+    """A count whose factorial or power SymPy will multiply out in a formula; or a symbol."""
+    if not is_symbolic(value) and value > limit:
+        raise LimitExceeded(f"{name} is {shown(value)}; beside a symbol, the limit is {limit:,}")
+    return value
 
 
 def load_arrays() -> ModuleType:

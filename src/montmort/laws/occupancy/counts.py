@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from flint import arb, ctx, fmpq, fmpz
 
 from montmort.errors import LimitExceeded
-from montmort.laws.base.discrete import DiscreteLaw
+from montmort.laws.base.discrete import DiscreteLaw, writable
 from montmort.laws.base.record import cached
 from montmort.laws.kernel_law import KernelLaw
 from montmort.laws.occupancy import sieve, waiting
@@ -173,9 +173,8 @@ class _DrawnLaw(DiscreteLaw):
 
     def _masses(self, ks: range) -> list[arb]:
         if self._counts_others:
-            return self._marked._masses(range(self._flip(ks.stop - 1), self._flip(ks.start - 1)))[
-                ::-1
-            ]
+            flipped = range(self._flip(ks.stop - 1), self._flip(ks.start - 1))
+            return self._marked._masses(flipped)[::-1]
         return self._marked._masses(ks)
 
     def _tail(self, k: int, upper: bool) -> Real:
@@ -186,8 +185,8 @@ class _DrawnLaw(DiscreteLaw):
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
         if self._marked.marks != (0,):
             return super()._mass_formula(sympy, k)
-        n, m, i = sympy.sympify(self._marked.items), self._marked.draws, sympy.Dummy("i")
-        seen = n - self._flip(k)
+        n, m = sympy.sympify(self._marked.items), writable("draws", self._marked.draws)
+        seen, i = n - self._flip(k), sympy.Dummy("i")
         onto = (-1) ** i * sympy.binomial(seen, i) * (seen - i) ** m
         return sympy.binomial(n, seen) * sympy.Sum(onto, (i, 0, seen)) / n**m
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from montmort.numerics.doubles.pairs import Pair, horner, plain_horner
 from montmort.real import working_precision
+from montmort.real.special import scaled_erfc
 
 ERROR = 2.0**-70
 MAX_ARGUMENT = 2**12
@@ -45,7 +46,7 @@ def _table(octaves: int) -> NDArray[np.float64]:
 
 
 def _column(w: arb) -> list[Any]:
-    first = (arb.pi() / 2).sqrt() * (w * w / 2).exp() * (w / arb(2).sqrt()).erfc()
+    first = (arb.pi() / 2).sqrt() * scaled_erfc(w / arb(2).sqrt())
     series = [first, w * first - 1]
     for j in range(2, _TERMS):
         series.append((w * series[-1] + series[-2]) / j)

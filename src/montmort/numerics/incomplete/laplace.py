@@ -15,12 +15,12 @@ from flint import arb, arb_series
 
 from montmort.numerics.balls import within
 from montmort.numerics.incomplete.bells import Bell
+from montmort.numerics.normal import half_moments
 from montmort.numerics.wide_tail import series_length
 from montmort.real import extra_precision
 
 _MAX_DEGREE = 2**13
 _MAX_RADIUS = 1.5  # In u, and under π/2.
-_FAR_SCORE = 1000
 
 
 class Plan(NamedTuple):
@@ -58,24 +58,9 @@ def tail_over_density(bell: Bell, p: int, q: int, upper: bool, plan: Plan) -> ar
         step = arb_series([0, (1 if upper else -1) / root], prec=plan.degree)
         exponent = bell.curved_part(v * step.exp()).coeffs()
         h = arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp().coeffs()
-        moments = _moments(score, plan.degree)
+        moments = half_moments(score, arb(1), plan.degree)
         integral = sum(map(mul, h, moments), arb(0))
     return (integral + within(_error(score, root, moments[-1], plan))) / root
-
-
-def _moments(z: arb, degree: int) -> list[arb]:
-    """M_j = ∫ sʲ exp(-zs - s²/2) ds over s ≥ 0, up to `degree`, by integration by parts."""
-    half = z * z / 2
-    with extra_precision(24):
-        if z > _FAR_SCORE:  # Arb's erfc loses its accuracy far out; this is the same function.
-            before = half.hypgeom_u(0.5, 0.5) / arb(2).sqrt()
-        else:
-            before = (arb.pi() / 2).sqrt() * half.exp() * (z / arb(2).sqrt()).erfc()
-    moments = [before, moment := 1 - z * before]
-    for j in range(1, degree):
-        before, moment = moment, j * before - z * moment
-        moments.append(moment)
-    return moments
 
 
 def _error(z: arb, root: arb, moment: arb, plan: Plan) -> arb:
