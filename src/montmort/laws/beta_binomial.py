@@ -57,7 +57,9 @@ class BetaBinomial(KernelLaw):
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:
         n, a, b = map(sympy.sympify, (writable("n", self.n, _MAX_FACTORS), self.a, self.b))
         writable("k", k, _MAX_FACTORS)
-        return sympy.binomial(n, k) * sympy.rf(a, k) * sympy.rf(b, n - k) / sympy.rf(a + b, n)
+        if (ways := sympy.binomial(n, k)) == 0:
+            return ways
+        return ways * sympy.rf(a, k) * sympy.rf(b, n - k) / sympy.rf(a + b, n)
 
     def _support(self) -> tuple[int, int]:
         return 0, self.n

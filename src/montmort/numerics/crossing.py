@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, ctx
 
 from montmort.errors import LimitExceeded, Undecided
-from montmort.real import Real, to_ball, to_fraction, working_precision
+from montmort.real import Real, plain, to_ball, to_fraction, working_precision
 
 _ROUGH_BITS = 64
 _SHORT_BITS = 64
@@ -70,7 +70,7 @@ def crossing(
     def miss(u: arb) -> tuple[Real, arb, arb]:
         """The point, log(tail/level) signed so that it rises with u, and its slope."""
         x, stretch = axis.point(u)
-        value = tail(x.fraction()).ball(ctx.prec - 16)
+        value = tail(plain(x)).ball(ctx.prec - 16)
         slope = density(x).ball(ctx.prec // 2) * stretch / value
         return x, sign * (value / level.ball(ctx.prec)).log(), slope
 

@@ -62,3 +62,23 @@ def test_an_array_is_refused_where_it_has_no_meaning():
     for call in (law.pdf, law.logpdf, lambda x: mm.coupon_collector(x, 5)):
         with pytest.raises(mm.InvalidArgument, match=r"not \[1, 2\]"):
             call([1, 2])
+
+
+def test_a_law_with_symbols_gives_nothing_outside_its_support():
+    s = sympy.Symbol("s", positive=True)
+    outside = [(mm.Exponential(s), -1), (mm.Beta(s, 2), 2), (mm.Uniform(0, s), -1)]
+    for law, x in [*outside, (mm.Normal(s, 1), np.inf)]:
+        assert (law.pdf(x), law.logpdf(x)) == (0, -np.inf)
+    assert mm.Exponential(s).pdf(1) == s * sympy.exp(-s)
+    assert mm.BetaBinomial(3, s, 2).pmf(5) == 0
+
+
+def test_a_float32_means_the_same_in_an_array_even_if_its_double_looks_typed():
+    x = np.random.default_rng(0).uniform(5e-4, 9e-4, 100_000).astype(np.float32)
+    odd = np.array([y for y in x.tolist() if float(f"{y:.12g}") == y], "f")
+    assert odd.size > 5
+    law, x = mm.Normal(0, 1e-4), np.concatenate([odd, x[:20], np.array([0.3, 1e-42, 1e30], "f")])
+    expected = [float(law.ccdf(y)) for y in x]
+    assert law.ccdf(x).tolist() == expected
+    assert law.ccdf(x[:3]).tolist() == expected[:3]
+    assert mm.Poisson(odd).pmf(40).tolist() == [float(mm.Poisson(y).pmf(40)) for y in odd]

@@ -133,3 +133,37 @@ def test_a_continuous_law_has_the_whole_interface():
     draws = law.sample(20, rng=1)
     assert len(set(draws)) == 20
     assert np.all((draws > 2) & (draws < 5))
+
+
+def test_hooks_may_give_plain_numbers_and_an_end_may_be_irrational():
+    class Flat(mm.ContinuousLaw):
+        def __init__(self, width):
+            super().__init__(width=width)
+
+        def _support(self):
+            return 0, self.width
+
+        def _density(self, x):
+            return 1 / self.width
+
+        def _tail(self, point, above):
+            return 1 - point / self.width if above else point / self.width
+
+        mean = variance = None
+
+    assert Flat(mm.real.pi).icdf(0.9).digits(20) == (mm.real.pi * 0.9).digits(20)
+    law = Flat(Fraction(3))
+    assert law.cdf(1).digits(3) == law.pdf(1).digits(3) == "0.333"
+    assert law.icdf(0.3).digits(3) == "0.900"
+
+
+def test_masses_that_miss_by_their_rounding_are_pointed_to_a_table():
+    class Thirds(mm.DiscreteLaw):
+        def _support(self):
+            return 0, 2
+
+        def _mass(self, k):
+            return 1 / 3
+
+    with pytest.raises(mm.InvalidArgument, match=r"off by -5.55e-17; .* Finite"):
+        Thirds().mean()

@@ -27,11 +27,22 @@ def as_doubles(array: Any) -> Any:
     """A NumPy array of floats as the doubles that mean the same: 0.3 in float32 is 3/10."""
     import numpy as np
 
-    if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
+    if not is_narrow(array):
         return array
-    distinct, places = np.unique(array, return_inverse=True)
-    widened = [float(datum("x", x)) if np.isfinite(x) else float(x) for x in distinct]
-    return np.array(widened, float)[places].reshape(array.shape)
+    widened = array.astype(float)
+    with np.errstate(all="ignore"):  # Only one that is close to 5 digits can have been typed.
+        digits = widened * 10 ** (4 - np.floor(np.log10(np.abs(widened))))
+        is_long = (np.abs(digits - np.rint(digits)) > 0.02) & (np.abs(widened) > 1e-37)
+    is_doubtful = np.isfinite(widened) & ~(is_long & (array.itemsize == 4))
+    distinct, places = np.unique(array[is_doubtful], return_inverse=True)
+    widened[is_doubtful] = np.array([float(datum("x", x)) for x in distinct])[places]
+    return widened
+
+
+def is_narrow(values: Any) -> bool:
+    """Whether this is an array of floats that are narrower than doubles."""
+    dtype = getattr(values, "dtype", None)
+    return dtype is not None and getattr(dtype, "kind", "") == "f" and dtype.itemsize < 8
 
 
 def to_point(k: Any, name: str = "k") -> Any:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base import mass_runs
-from montmort.laws.base.arguments import MAX_POINTS, as_doubles, locate, to_level
+from montmort.laws.base.arguments import MAX_POINTS, as_doubles, is_narrow, locate, to_level
 from montmort.numerics.doubles.compensated import MAX_LENGTH
 from montmort.numerics.doubles.rounding import Floats
 from montmort.numerics.search import least
@@ -60,6 +60,13 @@ def as_array(values: Any) -> NDArray[Any]:
     return (
         whole_array(array) if kinds == {int} else array.astype(float) if kinds == {float} else array
     )
+
+
+def as_given(values: Any) -> NDArray[Any]:
+    """`as_array`, but narrow floats stay as they are: a double can look typed where they do not."""
+    if not is_narrow(values):
+        return as_array(values)
+    return np.fromiter(np.ravel(values), object).reshape(np.shape(values))
 
 
 def floors_of(law: "DiscreteLaw", k: Any) -> tuple[NDArray[Any], Any]:
@@ -246,7 +253,7 @@ def _settle(values: Floats, ks: NDArray[Any], scalar: Callable[[int], Any]) -> N
 
 
 def one_by_one(scalar: Callable[[Any], Any], values: Any) -> Floats:
-    array = as_array(values)
+    array = as_given(values)
     return np.reshape([float(scalar(x)) for x in array.ravel().tolist()], array.shape)
 
 

@@ -12,7 +12,7 @@ from montmort.laws.base.arguments import is_array, to_point
 from montmort.laws.base.law import Law, Sampler
 from montmort.laws.base.signatures import gives_log, gives_real
 from montmort.numerics.crossing import crossing
-from montmort.real import Real, certified, is_symbolic, lift, log, plain
+from montmort.real import Real, certified, is_symbolic, log, plain
 
 
 class ContinuousLaw(Law):
@@ -40,15 +40,18 @@ class ContinuousLaw(Law):
         >>> mm.Normal(mean=0, standard_deviation=1).pdf(0).digits(10)
         '0.3989422804'
         """
-        if self._has_symbols or is_symbolic(x):
-            return self._density(lift(x))
+        if is_symbolic(x):
+            return self._density(x)
+        if self._has_symbols:
+            return self._symbolic_density(to_point(x, "x"))
         if is_array(x):
             return self._densities(x, logarithm=False)
         (low, high), point = self._ends, to_point(x, "x")
         if type(point) is float or not low <= point <= high:
             return Real(0)
         # A `Real` that only turns out to be an end is given as that end.
-        return self._density(Real(low if point == low else high if point == high else point))
+        density = self._density(Real(low if point == low else high if point == high else point))
+        return density if type(density) is Real or density == math.inf else Real(density)
 
     @gives_log
     def logpdf(self, x: Any) -> Any:
@@ -85,6 +88,13 @@ class ContinuousLaw(Law):
         """For a symbol, or a `Real` in the support or at its end, where it may be the float inf."""
         raise InvalidArgument(f"{self!r} has no known density; use its cdf")
 
+    def _symbolic_density(self, x: Any) -> Any:
+        import sympy
+
+        low, high = self._support()
+        is_outside = (not is_symbolic(low) and x < low) or (not is_symbolic(high) and x > high)
+        return sympy.S.Zero if is_outside or type(x) is float else self._density(Real(x))
+
     @abstractmethod
     def _tail(self, x: Fraction | Real, upper: bool) -> Real:
         """P(X > x) if `upper`, else P(X ≤ x), for low < x < high."""
@@ -98,9 +108,13 @@ class ContinuousLaw(Law):
         return None
 
     def _inverse_ball(self, level: Fraction | Real, upper: bool) -> Any:
-        guess = self._guess_quantile(Real(level), upper)
         return crossing(
-            partial(self._tail, upper=upper), self._density, Real(level), upper, self._ends, guess
+            lambda x: Real(self._tail(x, upper)),
+            lambda x: Real(self._density(x)),
+            Real(level),
+            upper,
+            self._ends,
+            self._guess_quantile(Real(level), upper),
         )
 
     def _place(self, x: Any) -> Any:

@@ -187,10 +187,13 @@ class DiscreteLaw(Law, Operators):
         masses = {k: Real(mass(k) if low < high else 1) for k in range(low, high + 1)}
         with working_precision(128):
             balls = [x.ball() for x in masses.values()]
-            if any(x < 0 for x in balls) or not sum(balls, arb(-1)).contains(0):
+            excess = sum(balls, arb(-1))
+            if any(x < 0 for x in balls) or not excess.contains(0):
                 raise InvalidArgument(
                     f"the masses of {self!r} must be at least 0 and add up to 1, but the least is "
-                    f"{min(map(float, balls)):.3g} and the total {sum(masses.values())}"
+                    f"{min(map(float, balls)):.3g} and the total is off by {float(excess):.3g}"
+                    + "; give exact numbers, or floats to Finite"
+                    * (0 < abs(excess) < 1e-6)
                 )
         return masses
 

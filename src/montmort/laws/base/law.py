@@ -200,7 +200,7 @@ class Law(Record, Displayed, ABC):
         point = self._place(x)
         if type(point) is not float:
             tail = self._tail(point, upper)
-            return log(tail) if logarithm else tail
+            return log(tail) if logarithm else tail if type(tail) is Real else Real(tail)
         if (point < 0) == upper:
             return Real(0 if logarithm else 1)
         return -math.inf if logarithm else Real(0)

@@ -41,7 +41,7 @@ def tails(law: "DiscreteLaw", run: NDArray[Any], side: bool, upper: bool, logari
     """The run lies on the upper `side` of the centre or not; masses are added from its far end."""
     span, places = _span(run)
     step = -1 if side else 1
-    outer = law._tail(span[::step][0], side).ball()
+    outer = Real(law._tail(span[::step][0], side)).ball()
     is_long = len(span) > _WORTH_VECTORS and outer.rel_accuracy_bits() >= compensated.START_BITS
     if is_long and not logarithm and (fast := _compensated(law, span[1:])):
         start = Pair.of_ball(outer * 2**rounding.SHIFT)

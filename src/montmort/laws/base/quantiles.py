@@ -29,7 +29,7 @@ def quantile(law: "DiscreteLaw", level: Real, upper: bool) -> Any:
     def is_enough(k: int) -> bool:
         if abs(k) > MAX_POINT and math.inf in (-low, high):
             raise LimitExceeded("the quantile is past the limit of 1e+1000")
-        tails[k] = law._tail(k, upper)
+        tails[k] = Real(law._tail(k, upper))
         return tails[k] <= level if upper else tails[k] >= level
 
     def propose(k: int | None) -> int | None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base.arguments import is_array, shaped_sample
-from montmort.laws.base.arrays import as_array, whole_array
+from montmort.laws.base.arrays import as_given, whole_array
 from montmort.laws.base.mass_runs import BITS
 from montmort.laws.base.record import cached
 from montmort.numerics.doubles import pairs, rounding, tilts
@@ -39,7 +39,7 @@ class Sweep:
     def __init__(self, family: Any, parameters: dict[str, Any]) -> None:
         self._family = family
         self._fixed = {name: x for name, x in parameters.items() if not is_array(x)}
-        arrays = {name: as_array(x) for name, x in parameters.items() if is_array(x)}
+        arrays = {name: as_given(x) for name, x in parameters.items() if is_array(x)}
         self.shape = _common_shape(*(x.shape for x in arrays.values()))
         self._columns = {name: np.broadcast_to(x, self.shape).ravel() for name, x in arrays.items()}
         # Making the laws checks the parameters. For a range of floats, its ends will do.
@@ -137,7 +137,7 @@ class Sweep:
         return found.astype(bool if kinds == {bool} else float if is_exact else object)
 
     def _at(self, name: str, x: Any) -> Any:
-        given = as_array(x if is_array(x) else [x])
+        given = as_given(x if is_array(x) else [x])
         given = given if is_array(x) else given.reshape(())
         shape = _common_shape(self.shape, given.shape)
         places, points = (np.broadcast_to(a, shape).ravel() for a in (self._places, given))

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from montmort.laws.base.arguments import is_narrow
 from montmort.laws.base.arrays import as_array, one_by_one
 from montmort.laws.continuous.panels import Panels
 from montmort.laws.continuous.smooth import SmoothLaw
@@ -43,13 +44,19 @@ def _filled(given: Any, scalar: Scalar, quick: Callable[[Floats], Floats]) -> Fl
     array = as_array(given)
     is_exact = array.dtype.kind == "f" or (array.dtype.kind in "iu" and (abs(array) < 2**53).all())
     if array.size < _FEW or not is_exact or np.isnan(array).any():
-        return one_by_one(scalar, array)
+        return one_by_one(scalar, given)
     points, places = np.unique(array.astype(float).ravel(), return_inverse=True)
     with np.errstate(all="ignore"):
         found = quick(points)
     unsure = np.isnan(found)
     found[unsure] = one_by_one(scalar, points[unsure])
-    return found[places].reshape(array.shape)
+    found = found[places].reshape(array.shape)
+    if is_narrow(given):  # About one in 10,000 widens to a double that reads as a typed decimal.
+        with np.errstate(all="ignore"):
+            is_decimal = _meant(points).correction != 0
+        misread = is_decimal[places].reshape(array.shape) & (array == np.asarray(given))
+        found[misread] = one_by_one(scalar, np.asarray(given)[misread])
+    return found
 
 
 def _values(

@@ -93,8 +93,8 @@ class Pair:
         return Pair(self.value * factor, self.correction * factor)
 
     def shifted(self, exponent: Any) -> "Pair":
-        """The product with 2^exponent, which may underflow."""
-        exponent = np.maximum(exponent, -3000).astype(np.intc)
+        """The product with 2^exponent, which may underflow or overflow."""
+        exponent = np.minimum(np.maximum(exponent, -3000), 3000).astype(np.intc)
         return Pair(np.ldexp(self.value, exponent), np.ldexp(self.correction, exponent))
 
 
