@@ -2,24 +2,23 @@
 
 Draw n times, with replacement, from n items. One given item is never drawn, drawn exactly once, or
 drawn more often, with chances that tend to 1/e, 1/e and 1 - 2/e. The items never drawn are the
-out-of-bag rows of a bootstrap sample.
+out-of-bag rows of a bootstrap sample. The items are numbered from 0, and we watch item 0.
 """
 
 from fractions import Fraction
 
-from sympy import Derivative, E, Mul, Symbol, exp, log
+from sympy import Derivative, E, Eq, Ne, Product, Sum, Symbol, exp, log
 
 import montmort as mm
-from montmort.derive import Chain, cited, continuity, lemma, lhopital, over, quantity
+from montmort.derive import Chain, Pr, continuity, every, iid, indicator, lemma, lhopital, over
 
 n = Symbol("n", integer=True, positive=True)
-x = Symbol("x", real=True)
+i, x = Symbol("i", integer=True), Symbol("x", real=True)
 SIZES = [2, 3, 10, 100, 1000, 10**6, 10**9, 10**12, 10**15, 10**18]
 
-never = quantity("never", r"\Pr(\text{never})")(n)
-picked = quantity("picked", r"\Pr(\text{at least once})")(n)
-once = quantity("once", r"\Pr(\text{exactly once})")(n)
-twice_or_more = quantity("twice_or_more", r"\Pr(\text{twice or more})")(n)
+D = iid("D", n, law=mm.DiscreteUniform(n=n))
+hits = Sum(indicator(Eq(D[i], 0)), (i, 1, n))
+never, once = Pr(every(Ne(D[i], 0), (i, 1, n))), Pr(Eq(hits, 1))
 
 
 def counted(formula, enumerate_draws):
@@ -34,8 +33,8 @@ def counted(formula, enumerate_draws):
 def never_drawn_is_a_power():
     return (
         Chain(never, title="Never drawn")
-        .equals((1 - 1 / n) ** n, "the n draws are independent, and each misses", by=cited)
-        .equals(((n - 1) / n) ** n, "one denominator")
+        .equals(Product(Pr(Ne(D[i], 0)), (i, 1, n)), "the draws are independent")
+        .equals((1 - 1 / n) ** n, "each of them misses with chance 1 - 1/n")
     )
 
 
@@ -95,8 +94,8 @@ def never_drawn(rng):
 def picked_tends_to_the_rest():
     complement = continuity(lambda p: 1 - p, never_drawn_tends_to_one_in_e)
     return (
-        Chain(picked, n >= 2, title="Drawn at least once")
-        .equals(1 - never, "the complementary event", by=cited)
+        Chain(Pr(hits >= 1), n >= 2, title="Drawn at least once")
+        .equals(1 - never, "the complementary event")
         .tends_to(n, 1 - 1 / E, "the limit of a difference", by=complement)
     )
 
@@ -118,15 +117,11 @@ def drawn_at_least_once():
 
 @lemma
 def drawn_once_is_a_power():
-    first_only = over(((n - 1) / n) ** (n - 1), n)
+    first_only = Eq(D[1], 0) & every(Ne(D[i], 0), (i, 2, n))
     return (
         Chain(once, title="Drawn exactly once")
-        .equals(
-            Mul(n, first_only, evaluate=False),
-            "n disjoint positions for the hit, and independent draws",
-            by=cited,
-        )
-        .equals(((n - 1) / n) ** (n - 1), "cancel n")
+        .equals(n * Pr(first_only), "n disjoint positions for the hit, all alike")
+        .equals(((n - 1) / n) ** (n - 1), "one hit and n - 1 misses, which are independent")
     )
 
 
@@ -200,13 +195,9 @@ def drawn_exactly_once(rng):
 @lemma
 def twice_or_more_is_what_is_left():
     return (
-        Chain(twice_or_more, n >= 2, title="Drawn twice or more")
-        .equals(1 - never - once, "the complementary event", by=cited)
-        .equals(
-            1 - (1 - 1 / n) ** n - (1 - 1 / n) ** (n - 1),
-            "the two formulas",
-            using=[never_drawn_is_a_power, drawn_once_is_a_power],
-        )
+        Chain(Pr(hits >= 2), n >= 2, title="Drawn twice or more")
+        .equals(1 - never - once, "the complementary event")
+        .equals(1 - (1 - 1 / n) ** n - (1 - 1 / n) ** (n - 1), "the two formulas")
     )
 
 
@@ -214,13 +205,7 @@ def twice_or_more_is_what_is_left():
 def twice_or_more_tends_to_the_rest():
     limits = never_drawn_tends_to_one_in_e, drawn_once_tends_to_one_in_e
     difference = continuity(lambda p, q: 1 - p - q, *limits)
-    return twice_or_more_is_what_is_left.tends_to(
-        n,
-        1 - 2 / E,
-        "each power tends to 1/e",
-        by=difference,
-        using=[never_drawn_is_a_power, drawn_once_is_a_power],
-    )
+    return twice_or_more_is_what_is_left.tends_to(n, 1 - 2 / E, "each tends to 1/e", by=difference)
 
 
 @mm.claim(

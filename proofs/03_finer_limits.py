@@ -6,17 +6,20 @@ item is drawn, the speed at which the limit is reached, and the spread of the co
 
 from fractions import Fraction
 
-from sympy import E, Rational, Symbol, binomial, exp, factorial, log
+from sympy import E, Eq, Ne, Rational, Sum, Symbol, binomial, exp, factorial, log
 
 import montmort as mm
-from montmort.derive import Chain, cited, continuity, lemma, quantity
+from montmort.derive import Chain, Pr, Var, continuity, every, iid, indicator, lemma
 
 n = Symbol("n", integer=True, positive=True)
 k = Symbol("k", integer=True, nonnegative=True)
+i, j = Symbol("i", integer=True), Symbol("j", integer=True)
 SIZES = [3, 10, 100, 1000, 10**6, 10**12, 10**18]
 
-k_times = quantity("k_times", r"\Pr(\text{exactly } #2 \text{ times})")(n, k)
-variance = quantity("variance", r"\mathrm{Var}")(n)
+D = iid("D", n, law=mm.DiscreteUniform(n=n))
+hits = Sum(indicator(Eq(D[i], 0)), (i, 1, n))
+out_of_bag = Sum(indicator(every(Ne(D[i], j), (i, 1, n))), (j, 0, n - 1))
+one, both = (1 - 1 / n) ** n, (1 - 2 / n) ** n
 
 
 @lemma
@@ -28,11 +31,10 @@ def binomial_mass_tends_to_poisson():
     power = power.tends_to(n, 1 / E, "as for an item never drawn: k is fixed")
     product = continuity(lambda a, b: a * b / factorial(k), falling, power)
     return (
-        Chain(k_times, domain, title="Drawn exactly k times")
+        Chain(Pr(Eq(hits, k)), domain, title="Drawn exactly k times")
         .equals(
             binomial(n, k) * (1 / n) ** k * (1 - 1 / n) ** (n - k),
             "choose which k of the independent draws are hits",
-            by=cited,
         )
         .equals(falling.lhs * power.lhs / factorial(k), "write out the binomial coefficient")
         .tends_to(n, exp(-1) / factorial(k), "the limit of a product", by=product)
@@ -93,13 +95,11 @@ def rate_of_convergence():
 
 @lemma
 def variance_is_three_powers():
-    one, both = (1 - 1 / n) ** n, (1 - 2 / n) ** n
     return (
-        Chain(variance, n >= 2, title="The variance of the out-of-bag count")
+        Chain(Var(out_of_bag), n >= 2, title="The variance of the out-of-bag count")
         .equals(
             n * one * (1 - one) + n * (n - 1) * (both - one**2),
             "n indicators and n(n - 1) covariances; independent draws must miss one item, or two",
-            by=cited,
         )
         .equals(n * one + n * (n - 1) * both - n**2 * one**2, "collect terms")
     )
@@ -107,7 +107,6 @@ def variance_is_three_powers():
 
 @lemma
 def variance_per_row_converges():
-    one, both = (1 - 1 / n) ** n, (1 - 2 / n) ** n
     parts = [
         Chain(part, n >= 3, title=title).tends_to(n, value, "the series of log and exp")
         for title, part, value in [
@@ -118,7 +117,7 @@ def variance_per_row_converges():
     ]
     total = continuity(lambda a, b, c: a - b + c, *parts)
     return (
-        Chain(variance / n, n >= 3, title="The variance per row")
+        Chain(Var(out_of_bag) / n, n >= 3, title="The variance per row")
         .equals(one - both + n * (both - one**2), "divide by n", using=variance_is_three_powers)
         .tends_to(n, (E - 2) / E**2, "the limit of a sum", by=total)
     )

@@ -1,39 +1,38 @@
 """Derangements and fixed points
 
-Hand n coats back at random. The number of ways in which nobody gets their own is !n. We get it from
-a recurrence, turn that into a finite sum by induction, and only then pass to the limit 1/e. The
-number of people who do get their own coat tends to Poisson(1).
+Hand n coats back at random, so that guest i gets coat s(i). Inclusion and exclusion gives the
+chance that nobody gets their own as a finite sum, which is !n/n!. Only then do we pass to the limit
+1/e. The number of people who do get their own coat tends to Poisson(1).
 """
 
 from itertools import permutations
 
-from sympy import Abs, E, Rational, Sum, Symbol, binomial, factorial, floor, oo, subfactorial
+from sympy import Abs, E, Eq, Rational, Sum, Symbol, factorial, floor, oo, subfactorial
 
 import montmort as mm
 from montmort.derive import (
     Chain,
-    cited,
+    Expect,
+    Pr,
+    Var,
     continuity,
+    indicator,
     induction,
     lemma,
-    over,
-    quantity,
     series_tail,
+    shuffle,
     squeeze,
 )
 
 n = Symbol("n", integer=True, nonnegative=True)
 k = Symbol("k", integer=True, nonnegative=True)
-j = Symbol("j", integer=True)
+i, j = Symbol("i", integer=True), Symbol("j", integer=True)
 # At the large sizes, a gap of 1/n! is too small for mpmath to set beside its bound.
 SMALL, LARGE = [2, 3, 4, 10, 20, 52, 100], [1000, 10**6, 10**12, 10**18]
 SIZES = SMALL + LARGE
 
-D = quantity("D", "D_{#1}")
-fixed = quantity("fixed", r"\Pr(X = #2)")(n, k)
-mean = quantity("mean", r"\mathbb{E}[X]")(n)
-pairs = quantity("pairs", r"\mathbb{E}[X(X - 1)]")(n)
-variance = quantity("variance", r"\mathrm{Var}(X)")(n)
+s = shuffle("s", n)
+matched = Sum(indicator(Eq(s[i], i)), (i, 1, n))
 
 
 def deranged(size):
@@ -45,24 +44,8 @@ def partial_sum(last):
 
 
 @lemma
-def derangements_number_subfactorial():
-    """D(n) counts the derangements. !n is defined by !0 = 1 and !n = n !(n - 1) + (-1)^n."""
-    facts = [
-        Chain(D(0), title="No coats").equals(1, "the empty permutation fixes nothing", by=cited),
-        Chain(D(1), title="One coat").equals(0, "it must go to its owner", by=cited),
-        Chain(D(n + 2), title="The recurrence").equals(
-            (n + 1) * (D(n + 1) + D(n)),
-            "the last person takes one of n + 1 coats, whose owner takes theirs in return or not",
-            by=cited,
-        ),
-    ]
-    return Chain(D(n), title="The number of derangements").equals(
-        subfactorial(n), "induction, two steps at a time", by=induction(n, order=2), using=facts
-    )
-
-
-@lemma
 def subfactorial_is_a_finite_sum():
+    """!n is defined by !0 = 1 and !n = n !(n - 1) + (-1)^n."""
     return Chain(subfactorial(n), title="The finite sum").equals(
         factorial(n) * partial_sum(n), "induction", by=induction(n)
     )
@@ -71,15 +54,14 @@ def subfactorial_is_a_finite_sum():
 @lemma
 def no_match_is_a_partial_sum():
     return (
-        Chain(D(n) / factorial(n), title="The chance of a derangement")
-        .equals(subfactorial(n) / factorial(n), "the count", using=derangements_number_subfactorial)
-        .equals(partial_sum(n), "the finite sum", using=subfactorial_is_a_finite_sum)
+        Chain(Pr(Eq(matched, 0)), title="The chance of a derangement")
+        .equals(partial_sum(n), "inclusion and exclusion: j given guests match in (n - j)! ways")
+        .equals(subfactorial(n) / factorial(n), "the sum", using=subfactorial_is_a_finite_sum)
     )
 
 
 @mm.claim("The share of permutations that fix nothing is !n/n!, the sum of (-1)^j/j! up to j = n")
 def derangement_count():
-    yield derangements_number_subfactorial
     yield subfactorial_is_a_finite_sum
     yield no_match_is_a_partial_sum
     checks = (
@@ -114,8 +96,9 @@ def no_match_tends_to_one_in_e():
         )
         for side, title in [(-1, "A lower bound"), (1, "An upper bound")]
     )
-    return Chain(subfactorial(n) / factorial(n), title="The limit").tends_to(
-        n, 1 / E, "the squeeze theorem", by=squeeze(lower, upper), using=no_match_is_near_one_in_e
+    between = squeeze(lower, upper)
+    return no_match_is_a_partial_sum.tends_to(
+        n, 1 / E, "the squeeze theorem", by=between, using=no_match_is_near_one_in_e
     )
 
 
@@ -127,7 +110,7 @@ def nobody_matched(rng):
     """It is a limit only: at every n the chance is a fraction, and so is not 1/e."""
     yield no_match_is_near_one_in_e
     yield no_match_tends_to_one_in_e
-    formula, limit = no_match_is_a_partial_sum.rhs, no_match_tends_to_one_in_e.rhs
+    formula, limit = partial_sum(n), no_match_tends_to_one_in_e.rhs
     yield mm.agrees(
         formula, {n: SMALL}, deranged, limit=limit, gap_bound=no_match_is_near_one_in_e.rhs
     )
@@ -210,19 +193,9 @@ def subfactorial_is_nearest():
 
 @lemma
 def k_matches_leave_a_derangement():
-    rest = derangements_number_subfactorial.at({n: n - k})
-    return (
-        Chain(fixed, n >= k, title="Exactly k fixed points")
-        .equals(
-            binomial(n, k) * D(n - k) / factorial(n),
-            "choose the k that stay, and derange the rest",
-            by=cited,
-        )
-        .equals(
-            subfactorial(n - k) / (factorial(k) * factorial(n - k)),
-            "write out the binomial coefficient",
-            using=rest,
-        )
+    return Chain(Pr(Eq(matched, k)), n >= k, title="Exactly k fixed points").equals(
+        subfactorial(n - k) / (factorial(k) * factorial(n - k)),
+        "inclusion and exclusion: some k stay, and the rest are deranged",
     )
 
 
@@ -294,31 +267,20 @@ def fixed_points_tend_to_poisson(rng):
 @lemma
 def matches_have_mean_one():
     return (
-        Chain(mean, n >= 1, title="The mean")
-        .equals(
-            over(n * factorial(n - 1), factorial(n)),
-            "linearity: (n - 1)! permutations fix each of the n items",
-            by=cited,
-        )
-        .equals(1, "cancel")
+        Chain(Expect(matched), n >= 1, title="The mean")
+        .equals(Sum(Pr(Eq(s[i], i)), (i, 1, n)), "linearity")
+        .equals(1, "each guest has chance 1/n")
     )
 
 
 @lemma
 def matches_have_variance_one():
-    ordered_pairs = (
-        Chain(pairs, n >= 2, title="Ordered pairs of fixed points")
-        .equals(
-            over(n * (n - 1) * factorial(n - 2), factorial(n)),
-            "linearity: (n - 2)! permutations fix each of the n(n - 1) pairs",
-            by=cited,
-        )
-        .equals(1, "cancel")
-    )
+    two_match = Pr(Eq(s[1], 1) & Eq(s[2], 2))
     return (
-        Chain(variance, n >= 2, title="The variance")
-        .equals(pairs + mean - mean**2, "the definition of variance, and linearity", by=cited)
-        .equals(1, "both expectations are 1", using=[matches_have_mean_one, ordered_pairs])
+        Chain(Var(matched), n >= 2, title="The variance")
+        .equals(Expect(matched**2) - 1, "the mean is 1")
+        .equals(n * (n - 1) * two_match, "the square is the count, plus the ordered pairs")
+        .equals(1, "two given guests match with chance 1/(n(n - 1))")
     )
 
 

@@ -5,10 +5,10 @@ h/n does, even with no heads or no tails. As an estimate, h/n is unbiased, and i
 as 1/n.
 """
 
-from sympy import Derivative, Eq, Ne, Product, Rational, Sum, Symbol, binomial, log
+from sympy import Derivative, Eq, IndexedBase, Ne, Rational, Sum, Symbol, exp, log
 
 import montmort as mm
-from montmort.derive import Chain, cases, cited, lemma, quantity
+from montmort.derive import Chain, Expect, Pr, Var, cases, every, iid, lemma, variable
 
 n = Symbol("n", integer=True, positive=True)
 h = Symbol("h", integer=True, nonnegative=True)
@@ -16,10 +16,8 @@ i = Symbol("i", integer=True)
 theta = Symbol("theta", real=True)
 OPEN, CLOSED = [theta > 0, theta < 1], [theta >= 0, theta <= 1]
 
-toss = quantity("toss", "x_{#1}")
-data = quantity("data", r"\Pr(x_1, \ldots, x_n)")(n, theta)
-mean = quantity("mean", r"\mathbb{E}[h/n]")(n, theta)
-variance = quantity("variance", r"\mathbb{E}[(h/n - \theta)^2]")(n, theta)
+X, x = iid("X", n, law=mm.Binomial(n=1, p=theta)), IndexedBase("x", real=True)
+estimate = Sum(X[i], (i, 1, n)) / n
 
 
 def likelihood(at=theta):
@@ -28,13 +26,17 @@ def likelihood(at=theta):
 
 @lemma
 def likelihood_is_two_powers():
-    heads = Sum(toss(i), (i, 1, n))
-    factors = Product(theta ** toss(i) * (1 - theta) ** (1 - toss(i)), (i, 1, n))
+    """The data are x, with 1 for heads and 0 for tails. Only those two are their own squares."""
+    Y, y = variable("Y", law=mm.Binomial(n=1, p=theta)), Symbol("y", real=True)
+    toss = Chain(log(Pr(Eq(Y, y))), [*OPEN, Eq(y**2, y)], title="One toss").equals(
+        y * log(theta) + (1 - y) * log(1 - theta), "heads has chance θ, and tails the rest"
+    )
+    tosses, ith = (i, 1, n), {Y: X[i], y: x[i]}
+    heads, are_bits = Sum(x[i], tosses), every(Eq(x[i] ** 2, x[i]), tosses)
     return (
-        Chain(data, OPEN, title="The likelihood")
-        .equals(
-            factors, "independent tosses of one coin, with 1 for heads and 0 for tails", by=cited
-        )
+        Chain(Pr(every(Eq(X[i], x[i]), tosses)), [*OPEN, are_bits], title="The likelihood")
+        .equals(exp(Sum(toss.lhs.xreplace(ith), tosses)), "independent chances multiply")
+        .equals(exp(Sum(toss.rhs.xreplace(ith), tosses)), "toss by toss", using=toss.at(ith))
         .equals(theta**heads * (1 - theta) ** (n - heads), "add the exponents")
     )
 
@@ -135,25 +137,21 @@ def peak_is_flat_inside():
     )
 
 
-def expectation(value):
-    return Sum(value * binomial(n, h) * likelihood(), (h, 0, n))
-
-
 @lemma
 def share_is_unbiased():
     return (
-        Chain(mean, CLOSED, title="The mean")
-        .equals(expectation(h / n), "independent tosses make h binomial", by=cited)
-        .equals(theta, "the binomial theorem, differentiated once")
+        Chain(Expect(estimate), title="The mean")
+        .equals(Sum(Expect(X[i]), (i, 1, n)) / n, "linearity")
+        .equals(theta, "each toss has mean θ")
     )
 
 
 @lemma
 def variance_falls_as_one_over_n():
     return (
-        Chain(variance, CLOSED, title="The variance")
-        .equals(expectation((h / n - theta) ** 2), "independent tosses make h binomial", by=cited)
-        .equals(theta * (1 - theta) / n, "the binomial theorem, differentiated twice")
+        Chain(Var(estimate), title="The variance")
+        .equals(Sum(Var(X[i]), (i, 1, n)) / n**2, "the variances of independent tosses add")
+        .equals(theta * (1 - theta) / n, "each toss has variance θ(1 - θ)")
     )
 
 

@@ -5,26 +5,30 @@ circle that passes through it. A random heading is the baseline that a vote has 
 many voters removes only the part of their error that they do not share.
 """
 
-from sympy import Add, Eq, Integral, Rational, Symbol, cos, pi, sin, sqrt
+from sympy import Eq, Integral, Rational, Sum, Symbol, cos, pi, sin, sqrt
 
 import montmort as mm
-from montmort.derive import Chain, antiderivative, cited, lemma, over, quantity
+from montmort.derive import Chain, Cov, Expect, Pr, Var, antiderivative, family, lemma, variable
 
 theta, rho = Symbol("theta", real=True), Symbol("rho", real=True)
 sigma = Symbol("sigma", positive=True)
 B = Symbol("B", integer=True, positive=True)
+i, j = Symbol("i", integer=True), Symbol("j", integer=True)
 CIRCLE = [theta >= 0, theta <= 2 * pi]
 
-mean = quantity("mean", r"\mathbb{E}[\text{distance}]")()
-within = quantity("within", r"\Pr(\text{distance} \le #1)")
-variance = quantity("variance", r"\mathrm{Var}(\text{average})")(B, rho, sigma)
+heading = variable("Theta", law=mm.Uniform(low=0, high=2 * pi))
+error = family("X", B, variance=sigma**2, covariance=rho * sigma**2)
+
+
+def distance(angle):
+    """From the end of the walk, (cos θ, sin θ), to the oasis at (1, 0)."""
+    return sqrt((1 - cos(angle)) ** 2 + sin(angle) ** 2)
 
 
 @lemma
 def distance_is_a_chord():
-    """From the end of the walk, (cos θ, sin θ), to the oasis at (1, 0)."""
     return (
-        Chain(sqrt((1 - cos(theta)) ** 2 + sin(theta) ** 2), CIRCLE, title="The distance")
+        Chain(distance(theta), CIRCLE, title="The distance")
         .equals(sqrt(2 - 2 * cos(theta)), "sin² + cos² = 1")
         .equals(2 * sin(theta / 2), "the half-angle formula")
     )
@@ -36,7 +40,7 @@ def distance_is_a_chord():
 )
 def worst_heading():
     yield distance_is_a_chord.at_most(2, "a sine is at most 1")
-    yield Chain(distance_is_a_chord.lhs, Eq(theta, pi), title="The opposite heading").equals(
+    yield Chain(distance(theta), Eq(theta, pi), title="The opposite heading").equals(
         2, "cos π = -1"
     )
 
@@ -45,8 +49,9 @@ def worst_heading():
 def mean_distance_is_four_over_pi():
     average = Integral(distance_is_a_chord.rhs, (theta, 0, 2 * pi)) / (2 * pi)
     return (
-        Chain(mean, title="The mean")
-        .equals(average, "the heading is uniform", by=cited, using=distance_is_a_chord)
+        Chain(Expect(distance(heading)), title="The mean")
+        .equals(Expect(2 * sin(heading / 2)), "the distance is a chord")
+        .equals(average, "the heading is uniform")
         .equals(4 / pi, "integrate", by=antiderivative(-4 * cos(theta / 2)))
     )
 
@@ -60,18 +65,11 @@ def random_heading_mean():
 
 @lemma
 def median_distance_is_root_two():
-    """The median is the argument of the left side."""
-    ahead = [*CIRCLE, (theta <= pi / 2) | (theta >= 3 * pi / 2)]
-    behind = [theta > pi / 2, theta < 3 * pi / 2]
-    chord = sqrt(2 - 2 * cos(theta))
-    halves = [
-        Chain(chord, ahead, title="Within a right angle").at_most(sqrt(2), "cos θ ≥ 0"),
-        Chain(sqrt(2), behind, title="Beyond a right angle").below(chord, "cos θ < 0"),
-    ]
-    arcs = Add(pi / 2, pi / 2, evaluate=False)
+    ahead = (heading <= pi / 2) | (heading >= 3 * pi / 2)
     return (
-        Chain(within(sqrt(2)), title="The median")
-        .equals(over(arcs, 2 * pi), "the heading is uniform", by=cited, using=halves)
+        Chain(Pr(distance(heading) <= sqrt(2)), title="The median")
+        .equals(Pr(cos(heading) >= 0), "the squared distance is 2 - 2 cos Θ")
+        .equals(Pr(ahead), "the heading is within a right angle of the oasis")
         .equals(Rational(1, 2), "half of the circle")
     )
 
@@ -86,13 +84,11 @@ def random_heading_median():
 
 @lemma
 def averaging_leaves_the_shared_variance():
+    pairs = Sum(Sum(Cov(error[i], error[j]), (j, 1, B)), (i, 1, B))
     return (
-        Chain(variance, [rho >= 0, rho <= 1], title="The average of B voters")
-        .equals(
-            (B * sigma**2 + B * (B - 1) * rho * sigma**2) / B**2,
-            "linearity: B variances and B(B - 1) covariances",
-            by=cited,
-        )
+        Chain(Var(Sum(error[i], (i, 1, B)) / B), rho >= 0, title="The average of B voters")
+        .equals(pairs / B**2, "covariance is bilinear")
+        .equals(sigma**2 * (B + B * (B - 1) * rho) / B**2, "B variances and B(B - 1) covariances")
         .equals(sigma**2 * (rho + (1 - rho) / B), "collect terms")
     )
 

@@ -113,8 +113,6 @@ def one(topic):
     return next(PROOFS.glob(f"*_{topic}.py"))
 
 
-def test_the_hoeffding_road_cites_only_what_it_may():
-    allowed = ("Markov", "independence", "linearity", "monotonicity", "the union bound")
-    reasons = {step.reason for each in derivations(one("hoeffding")) for step in each.citations}
-    assert reasons
-    assert all(reason.startswith(allowed) for reason in reasons)
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_nothing_is_cited(path):
+    assert [step for each in derivations(path) for step in each.citations] == []

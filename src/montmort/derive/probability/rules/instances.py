@@ -37,6 +37,7 @@ def applied(setting: Setting, premise: Premise) -> Premise | None:
     if span:
         sides = [side and t.bind("sum", span[0], side, *span[1:]) for side in sides]
         statement = replace(statement, relation="=" if statement.relation == "=" else "<=")
+    setting.mentioned += filter(None, sides)
     there = setting.region.given(conditions)
     lhs, rhs = (
         setting.carried(setting.means.removed(side, there), shown) if side else shown
@@ -108,7 +109,10 @@ class _Instance:
         term = self.setting.means.removed(term, region)
         if outcomes.doubtful(self.model, region, term):
             return False
-        return signs == ANY or outcomes.holds(self.model, region, r.tidied(term), signs, 3)
+        if signs == ANY or outcomes.holds(self.model, region, r.tidied(term), signs, 3):
+            return True
+        # That gives up early on what follows only from a condition on every index.
+        return bool(region.universals) and not r.is_random(term) and region.holds(term, signs, 3)
 
     def conditions(self, span: list[Term], at_once: bool) -> list[Fact]:
         """Those on its parameters that are left to the prover. `at_once` leaves none."""

@@ -1,7 +1,7 @@
 """What holds at every outcome. Each random part becomes a variable, of which its range is known."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
 from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
@@ -40,6 +40,7 @@ class Outcome:
         for term in (*terms, *(fact.term for fact in model.sure)):
             self._name_all(term)
         self._relate()
+        self._compare_counts()
         self.facts += [Fact(self.of(term), signs) for term, signs in model.sure]
         # A fact with cases says more once the case is known.
         self.kinked = [fact for fact in self.facts if _first_kink(fact.term)]
@@ -105,6 +106,17 @@ class Outcome:
                     one = self._name_all(t.body_at(binder, j))
                     self.facts.append(Fact(self.names[binder] - one, NONNEGATIVE))
 
+    def _compare_counts(self) -> None:
+        """Of two sums over one range, that with the larger terms is the larger."""
+        counts = [x for x in self.names if x.op == "sum" and x.args[1].op == "switch"]
+        for a, b in (
+            pair for pair in permutations(counts, 2) if pair[0].args[2:] == pair[1].args[2:]
+        ):
+            k = self.outer.fresh(a, b, integer=True)
+            gaps = (Fact(gap, NONNEGATIVE) for gap in (k - a.args[2], a.args[3] - k))
+            if holds(self.model, self.outer.assuming(*gaps), t.body_at(a, k) - t.body_at(b, k)):
+                self.facts.append(Fact(self.names[a] - self.names[b], NONNEGATIVE))
+
 
 def summed(source: Term) -> Term:
     """The sum that a random sum or product runs over."""
@@ -128,7 +140,9 @@ def is_within(region: Region, x: Term, low: Term, high: Term) -> bool:
 def is_whole(model: Model, term: Term) -> bool:
     if r.is_member(term):
         return model.of(term).shape.whole
-    parts = {"switch": term.args[1:], "sum": term.args[1:2], "product": term.args[1:2]}.get(term.op, term.args)
+    parts = {"switch": term.args[1:], "sum": term.args[1:2], "product": term.args[1:2]}.get(
+        term.op, term.args
+    )
     if term.op in ("add", "mul", "abs", "switch", "sum", "product"):
         return all(is_whole(model, part) for part in parts)
     return t.is_integer(term)

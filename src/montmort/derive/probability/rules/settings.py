@@ -35,6 +35,8 @@ class Setting:
         tied = frozenset().union(*(fact.term.free for fact in (*given.sure, *on_means)))
         self.model = Model(dict(given.declared), given.partitions, given.unlinked, parameters=tied)
         self.means = Expectations(self.model, explicit)
+        # The sides of the lemmas, in which the search looks for events.
+        self.mentioned: list[Term] = []
         # Whether no part of `where` was left out.
         self.is_whole = True
         if self.region.empty:

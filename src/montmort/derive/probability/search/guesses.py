@@ -83,6 +83,7 @@ class Guesser:
         return name, partial(bounds.monotonicity, self.setting.means, self.region, term, signs)
 
     def guesses(self) -> Iterator[Guess]:
+        yield from self._nested()
         for gap in dict.fromkeys([self.written, self.gap, self._undeclared(self.written)]):
             for term in self._whole(gap):
                 yield self._always("monotonicity", term, signs=self.signs)
@@ -90,6 +91,16 @@ class Guesser:
         if self.signs != NULL:
             yield from self.about(self.sites)
             yield from self._squares()
+
+    def _nested(self) -> Iterator[Guess]:
+        """An event of the step may imply one of a lemma, or its opposite, or follow from it."""
+        own, theirs = (
+            dict.fromkeys(x for side in sides for x, at in _sites(side) if _is_event(x) and not at)
+            for sides in ([self.written], self.setting.mentioned)
+        )
+        for a, b in product(own, (each for each in theirs if each not in own)):
+            for gap in (b - a, a + b - 1, a - b, 1 - a - b):
+                yield self._always("monotonicity", gap)
 
     def _undeclared(self, gap: Term) -> Term:
         """With E X for the symbol that is declared to be its mean, and so for its variance."""
