@@ -101,3 +101,8 @@ def test_rows_that_depend_on_the_last_value(rng):
     for uniform in rng.random(20_000):
         tokens.append(int(np.searchsorted(table[tokens[-1]].cumsum()[:-1], uniform)))
     assert_sampled_from(tokens[1:], table[tokens[:-1]])
+
+
+def test_one_token_that_its_row_all_but_rules_out(rng):
+    tokens = np.append(rng.integers(2, size=999), 2)
+    assert not is_sampled_from(tokens, np.tile([0.5, 0.5, 1e-35], (1000, 1)), alpha=1e-15)

@@ -83,3 +83,11 @@ def test_integers_and_doubles_from_one_seed():
     whole, real = (np.random.default_rng(5) for _ in range(2))
     found = are_independent(whole.integers(100, size=2000), real.random(2000))
     assert "every other sample" in found.objections[0]
+
+
+def test_the_same_values_in_another_order(rng):
+    a, b = rng.random((2, 2000))
+    leaked = rng.permutation(np.append(b, a[:100]))
+    assert "100 values in common" in are_independent(a, leaked).objections[0]
+    assert_independent(map(str, a), map(str, b))
+    assert_independent(*rng.integers(20_000, size=(2, 2000)))

@@ -115,9 +115,8 @@ def _blocks(table: Values) -> Iterator[tuple[slice, Floats]]:
         except (TypeError, ValueError):
             raise InvalidArgument("probabilities must be numbers") from None
         sums = rows.sum(axis=1, keepdims=True)
-        if len(
-            bad := np.flatnonzero(~(abs(sums[:, 0] - 1) <= _SUM_ERROR) | (rows.min(axis=1) < 0))
-        ):
+        is_law = (abs(sums[:, 0] - 1) <= _SUM_ERROR) & (rows.min(axis=1) >= 0)
+        if len(bad := np.flatnonzero(~is_law)):
             raise InvalidArgument(
                 f"row {start + bad[0]} of probabilities adds up to {sums[bad[0], 0]:.4g}, and its "
                 f"least is {rows[bad[0]].min():.3g}; if these are logits, apply a softmax"

@@ -60,9 +60,8 @@ def departs_from(
     log_overlap = math.log(overlap) + 2 * ROUNDING * (1 + np.max(-np.log(p * q + TINY)))
     if log_overlap >= 0:
         raise InvalidArgument(f"no sample can be shown to tell {right.name} from {wrong.name}")
-    if found.n < (
-        needed := math.ceil(math.log(budget.spend(1 / 2) * wrong.share * right.share) / log_overlap)
-    ):
+    needed = math.ceil(math.log(budget.spend(1 / 2) * wrong.share * right.share) / log_overlap)
+    if found.n < needed:
         raise InvalidArgument(
             f"telling {right.name} from {wrong.name} at alpha = {rate:g} needs {needed:,} samples, "
             f"not {found.n:,}"

@@ -1,6 +1,7 @@
 """Test that streams of samples are independent of each other, without knowing their laws."""
 
 import math
+from collections.abc import Iterator
 from itertools import combinations, product
 
 import numpy as np
@@ -9,11 +10,13 @@ from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.parameters import Number
 from montmort.testing.parts import dependence
 from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
-from montmort.testing.samples.labels import as_numbers
+from montmort.testing.samples.labels import as_numbers, has_labels
 from montmort.testing.samples.stream import CLASSES, Codes, Stream
 from montmort.testing.samples.tally import Samples, tally
 from montmort.testing.statistics import guesses, orders
+from montmort.testing.statistics.bounds import Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
+from montmort.testing.statistics.dispersion import log_shared
 from montmort.text import counted
 
 MAX_STREAMS = 256
@@ -39,7 +42,12 @@ def are_independent(*streams: Samples, alpha: Number = ALPHA) -> SampleEvidence:
         raise InvalidArgument("give two or more streams, each as an argument of its own")
     if len(streams) > MAX_STREAMS:
         raise LimitExceeded(f"there are {len(streams):,} streams; the limit is {MAX_STREAMS}")
-    read = [_stream(each, f"stream {number}") for number, each in enumerate(streams)]
+    given = [list(each) if isinstance(each, Iterator) else each for each in streams]
+    read = [_stream(each, f"stream {number}") for number, each in enumerate(given)]
+    # Labels and other objects are numbered within each stream, so their numbers do not compare.
+    plain = [
+        not has_labels(x) and y.samples.dtype != object for x, y in zip(given, read, strict=True)
+    ]
     pairs = list(combinations(range(len(read)), 2))
     fault = None
     for number, stream in enumerate(read):
@@ -47,11 +55,14 @@ def are_independent(*streams: Samples, alpha: Number = ALPHA) -> SampleEvidence:
         if not fault and stream.n >= 8:
             fault = dependence.dependence(stream, own, f"samples of stream {number}")
     for first, second in pairs:
-        fault = fault or _between(read, first, second, budget.part(0.8 / len(pairs)))
+        fault = fault or _between(read, first, second, budget.part(0.75 / len(pairs)))
     fault = fault or _shared_stretch(read, budget.part(0.05)) or _jointly(read, budget.part(0.05))
+    for first, second in pairs:
+        if plain[first] and plain[second]:
+            fault = fault or _shared_values(read, first, second, budget.part(0.05 / len(pairs)))
 
     # The least telling stream, cut to the shortest length, against a copy of itself.
-    size, trial = min(min(each.n for each in read), 2**12), 0.8 * budget.alpha / len(pairs)
+    size, trial = min(min(each.n for each in read), 2**12), 0.75 * budget.alpha / len(pairs)
     could_fail = bool(fault) or all(
         any(_sees_a_copy(each.codes[:head], trial) for head in (size, min(s.n for s in read)))
         for each in read
@@ -60,7 +71,8 @@ def are_independent(*streams: Samples, alpha: Number = ALPHA) -> SampleEvidence:
     span = f"{lengths[0]:,} to " * (len(lengths) > 1) + counted(lengths[-1], "sample")
     text = (
         f"in {len(read)} streams of {span}, none went with another or with itself at any lag, and "
-        "none shared a stretch. Had any been a copy of another, the test would have failed"
+        "none shared a stretch or too many values. Had any been a copy of another, the test would "
+        "have failed"
     )
     part = Part([fault] if fault else [], could_fail, lambda: Account(text))
     claimed = f"the {len(read)} streams are independent"
@@ -139,7 +151,8 @@ def _between(streams: list[Stream], first: int, second: int, budget: Budget) -> 
             return f"every other sample of one of {which} goes with the other; is a seed shared?"
 
     level, hits = budget.spend(0.1, ways=2), int(np.count_nonzero(a.keys[:n] == b.keys[:n]))
-    usual = _tie_rate(a, b) * n
+    in_a, in_b = _in_common(a, b)
+    usual = float(in_a / a.n @ (in_b / b.n)) * n
     side = 1 if hits > usual else -1
     if orders.log_excess(hits, n, usual, side) >= -0.7 * math.log(level):
         ranks = np.unique(np.concatenate([a.keys[:n], b.keys]), return_inverse=True)[1]
@@ -166,19 +179,34 @@ def _jointly(streams: list[Stream], budget: Budget) -> str | None:
     return None
 
 
-def _tie_rate(a: Stream, b: Stream) -> float:
+def _in_common(a: Stream, b: Stream) -> tuple[Integers, Integers]:
+    """How often each stream holds each value that both do."""
     at = np.searchsorted(b.found.values[:-1], a.found.values)
     shared = b.found.values[at] == a.found.values
-    return float(a.found.counts[shared] / a.n @ (b.found.counts[at[shared]] / b.n))
+    return a.found.counts[shared], b.found.counts[at[shared]]
+
+
+def _shared_values(streams: list[Stream], first: int, second: int, budget: Budget) -> str | None:
+    """Values that are too rare to come twice in one stream, and yet are in both, in any order."""
+    a, b = streams[first], streams[second]
+    if a.found.values.dtype != b.found.values.dtype:
+        return None
+    in_a, in_b = _in_common(a, b)
+    once = np.count_nonzero((in_a == 1) & (in_b == 1))
+    often = sum(np.count_nonzero(each.found.counts > 1) for each in (a, b))
+    if log_shared(int(once), int(often), a.n, b.n) < -math.log(budget.spend()):
+        return None
+    return (
+        f"streams {first} and {second} have {len(in_a):,} values in common, far more than either "
+        "repeats; do they share a seed, or overlap?"
+    )
 
 
 def _shared_stretch(streams: list[Stream], budget: Budget) -> str | None:
     """A short overlap, as when one stream begins where another is about to end."""
     keys = np.concatenate([each.keys for each in streams])
-    level, starts = (
-        budget.spend(ways=math.comb(len(keys), 2)),
-        np.cumsum([0] + [each.n for each in streams]),
-    )
+    level = budget.spend(ways=math.comb(len(keys), 2))
+    starts = np.cumsum([0] + [each.n for each in streams])
     for places in guesses.repeated_windows(keys, max(each.tie_rate for each in streams)):
         first, second = (np.searchsorted(starts, places, side="right") - 1).tolist()
         a, b = (keys[starts[each] : starts[each + 1]] for each in (first, second))

@@ -93,3 +93,14 @@ def test_the_bound_on_near_pairs_over_every_order(n, width):
     law = np.polynomial.polynomial.polypow(one, 10)
     for seen in range(math.ceil(10 * near.mean()) + 1, len(law)):
         assert _log_near(seen, 10 * near.mean(), 10, n, ways) >= math.log(law[seen:].sum())
+
+
+@pytest.mark.parametrize("values", [3, 6])
+def test_a_bet_on_shared_values_over_every_two_samples(values):
+    def wealth(a, b):
+        counts = np.array([np.bincount(x, minlength=values) for x in (a, b)])
+        once, often = np.all(counts == 1, axis=0).sum(), np.sum(counts > 1)
+        return math.exp(dispersion.log_shared(once, often, 2, 3))
+
+    samples = (product(range(values), repeat=n) for n in (2, 3))
+    assert 0 < np.mean([wealth(a, b) for a, b in product(*samples)]) <= 1

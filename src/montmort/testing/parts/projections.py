@@ -43,7 +43,7 @@ def vector_parts(
     n, width = rows.shape
     parts: list[Part] = []
     if not np.isfinite(rows).all():
-        tally(rows.ravel())
+        tally(rows.ravel())  # which refuses NaN
         return [Part(["one of the entries is infinite"])], n
     table = rows.astype(np.float64)
     centred = table - law.mean
@@ -51,13 +51,9 @@ def vector_parts(
     deviations = np.sqrt(np.diag(law.covariance)) + 1e-150
     errors /= np.outer(deviations, deviations)
 
-    for at in _worth_testing(
-        np.diag(errors) + abs(centred.mean(axis=0)) / deviations,
-        abs(centred).max(axis=0) / deviations,
-    ):
-        entry = (
-            law.entry(at) if isinstance(law, Gaussian) else law.along(np.eye(1, width, at)[0])[0]
-        )
+    moments = np.diag(errors) + abs(centred.mean(axis=0)) / deviations
+    for at in _worth_testing(moments, abs(centred).max(axis=0) / deviations):
+        entry = law.entry(at)
         if entry is not None and (law.discrete or law.covariance[at, at]):
             found = tally(rows[:, at])
             target = target_for(entry, found, precision)
@@ -139,23 +135,14 @@ def _fixed_part(centred: Floats, law: VectorLaw, noise: Floats) -> Part:
         allowed = allowed + 40 * len(noise) * 2.0**-24 * (abs(law.fixed) @ law.deviations > 0)
     elif law.discrete:
         allowed = allowed + 0.25
-    if not len(
-        strays := np.argwhere(
-            abs(centred @ law.fixed.T) > allowed + 2.0**-40 * abs(law.fixed) @ abs(law.mean)
-        )
-    ):
+    allowed = allowed + 2.0**-40 * abs(law.fixed) @ abs(law.mean)
+    strays = np.flatnonzero((abs(centred @ law.fixed.T) > allowed).any(axis=1))
+    if not len(strays):
         return Part([], False)
+    row, total = strays[0], law.mean.sum()
     if isinstance(law, Gaussian):
-        return Part(
-            [f"row {strays[0, 0]} lies outside the flat to which the covariance confines it"]
-        )
-    total = law.mean.sum()
-    return Part(
-        [
-            f"row {strays[0, 0]} adds up to {centred[strays[0, 0]].sum() + total:.9g}, not "
-            f"{total:.9g}"
-        ]
-    )
+        return Part([f"row {row} lies outside the flat to which the covariance confines it"])
+    return Part([f"row {row} adds up to {centred[row].sum() + total:.9g}, not {total:.9g}"])
 
 
 def _sums(law: VectorLaw, errors: Floats, deviations: Floats) -> Iterator[tuple[_Sum, float]]:
@@ -180,9 +167,9 @@ def _sums(law: VectorLaw, errors: Floats, deviations: Floats) -> Iterator[tuple[
             "the first half of the": places < width // 2,
             "every other one of the": places % 2 == 0,
         }
-        for name, chosen in (
-            halves | ({"all the": places >= 0} if isinstance(law, Gaussian) else {})
-        ).items():
+        if isinstance(law, Gaussian):
+            halves["all the"] = places >= 0
+        for name, chosen in halves.items():
             yield _Sum(f"the sum of {name} entries", scales * chosen), 0.03
     if isinstance(law, Gaussian) and len(law.axes) > 1:
         for name, axis in [("widest", law.axes[0]), ("narrowest", law.axes[-1])]:

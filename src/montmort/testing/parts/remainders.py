@@ -72,9 +72,8 @@ def _within_blocks(found: Tally, target: Target, budget: Budget, terms: Wording)
         for remainder, hits in enumerate(seen.sum(axis=0).tolist()):
             side = 1 if hits > expected[remainder] else -1
             cautious = expected[remainder] * (1 + side * 3 * _MASS_ERROR)
-            if hits + cautious and log_excess(hits, int(seen.sum()), cautious, side) >= -math.log(
-                level
-            ):
+            evidence = log_excess(hits, int(seen.sum()), cautious, side) if hits + cautious else 0
+            if evidence >= -math.log(level):
                 name = name_pattern(_REMAINDERS.index((modulus, remainder)))
                 among = Wording(f"{int(seen.sum()):,} of the {terms.within}")
                 return Part([among.against(name, hits, expected[remainder])])

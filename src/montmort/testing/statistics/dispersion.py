@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaln, xlogy
 
-from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, log_average
+from montmort.testing.statistics.bounds import ROUNDING, TINY, Floats, log_average, rounded_up
 
 
 def log_scatter(
@@ -75,6 +75,19 @@ def log_association(table: Any, *, even: bool = False, sequences: int = 1, depth
     if even:
         return log_evenness(table, mass, mass) + given
     return log_scatter(table, mass, mass, table.size, sizes=sizes) + given
+
+
+def log_shared(once: int, often: int, n: int, m: int) -> float:
+    """Evidence that independent samples of sizes n and m, of any two laws, share too many values.
+
+    A value that is `once` in each multiplies the wealth by 1 + c, and one that is more `often` in
+    either by 1 - c. If the sizes were Poisson, each value's two counts would be independent, with
+    some means x and y, and the bet no better than fair, because xy <= (x² + y²)/2. The sizes are
+    then n and m with chance at least 1/(e²·sqrt(nm)).
+    """
+    stakes = np.array([1 / 8, 1 / 2, 63 / 64])
+    wealth = -rounded_up(-once * np.log1p(stakes), -often * np.log1p(-stakes))
+    return log_average(wealth) - 2 - math.log(n * m) / 2
 
 
 def strengths(cells: float) -> Floats:

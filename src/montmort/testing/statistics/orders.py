@@ -14,7 +14,7 @@ import numpy as np
 from montmort.testing.statistics.bounds import ROUNDING, Floats, Integers, log_average
 
 _BOLDEST = 4.0  # the log of the most that one sample can multiply a stake by
-_ODDS = 2.0 ** np.arange(-14, 5.1, 0.5)
+_ODDS = 2.0 ** np.arange(-14, 7.1, 0.5)
 
 
 def log_correlation(hints: Any, codes: Any, start: int, stake: float) -> float:

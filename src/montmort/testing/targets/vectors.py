@@ -36,6 +36,10 @@ class VectorLaw(ABC):
         The law is None if the sum is constant.
         """
 
+    def entry(self, at: int) -> Any:
+        """The law of one entry as it stands."""
+        return self.along(np.eye(1, len(self.mean), at)[0])[0]
+
 
 class Gaussian(VectorLaw):
     """`axes` holds the principal directions in which the law varies, each scaled to variance 1."""
@@ -95,10 +99,8 @@ class Multinomial(_Shares):
         super().__init__(np.asarray(law.p, float) / math.fsum(law.p), self._n, self._n)
 
     def along(self, weights: Floats) -> tuple[Any, float, float]:
-        p = sum((self._chances[at] for at in np.flatnonzero(weights)), Fraction()) / sum(
-            self._chances
-        )
-        return Binomial(n=self._n, p=p), 0.0, 1.0
+        chosen = sum((self._chances[at] for at in np.flatnonzero(weights)), Fraction())
+        return Binomial(n=self._n, p=chosen / sum(self._chances)), 0.0, 1.0
 
 
 _FAMILIES = {
