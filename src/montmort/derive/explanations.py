@@ -7,7 +7,7 @@ from sympy.core.function import AppliedUndef
 
 from montmort.derive.language.facts import Fact
 from montmort.derive.language.statements import Statement
-from montmort.derive.probability import proving
+from montmort.derive.probability import explaining, proving
 from montmort.derive.prover import goals
 from montmort.derive.prover.goals import Goal
 from montmort.derive.prover.problems import Problem
@@ -58,6 +58,7 @@ _LAWS = {
 }
 _ADVICE = {
     "is defined": "Add to `where` what makes it so",
+    "exists": "Declare a range, a law or the moment",
     "the conditions of the lemma": "Add them to `where`, or give the lemma values with .at({...})",
     "has no rules for": "Write it in other functions, or cite what is known of it with by=cited",
     "limit on work": "Split the step into smaller ones",
@@ -126,13 +127,17 @@ def _is_obvious(goal: Goal) -> bool:
 
 
 def explanation(
-    statement: Statement, prove: Callable[[], object], conditions: Sequence[str]
+    statement: Statement,
+    prove: Callable[[], object],
+    conditions: Sequence[str],
+    rules: Sequence[str],
 ) -> list[str]:
     """A proof is the same each time, so it is run again and watched."""
+    lines = [f"since ${each}$" for each in conditions]
     if proving.is_needed(statement):
-        return [f"since ${each}$" for each in conditions] or ["by the rules of probability"]
-    problem, lines = Problem(statement), [f"since ${each}$" for each in conditions]
-    if statement.variable and not conditions:
+        return lines + explaining.explanation(statement, rules)
+    problem = Problem(statement)
+    if statement.variable and not lines:
         lines.append("by the leading term of its series, whose remainder is bounded")
     elif not statement.variable:
         laws = [law for law, ops in _LAWS.items() if (problem.left - problem.right).uses(*ops)]
@@ -153,6 +158,8 @@ def advice(statement: Statement, leftover: str) -> str:
         return f"Nothing is known of {' or '.join(names)} but the lemmas in using="
     if statement.variable:
         return "A rule such as by=squeeze(...) or by=continuity(...) may help"
+    if proving.is_needed(statement):
+        return "No counterexample was found; a step in between, or a lemma, may help"
     counted = [x for x in statement.symbols if x.is_integer]
     rule = f"induction({counted[-1]})" if counted else "cases(...)"
     return f"No counterexample was found; a step in between, a lemma or by={rule} may help"

@@ -23,6 +23,8 @@ class Decision(NamedTuple):
     conditions: Sequence[str] = ()
     refutation: counterexamples.Refutation | None = None
     leftover: str | None = None
+    # The rules of probability that it rests on.
+    rules: Sequence[str] = ()
 
 
 def judge(
@@ -52,10 +54,10 @@ def judge(
         if not beneath <= {"checked", "cited"}:
             raise Unproved("a lemma that it rests on holds")
         if trial:
-            conditions = trial.prove(check, search)
+            conditions, rules = trial.prove(check, search)
         else:
-            conditions = [each for region in regions for each in check(problem, region)]
-        return Decision("checked", list(dict.fromkeys(conditions)))
+            conditions, rules = [each for region in regions for each in check(problem, region)], ()
+        return Decision("checked", list(dict.fromkeys(conditions)), rules=rules)
 
     try:
         with bounded():

@@ -8,6 +8,7 @@ from montmort.derive.explanations import advice, explanation
 from montmort.derive.judging import Check, Decision, judge, refutation
 from montmort.derive.language.statements import Statement, exact
 from montmort.derive.language.translation import Expr, is_plain
+from montmort.derive.probability.explaining import listed
 from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.notation.values import declaration_of, standing_for
 from montmort.derive.prover.problems import Premise
@@ -290,7 +291,7 @@ class Step(Argument):
             lines += [f"using {lemma.argument.statement}" for lemma in self.given]
             lines += [f"by {self.by.name}"] * (self.by.name != "direct check")
             again = partial(self._judge, searching=False)
-            lines += explanation(self.statement, again, self.verdict.conditions)
+            lines += explanation(self.statement, again, self.verdict.conditions, self.verdict.rules)
         return "\n".join(lines)
 
     @property
@@ -387,7 +388,8 @@ class Step(Argument):
         >>> mm.derive.below(1, 2).line(continued=True).math
         '< 2'
         """
-        reason = self.reason or self.by.name
+        rules = self.verdict.rules if self.by.name == "direct check" else ()
+        reason = self.reason or (listed(rules) if rules else self.by.name)
         recalled = (each for each in self.given if not each.shown)
         conditions = [*self.verdict.conditions, *(e.argument.statement.latex() for e in recalled)]
         return Line(

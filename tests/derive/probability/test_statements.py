@@ -37,10 +37,10 @@ def exactly(source):
 
 def split(claim):
     """At the relation that is in no bracket."""
-    for found in re.finditer(" (==|<=|<) ", claim):
-        lhs = claim[: found.start()]
+    for found in re.finditer(" (==|<=|<|>=|>) ", claim):
+        lhs, sign, rhs = claim[: found.start()], found[1], claim[found.end() :]
         if lhs.count("(") == lhs.count(")"):
-            return lhs, found[1], claim[found.end() :]
+            return (rhs, sign.replace(">", "<"), lhs) if ">" in sign else (lhs, sign, rhs)
     raise ValueError(claim)
 
 
@@ -54,10 +54,18 @@ def rows(path):
             yield Row(let, label, rest)
 
 
-ROWS = list(rows(Path(__file__).with_name("statements.txt")))
+def each_row_of(name):
+    found = list(rows(Path(__file__).with_name(name)))
+    return pytest.mark.parametrize("row", found, ids=lambda row: row.statement)
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.statement)
+@each_row_of("statements.txt")
 def test_row(row):
     wanted = "checked" if row.label.startswith("true") else "refuted"
     assert row.step().status in [wanted, *["undecided"] * row.label.endswith("?")]
+
+
+@pytest.mark.usefixtures("blind")
+@each_row_of("traps.txt")
+def test_the_rules_alone_avoid_the_trap(row):
+    assert row.step().status == "undecided"

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 import sympy as sp
 
 from montmort.derive.guess import matching
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NULL, Fact, Signs
+from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, Signs
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import ZERO, Term, TooHard
-from montmort.derive.language.translation import Translator
+from montmort.derive.language.translation import Expr, Translator
 from montmort.derive.language.work import Exhausted, Work, bounded
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.reading import is_probabilistic
@@ -65,15 +65,16 @@ class Rewritten(Problem):
 
     def require(self, region: Region, term: Term, signs: Signs, meaning: str = "") -> None:
         self.require_defined(region, term)
+        sides = [term, -term][: 1 + (signs == NULL)]
+        least = {POSITIVE} if signs == POSITIVE else {POSITIVE, NONNEGATIVE}
+        if all(any(Fact(side, s) in region.facts for s in least) for side in sides):
+            return
         if self.is_hasty and outcomes.seems_false(region, term, signs):
-            sign = {NULL: "=", NONNEGATIVE: ">="}.get(signs, ">")
-            raise Unproved(f"{self.shown(region.normal(term).term)} {sign} 0")
+            raise Unproved(*self.worded(Fact(region.normal(term).term, signs)))
         super().require(region, term, signs, meaning)
 
-    def shown(self, term: Term) -> str:
-        if not any(is_moment(part) for part in term.walk()):
-            return super().shown(term)
-        return wording.shown(term, self.translator.symbols)
+    def _for_display(self, term: Term) -> Expr:
+        return wording.unmarked(super()._for_display(wording.marked(term)))
 
     def instance(self, premise: Premise, region: Region) -> tuple[Term, Term]:
         """A named rule brings its own lemmas, which are rewritten as it asks for them."""
@@ -90,6 +91,8 @@ class Attempts:
         self.facts: dict[Fact, str] = {}
         plain = [each for premise in premises for each in self._rewritten(premise)]
         (left, right), (lhs, rhs) = setting.sides(), setting.given.sides
+        # Those that the proof rests on: its inequalities, or else what rewrote the sides.
+        self.rules = [name for name in setting.model.used if not name.startswith("what is")]
         self.gap, self.written = (right or ZERO) - (left or ZERO), (rhs or ZERO) - (lhs or ZERO)
         self.problem = Rewritten(setting, setting.statement([left, right]), plain)
 
@@ -132,7 +135,11 @@ class Attempts:
 
     def _tried(self, names: Sequence[str], facts: Sequence[Fact]) -> Sequence[str] | None:
         with suppress(Unproved, TooHard, Exhausted):
-            return [*self.run(facts), *(rf"\text{{{name}}}" for name in names)]
+            lines = self.run(facts)
+            self.rules = (
+                [name for name in names if name != "monotonicity"] or [*names] or self.rules
+            )
+            return lines
         return None
 
     def with_guesses(self, is_hopeless: Callable[[], object]) -> Sequence[str] | None:
@@ -146,11 +153,14 @@ class Attempts:
             ranges = (each for x in (self.written, self.gap) for each in setting.ranges(x))
             self.facts = {fact: "monotonicity" for each in ranges for fact in each}
             found.append(("monotonicity", list(self.facts)))
+            ranged, means = setting.region.assuming(*self.facts), filter(is_moment, self.gap.walk())
+            setting.learn(
+                [Fact(x, POSITIVE) for x in means if r.is_closed(x) and ranged.holds(x, POSITIVE)]
+            )
             if not self.problem.statement.variable:
                 region = self.problem.with_premises(setting.region, optional=True)
-                for each in chain(found[:1], self._all_facts()):
-                    found.append(each)
-                    if (lines := self._by_weights(region)) is not None:
+                for facts in self._selections(found):
+                    if (lines := self._by_weights(region, facts)) is not None:
                         return lines
         unknowns = {x for x in self.gap.walk() if is_moment(x)}
         for name, facts in islice(
@@ -163,6 +173,22 @@ class Attempts:
                 return lines
         return None
 
+    def _selections(self, found: list[Named]) -> Iterator[list[Fact]]:
+        """Adds to what is found. Each new fact with the ranges; all so far, whenever their number
+        has doubled, and at the end."""
+        yield (ranges := found[0][1])
+        tried = len(found)
+        with suppress(Exhausted):
+            for name, facts in self._all_facts():
+                found.append((name, facts))
+                yield [*ranges, *facts]
+                if len(found) > 2 * tried:
+                    yield list(self.facts)
+                    tried = len(found)
+        if len(found) > max(tried, 2) and not self.is_hopeless():
+            self.left = max(self.left, GUESS)
+            yield list(self.facts)
+
     def _all_facts(self) -> Iterator[Named]:
         guesser = guesses.Guesser(self.setting, self.written, self.gap, self.problem.signs)
         yield from self._checked(guesser.guesses())
@@ -170,6 +196,7 @@ class Attempts:
         if cells := [fact for _, facts in self._checked(guesser.cells()) for fact in facts]:
             yield "monotonicity", cells
         yield from self._checked(guesser.further(first))
+        yield from self._checked(guesser.powers(list(self.facts)))
 
     def _checked(self, found: Iterator[guesses.Guess]) -> Iterator[Named]:
         for name, rule in islice(found, MAX_GUESSES):
@@ -181,8 +208,8 @@ class Attempts:
                 self.facts |= dict.fromkeys(facts, name)
                 yield name, facts
 
-    def _by_weights(self, region: Region) -> Sequence[str] | None:
-        known = [*reversed(self.facts), *map(Fact._make, region.known.items()), *region.tangled]
+    def _by_weights(self, region: Region, chosen: Sequence[Fact]) -> Sequence[str] | None:
+        known = [*reversed(chosen), *map(Fact._make, region.known.items()), *region.tangled]
         parts = (x for term in (self.gap, *(fact.term for fact in known)) for x in term.walk())
         known += [Fact(x, t.OPAQUE[x.op]) for x in parts if is_moment(x) and r.is_closed(x)]
         known += [Fact(-term, frozenset(-sign for sign in signs)) for term, signs in known]
@@ -191,11 +218,8 @@ class Attempts:
         ]
         shown, used = list[Fact](), list[Fact]()
         goals = [self.gap, -self.gap][: 1 + (self.problem.signs == NULL)]
-        sizes = (x for x in self.gap.walk() if x.op == "abs" and r.is_closed(x))
-        for size in islice(dict.fromkeys(filter(weights.is_unknown, sizes)), 2):
-            goals = [r.replaced(x, {size: side * size.args[0]}) for x in goals for side in (1, -1)]
         with self._spending(GUESS):
-            for goal in goals:
+            for goal in (each for x in goals for each in guesses.sizes_opened(x)):
                 for each in weights.weights(region, goal, [fact.term for fact in facts]):
                     if found := bounds.combination(region, goal, facts, each):
                         shown += found

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -16,14 +17,19 @@ from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules.hypotheses import Hypotheses
 from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.moments import is_moment
-from montmort.derive.probability.rules.settings import Setting
+from montmort.derive.probability.rules.settings import Setting, shows
 from montmort.derive.probability.search import countermodels, wording
 from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
 
 Inhabited = Callable[[Problem, Work], list[Region]]
-MAX_LAST_FACTS = 6
+MAX_LAST_FACTS, MAX_LEFTOVER = 6, 300
+
+
+class Proof(NamedTuple):
+    conditions: Sequence[str]
+    rules: Sequence[str]
 
 
 def is_needed(statement: Statement, premises: Sequence[Premise] = ()) -> bool:
@@ -56,7 +62,7 @@ class Trial:
         except Undefined as doubt:
             part = wording.shown(doubt.part, self.given.reader.symbols)
             if doubt.part.op == "expect":
-                raise Unproved(f"{part} exists; declare a range, a law or the moment") from None
+                raise Unproved(f"{part} exists") from None
             where = "at every outcome" if r.is_random(doubt.part) else "on the whole domain"
             raise Unproved(f"{part} is defined {where}") from None
 
@@ -66,35 +72,45 @@ class Trial:
         self.inhabited(Problem(domain), Work())
         is_open = any(is_moment(part) for fact in setting.domain for part in fact.term.walk())
         search = countermodels.Search(self.given, countermodels.THOROUGH // 2)
-        if (is_open or self.given.sure or not setting.is_whole) and not search.has_model():
+        is_open |= bool(self.given.sure or not setting.is_whole)
+        is_open |= not all(shows(setting.region, fact) for fact in self.given.assurances)
+        if is_open and not search.has_model():
             raise Unproved("some random variables satisfy `where`")
 
-    def prove(self, check: Check, is_hopeless: Callable[[], object]) -> list[str]:
+    def prove(self, check: Check, is_hopeless: Callable[[], object]) -> Proof:
         """`is_hopeless` is asked, once the work turns out to be long, whether to give up."""
         self.is_hopeless = is_hopeless
         with self._explained():
-            return [line for case in self.cases for line in self._case(case, check)]
+            proofs = [self._case(case, check) for case in self.cases]
+        return Proof(*([x for part in parts for x in part] for parts in zip(*proofs, strict=True)))
 
-    def _case(self, case: tuple[list[Fact], list[Fact]], check: Check) -> Sequence[str]:
+    def _case(self, case: tuple[list[Fact], list[Fact]], check: Check) -> Proof:
         """A law is summed over, or else left whole for the inequalities: whichever succeeds."""
         attempts, obstacles = list[Attempts](), list[Exception]()
         for explicit in (True, False):
             try:
                 with bounded():
                     if (setting := Setting(self.given, *case, explicit)).region.empty:
-                        return []
+                        return Proof([], [])
                     attempt = Attempts(setting, self.premises, check)
                 if all(attempt.gap != other.gap for other in attempts):
                     attempts.append(attempt)
-                    return attempt.run([])
+                    return Proof(attempt.run([]), attempt.rules)
             except (Unproved, TooHard, Exhausted, Undefined) as obstacle:
                 obstacles.append(obstacle)
-        for attempt in reversed(attempts):
+        # Where a law was summed into cases, the inequalities have nothing left to hold on to.
+        is_cut_up = len(attempts) > 1 and attempts[0].gap.uses("switch", "series", "integral")
+        for attempt in reversed(attempts[is_cut_up:]):
             if (found := attempt.with_guesses(self.is_hopeless)) is not None:
-                return found
+                return Proof(found, attempt.rules)
         for attempt in attempts if attempts and not self.is_hopeless() else ():
             try:
-                return attempt.run(list(attempt.facts)[:MAX_LAST_FACTS], BUDGET // 4)
+                facts = list(attempt.facts)[:MAX_LAST_FACTS]
+                rules = [*attempt.rules, *(attempt.facts[fact] for fact in facts)]
+                return Proof(attempt.run(facts, BUDGET // 4), rules)
             except (Unproved, TooHard, Exhausted) as obstacle:
                 obstacles.append(obstacle)
-        raise min(obstacles, key=lambda each: isinstance(each, Exhausted))
+        first = min(obstacles, key=lambda each: isinstance(each, Exhausted))
+        if isinstance(first, Unproved) and len(str(first)) > MAX_LEFTOVER:
+            raise Unproved("it follows from what is known of the variables")
+        raise first

@@ -56,7 +56,7 @@ def _by_closed_forms(given: Hypotheses, cited: bool) -> Refutation | None:
     """For laws with no finite table. Every expectation must have a closed form."""
     sizes = [Fact(n, POSITIVE) for each in given.declared.values() for n in each.sizes]
     for case, on_means in product(given.cases, given.on_means) if not given.sure else ():
-        setting = Setting(given, [*case, *sizes], on_means, explicit=True)
+        setting = Setting(given, [*case, *sizes, *given.assurances], on_means, explicit=True)
         if setting.region.empty:
             continue
         sides = setting.sides()

@@ -21,7 +21,13 @@ from montmort.derive.probability.notation.operators import (
     Var,
     indicator,
 )
-from montmort.derive.probability.notation.terms import expect, has_sign, member
+from montmort.derive.probability.notation.terms import (
+    expect,
+    has_sign,
+    is_random,
+    member,
+    partial_parts,
+)
 from montmort.derive.probability.notation.variables import Declaration, Inert, Variable
 from montmort.errors import InvalidArgument
 
@@ -98,12 +104,11 @@ class Reader(Translator):
         return mean(values[0])
 
     def event(self, event: Expr) -> Term:
-        """Its indicator, which is undefined wherever any part of the event is."""
+        """Its indicator."""
         if isinstance(event, sp.Not):
             return has_sign(self.event(event.args[0]), NONPOSITIVE)
         if isinstance(event, sp.And | sp.Or):
-            join = t.mul if isinstance(event, sp.And) else t.add
-            return has_sign(join(*map(self.event, event.args)), POSITIVE)
+            return _joined(list(map(self.event, event.args)), isinstance(event, sp.And))
         if isinstance(event, sp.ITE | sp.Implies | sp.Xor | sp.Equivalent):
             return self.event(event.to_nnf(simplify=False))
         if isinstance(event, Quantifier):
@@ -120,6 +125,20 @@ class Reader(Translator):
                 return has_sign(*fact)
             case cases:
                 return ONE if cases else ZERO
+
+
+def _joined(events: list[Term], is_and: bool) -> Term:
+    """One false part settles an And, and one true part an Or, though another be undefined."""
+    risky = [each for each in events if any(map(is_random, partial_parts(each)))]
+    first = [each for each in events if each not in risky] or risky
+    test = (t.mul if is_and else t.add)(*first)
+    if first is risky:  # No order is sure to do, so where one is undefined nothing is known.
+        whole = has_sign(test, POSITIVE)
+        return t.guarded(whole, ZERO) if len(risky) > 1 else whole
+    if not risky:
+        return has_sign(test, POSITIVE)
+    rest = _joined(risky, is_and)
+    return t.switch(test, 0, 0, rest) if is_and else t.switch(test, rest, rest, 1)
 
 
 def _spread(relation: Expr) -> Expr:

@@ -1,15 +1,15 @@
 """The terms that this layer adds to the checker's language.
 
-A *member* is one random variable; `expect(body)` is an expectation; `product(sum)` multiplies the
-terms of a sum. The prover never meets the last two. It sees a member only while it compares two
-forms of one outcome, and then takes it for an unknown number.
+A *member* is one random variable; `expect(body)` is an expectation. The prover never meets an
+expectation. It sees a member only while it compares two forms of one outcome, and then takes it
+for an unknown number.
 """
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import Signs
+from montmort.derive.language.facts import ANY, POSITIVE, Fact, Signs
 from montmort.derive.language.terms import ONE, ZERO, Term
 
 
@@ -37,6 +37,21 @@ def has_sign(test: Term, signs: Signs) -> Term:
     return t.switch(test, *(int(sign in signs) for sign in (-1, 0, 1)))
 
 
+def is_event(term: Term) -> bool:
+    return term.op == "switch" and {*term.args[1:]} <= {ZERO, ONE}
+
+
+def unpacked(fact: Fact) -> list[Fact]:
+    """What a fact about an indicator says of its test."""
+    term, signs = fact
+    if is_event(term):
+        allowed = frozenset(s for s in ANY if term.args[2 + s].whole in signs)
+        return unpacked(Fact(term.args[0], allowed))
+    if term.op == "mul" and all(map(is_event, term.args)) and 0 not in signs:
+        return [each for arg in term.args for each in unpacked(Fact(arg, signs & POSITIVE))]
+    return [fact]
+
+
 @lru_cache(maxsize=20_000)
 def is_random(term: Term) -> bool:
     """Whether it varies from outcome to outcome."""
@@ -44,8 +59,7 @@ def is_random(term: Term) -> bool:
 
 
 def has_means(term: Term) -> bool:
-    """Whether it holds a part that the prover does not know."""
-    return "expect[" in term.text or "product[" in term.text
+    return "expect[" in term.text
 
 
 def is_closed(term: Term) -> bool:
@@ -63,11 +77,31 @@ def members(term: Term) -> list[Term]:
 
 def sources(term: Term) -> Iterator[Term]:
     """The outermost members, and random sums and products, of which the term is a function."""
-    if is_member(term) or (term.op in (*t.BINDERS, "product") and is_random(term)):
+    if is_member(term) or (term.op in t.BINDERS and is_random(term)):
         yield term
     elif is_random(term):
         for arg in term.args:
             yield from sources(arg)
+
+
+def first_kink(term: Term) -> Term | None:
+    """A switch or a size that is always evaluated, and whose test has no cases of its own."""
+    needed = (
+        () if term.op in t.BINDERS else term.args[: 1 if term.op in ("switch", "guarded") else None]
+    )
+    inner = next(filter(None, map(first_kink, needed)), None)
+    return inner or (term if term.op in ("switch", "abs") else None)
+
+
+def partial_parts(term: Term) -> Iterator[Term]:
+    """The largest parts that could be undefined, leaving aside members and random sums."""
+    is_natural_power = term.op == "pow" and (term.args[1].whole or 0) > 0
+    if term.op in ("add", "mul", "abs", "exp") or is_natural_power:
+        yield from (part for arg in term.args for part in partial_parts(arg))
+    elif term.op == "switch" and not any(any(partial_parts(arg)) for arg in term.args[1:]):
+        yield from partial_parts(term.args[0])
+    elif term.args and term not in sources(term):
+        yield term
 
 
 def replaced(term: Term, values: dict[Term, Term]) -> Term:
@@ -82,28 +116,28 @@ def mapped(term: Term, change: Callable[[Term], Term], depth: int = 0) -> Term:
     if term.op in t.BINDERS:
         k = t.fresh(term.free, term.op != "integral", prefix=f"#mapped {depth} ")
         body, *ends = (mapped(x, change, depth + 1) for x in (t.body_at(term, k), *term.args[2:]))
-        return change(t.bind(term.op, k, body, *ends))
+        return change(t.bind(term.op, k, body, *ends, label=term.label))
     parts = [mapped(arg, change, depth) for arg in term.args]
     whole = t.rebuild(term, parts) if parts else term
     # -(-x) is rebuilt as x, which has been changed already.
     return change(whole) if whole.op == term.op else whole
 
 
-def linear(term: Term) -> dict[Term, Term]:
-    """The term as a sum of random parts, each with a coefficient that is not random."""
-    if not is_random(term):
+def linear(term: Term, moves: Callable[[Term], bool] = is_random) -> dict[Term, Term]:
+    """The term as a sum of parts that move, each with a coefficient that does not."""
+    if not moves(term):
         return {ONE: term}
     pairs = [(term, ONE)]
-    moving = [arg for arg in term.args if is_random(arg)]
+    moving = list(filter(moves, term.args))
     if term.op == "add":
-        pairs = [pair for arg in term.args for pair in linear(arg).items()]
+        pairs = [pair for arg in term.args for pair in linear(arg, moves).items()]
     elif term.op == "mul":
         scale = t.mul(*(arg for arg in term.args if arg not in moving))
-        inner = linear(moving[0]) if len(moving) == 1 else {t.mul(*moving): ONE}
+        inner = linear(moving[0], moves) if len(moving) == 1 else {t.mul(*moving): ONE}
         pairs = [(part, scale * c) for part, c in inner.items()]
     elif term.op == "sum" and moving == [term.args[1]]:
         k = t.fresh(term.free, integer=True)
-        pairs = [_summed(k, *pair, term) for pair in linear(t.body_at(term, k)).items()]
+        pairs = [_summed(k, *pair, term) for pair in linear(t.body_at(term, k), moves).items()]
     found: dict[Term, Term] = {}
     for part, c in pairs:
         found[part] = found.get(part, ZERO) + c
@@ -128,6 +162,6 @@ def tidied(term: Term) -> Term:
 
 def with_sources(term: Term, values: dict[Term, Term]) -> Term:
     """As `replaced`, but not inside a sum or a product."""
-    if term in values or not is_random(term) or term.op in (*t.BINDERS, "product"):
+    if term in values or not is_random(term) or term.op in t.BINDERS:
         return values.get(term, term)
     return t.rebuild(term, [with_sources(arg, values) for arg in term.args])

@@ -62,12 +62,26 @@ def exchange(means: Expectations, region: Region, term: Term, a: Term, b: Term) 
     return [Fact(value - means.removed(r.expect(swapped), region), NULL)]
 
 
+def raised(region: Region, fact: Fact, small: Term, large: Term, power: Term) -> list[Fact]:
+    """A power rises with its base, if neither is negative. The fact is known to hold."""
+    there, gap = region.assuming(fact), large**power - small**power
+    is_ordered = all(there.holds(x, NONNEGATIVE, 2) for x in (small, large - small, power))
+    return [Fact(gap, NONNEGATIVE)] if is_ordered and region.is_defined(gap, 2) else []
+
+
 def cleared(region: Region, fact: Fact) -> Fact:
-    """Without its denominator, if that holds a moment and has a known sign."""
+    """Without a denominator that holds a moment and has a known sign."""
     ratio = region.normal(fact.term)
     below = ratio.denominator.term
     side = direction(region.signs(below)) if below.uses(*t.OPAQUE) else 0
     return Fact(side * ratio.numerator.term, fact.signs) if side else fact
+
+
+def added_up(region: Region, every: Term) -> list[Fact]:
+    """If `where` gives each of some terms a sign, their sum has it."""
+    side, total = direction(frozenset(every.label)), Term("sum", *every.args)
+    is_known = side and len(every.args) == 4 and every in region.universals
+    return [Fact(side * total, NONNEGATIVE)] if is_known and region.is_defined(total, 2) else []
 
 
 def combination(

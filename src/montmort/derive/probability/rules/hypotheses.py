@@ -2,15 +2,16 @@
 
 import sympy as sp
 
-from montmort.derive.language.facts import ANY, POSITIVE, Fact
+from montmort.derive.language import terms as t
+from montmort.derive.language.facts import NULL, POSITIVE, Fact
 from montmort.derive.language.statements import Statement
-from montmort.derive.language.terms import Term
+from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Expr, all_of
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Independent, Operator, indicator
 from montmort.derive.probability.notation.reading import Reader, declarations, is_probabilistic
 from montmort.derive.probability.notation.variables import Declaration, Variable
-from montmort.derive.probability.rules.model import LAST_INDEX, Declared
+from montmort.derive.probability.rules.model import Declared
 
 
 class Hypotheses:
@@ -35,7 +36,7 @@ class Hypotheses:
             if isinstance(each, Independent):
                 self._independent(each)
             elif _is_random(each):
-                self.sure.append(self._surely(each))
+                self.sure += self._surely(each)
             elif each not in self.plain and not isinstance(each, Declaration):
                 on_means.append(reader.cases(each))
         self.on_means = all_of(on_means)
@@ -47,27 +48,33 @@ class Hypotheses:
             return self.reader.term(x) if isinstance(x, Variable) else r.member(x.name)
 
         groups = [[read(x) for x in group] for group in condition.args]
+        if any(len(x.args) > 1 for group in groups for x in group):
+            raise TooHard("independence can be declared of rows only as a whole")
         if len(groups) == 1:
             self.unlinked.add(groups[0][0].label)
         else:
             self.partitions.append(groups)
 
-    def _surely(self, condition: Expr) -> Fact:
-        event = self.reader.event(condition)
-        signs = frozenset(s for s in ANY if event.args and event.args[2 + s].whole)
-        return Fact(event.args[0], signs) if event.args else Fact(event, POSITIVE)
+    def _surely(self, condition: Expr) -> list[Fact]:
+        if isinstance(condition, sp.Or) and all(isinstance(x, sp.Eq) for x in condition.args):
+            gaps = (self.reader.term(x.lhs) - self.reader.term(x.rhs) for x in condition.args)
+            return [Fact(t.mul(*gaps), NULL)]
+        return r.unpacked(Fact(self.reader.event(condition), POSITIVE))
 
     @property
-    def ties_variables(self) -> bool:
-        """Whether `where` limits the variables by more than their independence."""
-        return bool(self.sure or any(self.on_means))
+    def named(self) -> list[Term]:
+        """The members whose independence is declared one by one, and one of each whole family."""
+        members = (x for groups in self.partitions for group in groups for x in group if x.args)
+        return [*members, *(r.member(name, t.ONE) for name in sorted(self.unlinked))]
 
     @property
     def conditions(self) -> list[Fact]:
-        """What the declarations say of the parameters, unless that varies with an index."""
-        parts = (Fact(x, ANY) for each in self.declared.values() for x in each.parts if x.args)
-        facts = (fact for each in self.declared.values() for fact in each.conditions)
-        return [fact for fact in (*parts, *facts) if LAST_INDEX not in fact.term.free]
+        """What the declarations say of the parameters."""
+        return [fact for each in self.declared.values() for fact in each.conditions]
+
+    @property
+    def assurances(self) -> list[Fact]:
+        return [fact for each in self.declared.values() for fact in each.assurances]
 
 
 def _is_random(expr: Expr) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import sympy as sp
 
+from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact, Signs
 from montmort.derive.language.quantifiers import Quantifier
@@ -14,7 +15,7 @@ from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.rules import outcomes, totals
 from montmort.derive.probability.rules.hypotheses import Hypotheses
 from montmort.derive.probability.rules.model import LAST_INDEX, Declared, Reach
-from montmort.derive.probability.rules.settings import Setting, require_possible, shows
+from montmort.derive.probability.rules.settings import Setting, require_counts, shows
 from montmort.derive.prover.problems import SIGNS, Premise, Unproved
 from montmort.derive.prover.region import Region
 
@@ -43,8 +44,12 @@ def applied(setting: Setting, premise: Premise) -> Premise | None:
         setting.carried(setting.means.removed(side, there), shown) if side else shown
         for side, shown in zip(sides, (statement.lhs, statement.rhs), strict=True)
     )
-    # It was shown only on the step's domain, which an induction may leave.
-    where = setting.known([*setting.domain, *conditions], sp.Tuple(*statement.where))
+    # Its hypotheses were shown only on the step's domain, and for these values of the parameters
+    # that `where` ties to the variables. An induction, or a guess at values, may leave both.
+    tied = sorted(setting.model.parameters)
+    pinned = [Fact(Term("function", *tied, label="as in where"), POSITIVE)] if tied else []
+    setting.learn(pinned)
+    where = setting.known([*setting.domain, *conditions, *pinned], sp.Tuple(*statement.where))
     variable = premise.values.get(statement.variable, statement.variable)
     plain = replace(statement, lhs=lhs, rhs=rhs, where=(where,), variable=variable)
     return Premise(plain, {}, premise.cited)
@@ -106,13 +111,15 @@ class _Instance:
         return self.setting.means.removed(self.put(term), region)
 
     def _surely(self, region: Region, term: Term, signs: Signs = NONNEGATIVE) -> bool:
+        if term.op == "every" and signs == POSITIVE and len(term.args) == 4:
+            _, body, inside = opened(term, region)
+            ends = all(map(region.is_whole, term.args[2:]))
+            return ends and self._surely(inside, body, frozenset(term.label))
         term = self.setting.means.removed(term, region)
+        region = region.about(term)
         if outcomes.doubtful(self.model, region, term):
             return False
-        if signs == ANY or outcomes.holds(self.model, region, r.tidied(term), signs, 3):
-            return True
-        # That gives up early on what follows only from a condition on every index.
-        return bool(region.universals) and not r.is_random(term) and region.holds(term, signs, 3)
+        return signs == ANY or outcomes.holds(self.model, region, r.tidied(term), signs, 3)
 
     def conditions(self, span: list[Term], at_once: bool) -> list[Fact]:
         """Those on its parameters that are left to the prover. `at_once` leaves none."""
@@ -185,13 +192,11 @@ class _Instance:
     def _adopt(self, declared: Declared) -> None:
         """A variable that the step lacks is added to it, if there can be such a variable."""
         region, step = self.setting.region, self.setting.used
-        facts = [*(Fact(part, ANY) for part in declared.parts), *declared.conditions]
+        facts = [*declared.conditions, *declared.assurances]
         is_plain = all(x.free - {LAST_INDEX} <= step and not r.has_means(x) for x in declared.parts)
-        is_possible = is_plain and all(
-            shows(region, f) for f in facts if LAST_INDEX not in f.term.free
-        )
+        is_possible = is_plain and all(shows(region, fact) for fact in facts)
         self._require(is_possible, f"there is such a variable as {declared.name}")
-        require_possible(region, declared)
+        require_counts(region, declared)
         self.model.declared[declared.name] = declared
 
     def _properties(
@@ -220,7 +225,7 @@ class _Instance:
             yield f"of that {key}", key not in known or equal(r.expect(body), known[key])
         if "covariance" in known:
             # The lemma's own conditions on a covariance may say more than that there is one.
-            is_possible = all(self._surely(region, *fact) for fact in wanted.conditions[-2:])
+            is_possible = all(self._surely(region, *fact) for fact in wanted.on_covariance)
             region = totals.within(region, j, ONE, wanted.sizes[0]).assuming(Fact(j - k, NONZERO))
             product = r.expect(centred * t.substitute(centred, {k: j}))
             yield "of that covariance", is_possible and equal(product, known["covariance"])

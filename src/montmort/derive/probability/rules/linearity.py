@@ -28,7 +28,8 @@ class Undefined(Exception):
 
 
 class Expectations:
-    """If `explicit`, a known law is summed over. If not, it gives only its moments."""
+    """If `explicit`, a known law is summed over. If not, it gives only its moments, and the short
+    formulas for members of a family, so that the inequalities can still see each tail."""
 
     def __init__(self, model: Model, explicit: bool) -> None:
         self.model, self.products = model, Products(model, self.mean, explicit)
@@ -108,6 +109,7 @@ class Expectations:
             if factor.op == "abs" and factor in rest:
                 rest.remove(factor)
                 return self.mean([*factor.args, *factor.args, *rest], region, events)
+            self.model.used += ["linearity"] * (factor.op in ("add", "sum"))
             if factor.op == "add":
                 return t.add(*(self.mean([arg, *rest], region, events) for arg in factor.args))
             if factor.op == "sum":
@@ -119,9 +121,9 @@ class Expectations:
             if factor.op == "switch" and (value := self._cases(factor, rest, region, events)):
                 return value
         for test, signs in events:  # Where X = c, put c for X.
-            parts = r.linear(test)
-            x, level = max(parts, key=r.is_random), -parts.get(ONE, ZERO)
-            is_level = signs == NULL and parts.keys() <= {x, ONE} and parts[x] == ONE
+            form = r.linear(test)
+            x, level = max(form, key=r.is_random), -form.get(ONE, ZERO)
+            is_level = signs == NULL and form.keys() <= {x, ONE} and form[x] == ONE
             if is_level and r.is_member(x) and x in factors:
                 return self.mean([level if f == x else f for f in factors], region, events)
         return self.products.mean([*factors, *self._needed(events, region)], region)
@@ -145,6 +147,8 @@ class Expectations:
                 return parts
         if factor.op in ("add", "sum", "product") or r.is_member(factor):
             return ()
+        if factor.op == "switch" and u.op == "add" and r.is_event(u.args[0]):
+            self.model.used.append("inclusion and exclusion")
         if lifted := _two_sided(factor, region) or _solved(factor, region) or _lifted(factor):
             return [lifted]
         if factor.op not in ("switch", "exp") and factor not in self._normal:

@@ -1,6 +1,7 @@
 """The random variables of a step, and which of them are independent."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact
+from montmort.derive.language.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Fact
 from montmort.derive.language.terms import ONE, Term
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.reading import Reader
@@ -74,17 +75,32 @@ class Declared:
 
     @property
     def conditions(self) -> list[Fact]:
-        """Under which such variables exist.
+        """Without which no such variables exist."""
+        facts = [Fact(size, NONNEGATIVE) for size in self.sizes]
+        facts += [*(Fact(x, ANY) for x in self.parts if x.args), *self.shape.conditions]
+        facts += self.on_covariance
+        return [self._of_each(fact) if LAST_INDEX in fact.term.free else fact for fact in facts]
+
+    def _of_each(self, fact: Fact) -> Fact:
+        each = t.bind("every", LAST_INDEX, fact.term, 1, self.sizes[-1], label=sorted(fact.signs))
+        return Fact(each, POSITIVE)
+
+    @property
+    def on_covariance(self) -> list[Fact]:
+        if not (c := self.known.get("covariance")):
+            return []
+        n, v = self.sizes[0], self.known["variance"]
+        return [Fact(v - c, NONNEGATIVE), Fact(v + (n - 1) * c, NONNEGATIVE)]
+
+    @property
+    def assurances(self) -> list[Fact]:
+        """With these as well as the conditions, such variables do exist.
 
         For a covariance c from 0 to v, let them all be one variable with chance c/v, and otherwise
-        be independent. Below 0, take normal variables; so there can then be no range.
+        be independent. Below 0, take normal variables; but those have no range.
         """
-        facts = [*(Fact(size, NONNEGATIVE) for size in self.sizes), *self.shape.conditions]
-        if c := self.known.get("covariance"):
-            n, v = self.sizes[0], self.known["variance"]
-            least = c if self.known.keys() & {"low", "high"} else v + (n - 1) * c
-            facts += [Fact(v - c, NONNEGATIVE), Fact(least, NONNEGATIVE)]
-        return facts
+        c = self.known.get("covariance")
+        return [Fact(c, NONNEGATIVE)] if c and self.known.keys() & {"low", "high"} else []
 
 
 class Reach(NamedTuple):
@@ -108,6 +124,18 @@ class Model:
     # The parameters that `where` ties to the variables.
     parameters: frozenset[Term] = frozenset()
     remembered: dict[object, object] = field(default_factory=dict)
+    # The sums whose terms are being looked at.
+    opened: frozenset[Term] = frozenset()
+    # The rules that have been applied, for an explanation.
+    used: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def opening(self, *sums: Term) -> Iterator[None]:
+        outer, self.opened = self.opened, self.opened.union(sums)
+        try:
+            yield
+        finally:
+            self.opened = outer
 
     def of(self, member: Term) -> Declared:
         declared = self.declared[member.label]

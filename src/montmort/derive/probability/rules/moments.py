@@ -27,8 +27,9 @@ def is_moment(term: Term) -> bool:
     return isinstance(term.label, Moment)
 
 
-def moment(model: Model, body: Term) -> Term:
-    form, parts = _blanked(body)
+def moment(model: Model, body: Term, turned: bool = False) -> Term:
+    """If `turned`, factors of one form are taken in the other order."""
+    form, parts = _blanked(body, turned)
     label = Moment(form.text)
     label.form = form
     return Term(_kind(body), *parts, *model.parameters_of(body), label=label)
@@ -45,7 +46,7 @@ def _kind(body: Term) -> str:
     return "nonnegative" if all(is_size) else "function"
 
 
-def _blanked(term: Term) -> tuple[Term, list[Term]]:
+def _blanked(term: Term, turned: bool = False) -> tuple[Term, list[Term]]:
     def is_fixed(part: Term) -> bool:
         return r.is_closed(part) and not r.is_random(part)
 
@@ -55,7 +56,8 @@ def _blanked(term: Term) -> tuple[Term, list[Term]]:
     if term.op in ("add", "mul") and (fixed := list(filter(is_fixed, args))):
         args = (rebuild(term, fixed), *(arg for arg in args if arg not in fixed))
     parts = [_blanked(arg) for arg in args]
-    parts = sorted(parts) if term.op in ("add", "mul") else parts
+    if term.op in ("add", "mul"):
+        parts = sorted(sorted(parts, reverse=turned), key=lambda part: part[0])
     form = Term(term.op, *(form for form, _ in parts), label=term.label)
     return form, [each for _, inner in parts for each in inner]
 

@@ -9,6 +9,7 @@ from montmort.derive.language.facts import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
+    NONPOSITIVE,
     NONZERO,
     NULL,
     POSITIVE,
@@ -17,6 +18,7 @@ from montmort.derive.language.facts import (
 )
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.rules import elimination
 from montmort.derive.probability.rules.model import Model
 from montmort.derive.prover import definedness
 from montmort.derive.prover.goals import is_plausible
@@ -37,13 +39,15 @@ class Outcome:
         self.names: dict[Term, Term] = {}
         self.ends: dict[Term, list[Term | None]] = {}
         self.facts: list[Fact] = []
-        for term in (*terms, *(fact.term for fact in model.sure)):
+        # To bound a sum in `where` is to ask about an outcome, and that must not go round.
+        sure = [fact for fact in model.sure if model.opened.isdisjoint(r.sources(fact.term))]
+        for term in (*terms, *(fact.term for fact in sure)):
             self._name_all(term)
         self._relate()
         self._compare_counts()
-        self.facts += [Fact(self.of(term), signs) for term, signs in model.sure]
+        self.facts += [Fact(self.of(term), signs) for term, signs in sure]
         # A fact with cases says more once the case is known.
-        self.kinked = [fact for fact in self.facts if _first_kink(fact.term)]
+        self.kinked = [fact for fact in self.facts if r.first_kink(fact.term)]
         self.region = outer.assuming(*(fact for fact in self.facts if fact not in self.kinked))
 
     def of(self, term: Term) -> Term:
@@ -51,6 +55,12 @@ class Outcome:
 
     def back(self, term: Term) -> Term:
         return t.substitute(term, {x: source for source, x in self.names.items()})
+
+    def levels(self, x: Term) -> list[Term]:
+        """The numbers with which `where` compares a source."""
+        facts = (f.term for f in self.facts if self.model.sure and x in f.term.free)
+        roots = (root for term in facts for root in self.outer.roots(term, x))
+        return [y for y in dict.fromkeys(roots) if y.free.isdisjoint(self.ends)]
 
     def _name_all(self, term: Term) -> Term:
         for source in r.sources(term):
@@ -81,9 +91,9 @@ class Outcome:
             return shape.low if side > 0 else shape.high
         binder = summed(source)
         k, body, inside = opened(binder, self.outer)
-        end = bound(self.model, inside, body, side)
+        end = self._of_terms(source, inside, body, side)
         if source.op == "product":
-            low = end if side > 0 else bound(self.model, inside, body, 1)
+            low = self._of_terms(source, inside, body, 1)
             if not (end and low and inside.holds(low, NONNEGATIVE)):
                 return None
             return ZERO if side > 0 else ONE if inside.holds(1 - end, NONNEGATIVE) else None
@@ -91,6 +101,12 @@ class Outcome:
             return end
         total = t.bind("sum", k, end, *binder.args[2:]) if k in end.free else r.size(binder) * end
         return total if self.outer.is_defined(total) else None
+
+    def _of_terms(self, source: Term, inside: Region, body: Term, side: int) -> Term | None:
+        if r.is_event(body):
+            return ZERO if side > 0 else ONE
+        with self.model.opening(source):
+            return bound(self.model, inside, body, side)
 
     def _relate(self) -> None:
         """A shuffle repeats no value, and a sum is at least any one of its terms if none is < 0."""
@@ -102,20 +118,24 @@ class Outcome:
         for binder in [each for each in self.names if each.op == "sum"]:
             _, body, inside = opened(binder, self.outer)
             for j in dict.fromkeys(each.args[0] for each in members):
-                if is_within(self.outer, j, *binder.args[2:]) and holds(self.model, inside, body):
+                if is_within(self.outer, j, *binder.args[2:]) and (
+                    (low := self._of_terms(binder, inside, body, 1))
+                    and inside.holds(low, NONNEGATIVE)
+                ):
                     one = self._name_all(t.body_at(binder, j))
-                    self.facts.append(Fact(self.names[binder] - one, NONNEGATIVE))
+                    if Fact(binder, NONPOSITIVE) in self.model.sure:
+                        self.facts += r.unpacked(Fact(one, NONPOSITIVE))
+                    else:
+                        self.facts.append(Fact(self.names[binder] - one, NONNEGATIVE))
 
     def _compare_counts(self) -> None:
         """Of two sums over one range, that with the larger terms is the larger."""
         counts = [x for x in self.names if x.op == "sum" and x.args[1].op == "switch"]
-        for a, b in (
-            pair for pair in permutations(counts, 2) if pair[0].args[2:] == pair[1].args[2:]
-        ):
-            k = self.outer.fresh(a, b, integer=True)
-            gaps = (Fact(gap, NONNEGATIVE) for gap in (k - a.args[2], a.args[3] - k))
-            if holds(self.model, self.outer.assuming(*gaps), t.body_at(a, k) - t.body_at(b, k)):
-                self.facts.append(Fact(self.names[a] - self.names[b], NONNEGATIVE))
+        for a, b in ((a, b) for a, b in permutations(counts, 2) if a.args[2:] == b.args[2:]):
+            k, each, inside = opened(a, self.outer, b)
+            with self.model.opening(a, b):
+                if holds(self.model, inside, each - t.body_at(b, k)):
+                    self.facts.append(Fact(self.names[a] - self.names[b], NONNEGATIVE))
 
 
 def summed(source: Term) -> Term:
@@ -140,11 +160,10 @@ def is_within(region: Region, x: Term, low: Term, high: Term) -> bool:
 def is_whole(model: Model, term: Term) -> bool:
     if r.is_member(term):
         return model.of(term).shape.whole
-    parts = {"switch": term.args[1:], "sum": term.args[1:2], "product": term.args[1:2]}.get(
-        term.op, term.args
-    )
-    if term.op in ("add", "mul", "abs", "switch", "sum", "product"):
-        return all(is_whole(model, part) for part in parts)
+    if term.op in ("sum", "product"):
+        return is_whole(model, term.args[1])
+    if term.op in ("add", "mul", "abs", "switch"):
+        return all(is_whole(model, part) for part in term.args[term.op == "switch" :])
     return t.is_integer(term)
 
 
@@ -157,6 +176,8 @@ def holds(
 ) -> bool:
     """Whether the term, which is defined, has one of these signs at every outcome."""
     outcome = Outcome(model, region, term)
+    if elimination.follows(outcome.region, Fact(outcome.of(term), signs), outcome.kinked):
+        return True
     pieces = []
     for there, piece in _pieces(outcome.region, outcome.of(term)):
         for fact in outcome.kinked:
@@ -172,7 +193,7 @@ def _pieces(region: Region, term: Term) -> Iterator[tuple[Region, Term]]:
     """Regions that cover this one, each with a form of the term that has no cases."""
     if region.empty:
         return
-    kink = _first_kink(term)
+    kink = r.first_kink(term)
     if kink is None:
         yield region, term
         return
@@ -183,15 +204,6 @@ def _pieces(region: Region, term: Term) -> Iterator[tuple[Region, Term]]:
         if signs := frozenset(sign for sign in possible if branches[1 + sign] == branch):
             there = region if signs == possible else region.assuming(Fact(u, signs))
             yield from _pieces(there, r.replaced(term, {kink: branch}))
-
-
-def _first_kink(term: Term) -> Term | None:
-    """A switch or a size that is always evaluated, and whose test has no cases of its own."""
-    needed = (
-        () if term.op in t.BINDERS else term.args[: 1 if term.op in ("switch", "guarded") else None]
-    )
-    inner = next(filter(None, map(_first_kink, needed)), None)
-    return inner or (term if term.op in ("switch", "abs") else None)
 
 
 def seems_false(region: Region, term: Term, signs: Signs) -> bool:
@@ -275,7 +287,7 @@ def _guesses(outcome: Outcome, value: Term, side: int) -> Iterator[Term]:
     plain = [t.term(side * number) for number in (1, 0, -1)]
     yield from plain if value.uses("switch") else []
     xs = sorted(value.free & outcome.ends.keys())
-    choices = [[*filter(None, outcome.ends[x]), ZERO] for x in xs]
+    choices = [[*filter(None, outcome.ends[x]), *outcome.levels(x), ZERO] for x in xs]
     for corner in islice(product(*choices), MAX_CORNERS + 1):
         yield t.substitute(value, dict(zip(xs, corner, strict=True)))
     yield from plain
@@ -286,23 +298,12 @@ def doubtful(model: Model, region: Region, term: Term) -> Term | None:
     for source in dict.fromkeys(r.sources(term)):
         if doubt := _doubtful_source(model, region, source):
             return doubt
-    for part in dict.fromkeys(_partial(term)):
+    for part in dict.fromkeys(r.partial_parts(term)):
         outcome = Outcome(model, region, part)
         there = outcome.region if r.is_random(part) else region
         if doubt := definedness.doubtful_part(there, outcome.of(part), 3):
             return outcome.back(doubt)
     return None
-
-
-def _partial(term: Term) -> Iterator[Term]:
-    """The largest parts that could be undefined, leaving aside members and random sums."""
-    is_natural_power = term.op == "pow" and (term.args[1].whole or 0) > 0
-    if term.op in ("add", "mul", "abs", "exp") or is_natural_power:
-        yield from (part for arg in term.args for part in _partial(arg))
-    elif term.op == "switch" and not any(any(_partial(arg)) for arg in term.args[1:]):
-        yield from _partial(term.args[0])
-    elif term.args and term not in r.sources(term):
-        yield term
 
 
 def _doubtful_source(model: Model, region: Region, source: Term) -> Term | None:

@@ -47,8 +47,9 @@ class Products:
         reaches = {factor: self.model.reaches(factor) for factor in factors}
         blocks = self.model.blocks(set().union(*reaches.values()), region)
         # A product of independent variables has a mean if each of them has.
-        value = ONE
-        for group in merged([*blocks, *reaches.values()]):
+        value, groups = ONE, merged([*blocks, *reaches.values()])
+        self.model.used += ["independence"] * (len(groups) > 1)
+        for group in groups:
             linked = [factor for factor in factors if reaches[factor] <= group]
             value = totals.scaled(value, self._linked(_gathered(linked, region), region))
         return value
@@ -62,25 +63,66 @@ class Products:
         body = t.mul(*factors)
         if renaming := symmetry.to_first_places(self.model, region, body):
             room, renamed = renaming
+            self.model.used.append("symmetry")
             return totals.either(region, room, partial(self.expand, [renamed]), lambda _: ZERO)
         if value := self._by_generating(factors, region) or self._by_index(factors, region):
             return value
         if self.explicit and (value := self._less_one_term(body, region)):
             return value
         if not existence.exists(self.model, region, body):
-            raise NoMean
+            return self._by_convergence(body, region)
         if value := self._declared(factors, region):
+            self.model.used.append(f"what is declared of {factors[0].label}")
             return value
         with suppress(NoMean):
-            if self._is_to_be_summed(factors) and (value := self._by_law(body, region)):
-                return value if region.is_defined(value, 2) else moment(self.model, body)
-        return moment(self.model, body)
+            if self.explicit or all(x.args and r.is_member(x) for x in r.sources(body)):
+                value = self._by_normal_sum(factors, region) or self._by_law(body, region)
+                is_wanted = value and (self.explicit or not value.uses("switch", *t.BINDERS))
+                if value and is_wanted and region.is_defined(value, 2):
+                    return value
+        return self._unknown(body, region)
 
-    def _is_to_be_summed(self, factors: Factors) -> bool:
-        """The chance that some members take given values is always wanted in full."""
-        sources = [x for factor in factors for x in r.sources(factor)]
-        are_masses = all(f.op == "switch" and f.args[1:] == (ZERO, ONE, ZERO) for f in factors)
-        return self.explicit or (are_masses and all(map(r.is_member, sources)))
+    def _unknown(self, body: Term, region: Region) -> Term:
+        """E[Y[i] Y[j]] is written with the lesser index first, whichever that is."""
+        value, turned = moment(self.model, body), moment(self.model, body, turned=True)
+        members = _lone_members([body])
+        if value == turned or len(members) != 2 or members[0].label != members[1].label:
+            return value
+        a, b = sorted(x.args[0] for x in members)
+        return totals.either(region, Fact(b - a, NONNEGATIVE), lambda _: value, lambda _: turned)
+
+    def _by_convergence(self, body: Term, region: Region) -> Term:
+        """A function of one variable that keeps its sign has a mean if its integral converges."""
+        (x, *others), model = dict.fromkeys(r.sources(body)), self.model
+        if others or not r.is_member(x) or not (shape := model.of(x).shape).has_law:
+            raise NoMean
+        has_one_sign = any(outcomes.holds(model, region, side * body) for side in (1, -1))
+        if has_one_sign and region.is_defined(value := self._over(shape, x, body, region), 2):
+            return value
+        raise NoMean
+
+    def _by_normal_sum(self, factors: Factors, region: Region) -> Term | None:
+        """A weighted sum of independent normal variables is normal."""
+        if any(f.op not in ("switch", "abs") or any(map(r.is_random, f.args[1:])) for f in factors):
+            return None
+        forms = [r.linear(factor.args[0]) for factor in factors]
+        shifts, weights = [form.pop(ONE, ZERO) for form in forms], forms[0]
+        groups = [self.model.reaches(x) for x in weights]
+        if len(groups) < 2 or any(form != weights for form in forms):
+            return None
+        if not self.model.are_independent(groups, region):
+            return None
+        mean = variance = ZERO
+        for x, c in weights.items():
+            shape = self._law(x, region) if r.is_member(x) or x.op == "sum" else None
+            if not (shape and shape.is_normal and shape.mean and shape.variance):
+                return None
+            mean, variance = mean + c * shape.mean, variance + c**2 * shape.variance
+        if not region.holds(variance, POSITIVE, 1):
+            return None
+        x = min(weights)  # This now stands for the whole sum.
+        each = (t.rebuild(f, [x + c, *f.args[1:]]) for f, c in zip(factors, shifts, strict=True))
+        return self._over(shapes.normal(mean, variance**t.HALF), x, t.mul(*each), region)
 
     def _declared(self, factors: Factors, region: Region) -> Term | None:
         """A mean, a variance or a covariance."""
@@ -108,8 +150,12 @@ class Products:
         for _ in range(len(factors) - len(rest)):
             value = differentiate(value, _S)
         value = t.substitute(value, {_S: parts[x]})
-        converges = region.holds(shape.converges(parts[x]), POSITIVE, 2)
-        return value if converges and region.is_defined(value, 2) else None
+        if not (
+            region.holds(shape.converges(parts[x]), POSITIVE, 2) and region.is_defined(value, 2)
+        ):
+            return None
+        self.model.used.append(f"the generating function of {x.label}")
+        return value
 
     def _by_index(self, factors: Factors, region: Region) -> Term | None:
         """The product rule: exp(Σ u), [Σ u = 0] for u >= 0, and Π u are products over an index."""
@@ -130,6 +176,7 @@ class Products:
             each.append(r.with_sources(factor, {source: u}))
         if not self.model.is_independent_across(t.mul(*each), k, inside):
             return None
+        self.model.used.append("the product rule")
         value = totals.multiplied(region, k, self.expand(each, inside), binder)
         return value if region.is_defined(value, 2) else None
 
@@ -173,6 +220,8 @@ class Products:
         def at(value: Term, there: Region) -> Term:
             return self.expand([r.replaced(body, {part: value})], there)
 
+        whose = f"of {part.label}" if r.is_member(part) else "of a sum"
+        self.model.used.append(f"the law {whose}")
         if shape.weight is None:
             return t.add(*(totals.scaled(p, at(value, region)) for value, p in shape.table))
         x = region.fresh(
@@ -213,6 +262,7 @@ class Products:
     def _shuffled(self, body: Term, places: list[Term], region: Region) -> Term:
         """The values at r different places are any r different values, with chance (n - r)!/n!."""
         (n,), count = self.model.of(places[0]).sizes, len(places)
+        self.model.used.append("the law of a shuffle")
 
         def over(body: Term, taken: list[Term], there: Region) -> Term:
             if len(taken) == count:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, product
 
+from montmort.derive.algebra.sums import opened
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, Fact
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import ONE, Term, TooHard
@@ -32,7 +33,8 @@ class Setting:
         self.domain, self.learned = list(case), list[Fact]()
         self.region = region_of(case, Work())
         self._assume([each for each in given.conditions if not shows(self.region, each)])
-        tied = frozenset().union(*(fact.term.free for fact in (*given.sure, *on_means)))
+        limits = (fact.term for fact in (*given.sure, *on_means, *given.assurances))
+        tied = frozenset().union(*(x.free for x in (*given.named, *limits)))
         self.model = Model(dict(given.declared), given.partitions, given.unlinked, parameters=tied)
         self.means = Expectations(self.model, explicit)
         # The sides of the lemmas, in which the search looks for events.
@@ -42,7 +44,7 @@ class Setting:
         if self.region.empty:
             return
         for declared in given.declared.values():
-            require_possible(self.region, declared)
+            require_counts(self.region, declared)
         self._require_independence_possible()
         for term, signs in sorted(on_means, key=lambda fact: fact.term):
             try:
@@ -73,8 +75,6 @@ class Setting:
         for groups in self.model.partitions:
             for x in (x for group in groups for x in group if x.args):
                 self.at_outcomes(x)
-                if len(x.args) > 1:
-                    raise TooHard("independence can be declared of rows only as a whole")
             pairs += [(a, b) for g, h in combinations(groups, 2) for a in g for b in h]
         for a, b in ((a, b) for a, b in pairs if a.label == b.label):
             declared = self.model.declared[a.label]
@@ -126,6 +126,10 @@ class Setting:
     def statement(self, sides: Sequence[Term | None]) -> Statement:
         """The step, in the prover's terms. A side that is random is taken at any one outcome."""
         old, facts = self.given.statement, list(self.domain)
+        if old.variable:
+            moving = self.reader.term(old.variable).free
+            if any(fact.term.free & moving for fact in (*self.given.sure, *self.given.assurances)):
+                raise Unproved(f"some random variables satisfy `where` as {old.variable} moves")
         if random := [self.at_outcomes(side) for side in sides if side and r.is_random(side)]:
             if old.variable:
                 raise TooHard("a limit must be of a chance or a moment, not of a random variable")
@@ -157,16 +161,16 @@ def _events(term: Term) -> list[Term]:
 
 
 def shows(region: Region, fact: Fact) -> bool:
+    if fact.term.op == "every":
+        _, body, inside = opened(fact.term, region)
+        return shows(inside, Fact(body, frozenset(fact.term.label)))
     return region.is_defined(fact.term, 2) and (fact.signs == ANY or region.holds(*fact, 2))
 
 
-def require_possible(region: Region, declared: Declared) -> None:
-    """The conditions that cannot be part of the domain must follow from it."""
+def require_counts(region: Region, declared: Declared) -> None:
+    """That a number is whole cannot be part of the domain, and must follow from it."""
     k = region.fresh(*declared.parts, integer=True)
     each = declared.at(k)
     inside = totals.within(region, k, ONE, (ONE, *declared.sizes)[-1])
-    varying = [*(Fact(part, ANY) for part in each.parts), *each.conditions]
     if not all(map(inside.is_whole, (*each.sizes, *each.shape.counts))):
         raise Unproved(f"the counts in the declaration of {declared.name} are integers")
-    if not all(shows(inside, fact) for fact in varying if k in fact.term.free):
-        raise Unproved(f"each member of {declared.name} can be as it is declared")

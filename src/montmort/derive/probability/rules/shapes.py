@@ -38,6 +38,7 @@ class Shape:
     heaviness: Term | None = None
     # The law of a sum of that many independent copies.
     copies: Callable[[Term], "Shape | None"] = lambda _: None
+    is_normal: bool = False
 
     @property
     def has_law(self) -> bool:
@@ -191,6 +192,7 @@ def normal(m: Term, sd: Term) -> Shape:
         weight=lambda x: t.exp(-((x - m) ** 2) / (2 * sd**2)) / (sd * (2 * PI) ** HALF),
         generating=lambda s: t.exp(m * s + sd**2 * s**2 / 2),
         copies=lambda times: normal(times * m, times**HALF * sd),
+        is_normal=True,
     )
 
 

@@ -108,9 +108,39 @@ def total(
     for root in roots if len(cuts) < MAX_CUTS else ():
         if x not in root.free and root not in cuts and region.is_defined(root, 1):
             return _cut(region, x, body, low, high, root, cuts | {root})
+    if whole and low and high and body.uses("sum") and _is_unknown(body):
+        parts = r.linear(t.bind("sum", x, body, low, high), _is_unknown)
+        return t.add(*(c * _over_pairs(region, part) for part, c in parts.items()))
     if whole and low:
         return t.bind("sum", x, body, low, high) if high else t.bind("series", x, body, low)
     return t.integral(x, body, low or -t.INFINITY, high or t.INFINITY)
+
+
+def _is_unknown(term: Term) -> bool:
+    return term.uses(*t.OPAQUE)
+
+
+def _over_pairs(region: Region, outer: Term) -> Term:
+    """A sum over the pairs j < k of a range has one form, however it was nested."""
+    k = region.fresh(outer, integer=True)
+    if outer.op != "sum" or (inner := t.body_at(outer, k)).op != "sum":
+        return outer
+    j, (low, high) = region.fresh(outer, k, integer=True), outer.args[2:]
+    body, (first, last) = t.body_at(inner, j), inner.args[2:]
+    after, before, spare, lead = (
+        region.normal(gap).term.whole for gap in (first - k, k - last, last - high, low - first)
+    )
+    if after == 1 and spare in (0, 1):
+        j, k, first, high = k, j, low, last
+    elif not (before == 1 and lead in (0, 1)):
+        return outer
+    first, high = (region.normal(end).term for end in (first, high))
+    for f in body.args if body.op == "mul" else ():
+        if j not in f.free and body == f * t.substitute(f, {k: j}):
+            once, twice = (t.bind("sum", k, each, first, high) for each in (f, f * f))
+            if region.is_defined(once):
+                return (once**2 - twice) / 2
+    return t.bind("sum", k, t.bind("sum", j, body, first, k - 1), first, high)
 
 
 def _degree(term: Term, x: Term) -> int | None:

@@ -90,7 +90,7 @@ class Builder:
             orders = list(permutations(fmpq(i + 1) for i in range(len(own))))
             if any(self._are_apart(*pair) for pair in combinations(own, 2)):
                 raise NoTable
-            found.append(Table(own, dict.fromkeys(orders, fmpq(1, len(orders)))))
+            found.append(Table(own, [(order, fmpq(1, len(orders))) for order in orders]))
         for name, first in sorted(self.first.items()):
             own = tuple(unit for unit in self.free if unit.name == name)
             (rows,) = (table.marginal(own).rows for table in found if own[0] in table.units)
@@ -194,12 +194,12 @@ class Builder:
         if len(lone) < 3:
             return tables
         three = draw.sample(lone, 3)
-        axes = {table.units[0]: [x for (x,) in table.rows] for table in three}
+        axes = {table.units[0]: [x for (x,), _ in table.rows] for table in three}
         if any(all(self._groups(unit, each) for unit in axes) for each in self.given.partitions):
             return tables
         demands = [
             (has_sign(a.units[0].variable - x, NULL) * has_sign(b.units[0].variable - y, NULL), p)
             for a, b in combinations(three, 2)
-            for (x, y), p in joint([a, b]).rows.items()
+            for (x, y), p in joint([a, b]).rows
         ]
         return [*(table for table in tables if table not in three), solved(axes, demands, draw)]

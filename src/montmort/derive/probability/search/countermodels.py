@@ -126,8 +126,10 @@ class Search:
             spent.add(key)
             with suppress(NoTable):
                 ground = [at.term(side) for side in sides]
+                at.term(t.add(*given.named))  # These too must be as independent as is said.
                 conditions = [Fact(at.term(f), signs) for f, signs in (*facts, *given.sure)]
-                marks = _marks([*at.means, *ground, *(fact.term for fact in conditions)])
+                tests = (x for f, _ in conditions for x in (f, *f.args[: 9 * (f.op == "mul")]))
+                marks = _marks([*at.means, *ground, *map(t.absolute, tests)])
                 builder = Builder(given, point, at.units, marks)
                 spent -= set() if builder.is_fixed else {key}
                 for _ in range(1 if builder.is_fixed else TABLES_AT_A_POINT):

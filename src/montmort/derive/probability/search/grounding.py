@@ -81,7 +81,7 @@ class Evaluation:
         variables, rows = [unit.variable for unit in units], self.table.marginal(units).rows
         self.work.spend(len(rows) * sum(1 + len(term.text) // 400 for term in terms))
         found = []
-        for row, chance in rows.items():
+        for row, chance in rows:
             point = self.known | dict(zip(variables, row, strict=True))
             values = [_value(term, point) for term in terms]
             found.append((dict(zip(units, row, strict=True)), chance, values))

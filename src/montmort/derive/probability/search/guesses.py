@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
@@ -20,7 +20,7 @@ from montmort.derive.language.facts import (
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules import bounds, outcomes, symmetry, totals
-from montmort.derive.probability.rules.linearity import Undefined
+from montmort.derive.probability.rules.linearity import MAX_POWER, Undefined
 from montmort.derive.probability.rules.moments import body_of, is_moment
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.prover.region import Region
@@ -28,6 +28,7 @@ from montmort.derive.prover.region import Region
 MAX_EVENTS, MAX_PARTS = 5, 4
 Guess = tuple[str, Callable[[], list[Fact]]]
 Range = tuple[Term, Term, Term]
+Site = tuple[Term, tuple[Range, ...]]
 _Y = t.variable("#argument")
 
 
@@ -35,7 +36,7 @@ def _body(term: Term) -> Term | None:
     return term.args[0] if term.op == "expect" else body_of(term) if is_moment(term) else None
 
 
-def _sites(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[tuple[Term, tuple[Range, ...]]]:
+def _sites(term: Term, ranges: tuple[Range, ...] = ()) -> Iterator[Site]:
     """The body of each mean in the term, with the ranges of the sums around it."""
     if body := _body(term):
         yield body, tuple(each for each in ranges if each[0] in body.free)
@@ -51,8 +52,36 @@ def _centred(u: Term) -> Term:
     return u - r.expect(u)
 
 
-def _is_event(term: Term) -> bool:
-    return term.op == "switch" and {*term.args[1:]} <= {ZERO, ONE}
+def _counted(body: Term, ranges: tuple[Range, ...]) -> Iterator[Site]:
+    """The events that are counted in a test, as `some` and `every` do."""
+    for total in (x for x in r.sources(body) if x.op == "sum" and r.is_event(body)):
+        k = t.variable(f"#site {len(ranges)}", integer=True)
+        if r.is_event(each := t.body_at(total, k)):
+            yield (site := (each, (*ranges, (k, total.args[2], total.args[3]))))
+            yield from _counted(*site)
+
+
+def _name_of(term: Term) -> str:
+    """What a textbook calls it, that this term is not negative on average."""
+    parts = [part for part in r.linear(term) if part != ONE]
+    events = list(filter(r.is_event, parts))
+    others = [part for part in parts if part not in events]
+    if all(x.op == "sum" and r.is_event(x.args[1]) for x in others) and len(parts) > 1:
+        is_union = others or any(x.args[0].op == "add" and _events(x.args[0]) for x in events)
+        return "the union bound" if is_union else "monotonicity"
+    if len(events) != 1 or len(others) != 1 or _events(others[0]):
+        return "monotonicity"
+    names = {"exp": "Chernoff's step", "pow": "Chebyshev's inequality"}
+    return names.get(others[0].op, "Markov's inequality")
+
+
+def sizes_opened(goal: Term) -> list[Term]:
+    """With u and with -u for each of a few |u| that hold moments."""
+    sizes = (x for x in goal.walk() if x.op == "abs" and r.is_closed(x) and not r.is_random(x))
+    goals = [goal]
+    for size in islice(dict.fromkeys(x for x in sizes if any(_sites(x))), 2):
+        goals = [r.replaced(x, {size: side * size.args[0]}) for x in goals for side in (1, -1)]
+    return goals
 
 
 def _outside_sums(term: Term) -> Iterator[Term]:
@@ -64,8 +93,8 @@ def _outside_sums(term: Term) -> Iterator[Term]:
 
 def _events(term: Term) -> list[Term]:
     """Those in the term that are not made of others."""
-    found = filter(_is_event, _outside_sums(term))
-    return [x for x in dict.fromkeys(found) if not any(map(_is_event, _outside_sums(x.args[0])))]
+    found = filter(r.is_event, _outside_sums(term))
+    return [x for x in dict.fromkeys(found) if not any(map(r.is_event, _outside_sums(x.args[0])))]
 
 
 class Guesser:
@@ -73,7 +102,9 @@ class Guesser:
         """`written` is right - left as the user has it, and `gap` is that with no expectation."""
         self.setting, self.model, self.region = setting, setting.model, setting.region
         self.written, self.gap, self.signs = written, gap, signs
-        self.sites = list(dict.fromkeys([*_sites(written), *_sites(gap)]))
+        # A chance is cut up in the gap, and is best seen as it was written.
+        left = (site for site in _sites(gap) if not _events(site[0]))
+        self.sites = list(dict.fromkeys([*_sites(written), *left]))
 
     def _always(
         self, name: str, term: Term, ranges: Sequence[Range] = (), signs: Signs = NONNEGATIVE
@@ -84,18 +115,28 @@ class Guesser:
 
     def guesses(self) -> Iterator[Guess]:
         yield from self._nested()
-        for gap in dict.fromkeys([self.written, self.gap, self._undeclared(self.written)]):
-            for term in self._whole(gap):
-                yield self._always("monotonicity", term, signs=self.signs)
+        for every in self.region.universals:
+            yield "adding up", partial(bounds.added_up, self.region, every)
+        gaps = dict.fromkeys([self.written, self._undeclared(self.written), self.gap])
+        for term in (x for gap in gaps for each in sizes_opened(gap) for x in self._whole(each)):
+            name = "monotonicity" if self.signs == NULL else _name_of(term)
+            yield self._always(name, term, signs=self.signs)
         yield from self._exchanges()
         if self.signs != NULL:
-            yield from self.about(self.sites)
+            counted = [each for site in self.sites for each in _counted(*site)]
+            for body, ranges in self.sites:
+                for each, inner in _counted(body, ranges):
+                    total = t.bind("sum", inner[-1][0], each, *inner[-1][1:])
+                    if len(inner) == len(ranges) + 1:
+                        union = total - r.has_sign(total, POSITIVE)
+                        yield self._always("the union bound", union, ranges)
+            yield from self.about(list(dict.fromkeys([*counted, *self.sites])))
             yield from self._squares()
 
     def _nested(self) -> Iterator[Guess]:
         """An event of the step may imply one of a lemma, or its opposite, or follow from it."""
         own, theirs = (
-            dict.fromkeys(x for side in sides for x, at in _sites(side) if _is_event(x) and not at)
+            dict.fromkeys(x for side in sides for x, at in _sites(side) if r.is_event(x) and not at)
             for sides in ([self.written], self.setting.mentioned)
         )
         for a, b in product(own, (each for each in theirs if each not in own)):
@@ -117,7 +158,7 @@ class Guesser:
 
         return put(gap)
 
-    def about(self, sites: Sequence[tuple[Term, tuple[Range, ...]]]) -> Iterator[Guess]:
+    def about(self, sites: Sequence[Site]) -> Iterator[Guess]:
         for body, ranges in sites:
             region = self.region
             for each in ranges:
@@ -126,14 +167,30 @@ class Guesser:
                 plain = r.tidied(self.setting.means.removed(body, region))
                 if outcomes.doubtful(self.model, region, plain):
                     continue
-                kinds = self._tails if _is_event(plain) else self._convex
-                for name, term in [*kinds(plain, region), *self._ends(plain, region, ranges)]:
+                kinds = self._tails if r.is_event(plain) else self._convex
+                found = [*self._ends(plain, region, ranges), *self._spreads(plain, region)]
+                for name, term in [*found, *kinds(plain, region)]:
                     yield self._always(name, term, ranges)
 
     def further(self, facts: Sequence[Fact]) -> Iterator[Guess]:
         """For the means that these facts have brought in."""
         found = dict.fromkeys(site for fact in facts for site in _sites(fact.term))
-        return self.about([site for site in found if site not in self.sites])
+        return self.about([x for x in found if x not in self.sites and not _events(x[0])])
+
+    def powers(self, facts: Sequence[Fact]) -> Iterator[Guess]:
+        """A bound on a mean, raised to the power that the mean has elsewhere."""
+        parts = (x for term in (self.gap, *(f.term for f in facts)) for x in term.walk())
+        found = (x.args for x in parts if x.op == "pow" and r.is_closed(x) and is_moment(x.args[0]))
+        for mean, power in dict.fromkeys(each for each in found if each[1].free):
+            for fact in (fact for fact in facts if mean in fact.term.walk()):
+                rest, *slopes = self.region.normal(fact.term).coefficients(mean)
+                if len(slopes) == 1 and not any(_sites(rest + slopes[0])):
+                    level = self.region.normal(-rest / slopes[0]).term
+                    for ends in ((mean, level), (level, mean)):
+                        yield (
+                            "raising to a power",
+                            partial(bounds.raised, self.region, fact, *ends, power),
+                        )
 
     def _ends(
         self, body: Term, region: Region, ranges: Sequence[Range]
@@ -141,6 +198,15 @@ class Guesser:
         for side in (1, -1) if ranges else ():
             if end := outcomes.bound(self.model, region, body, side):
                 yield "monotonicity", side * (body - end)
+
+    def _spreads(self, u: Term, region: Region) -> Iterator[tuple[str, Term]]:
+        """A variance is at most the mean square about the middle of the range."""
+        parts = self.region.normal(self.gap).term.walk()
+        squared = (x.args[0] for x in parts if x.op == "pow" and x.args[1].whole == 2)
+        if (r.is_member(u) or r.is_event(u)) and any(any(_sites(x)) for x in squared):
+            a, b = (outcomes.bound(self.model, region, u, side) for side in (1, -1))
+            if a and b:
+                yield "Popoviciu's inequality", (b - u) * (u - a) + (r.expect(u) - (a + b) / 2) ** 2
 
     def _whole(self, gap: Term) -> Iterator[Term]:
         """The gap, with its denominators cleared and one mean in each product left off."""
@@ -214,35 +280,47 @@ class Guesser:
         self, u: Term, b: Term, region: Region
     ) -> Iterator[tuple[str, Callable[[Term], Term]]]:
         mean, variance = r.expect(u), r.expect(_centred(u) ** 2)
+        is_size = u.op == "abs" or (u.op == "mul" and u.args[-1].op == "abs")
+        if self.gap.uses("exp") or any(x.op == "pow" and x.args[1].free for x in self.gap.walk()):
+            for s in () if is_size else self._tilts(u, b, region):
+                yield "Chernoff's step", lambda y, s=s: t.exp(s * y)  # type: ignore[misc]
         if low := outcomes.bound(self.model, region, u, 1):
             for start in dict.fromkeys([ZERO, low]):
                 yield "Markov's inequality", lambda y, start=start: y - start  # type: ignore[misc]
-        for centre, times in product([ZERO] if u.op == "abs" else [mean, ZERO], (2, 4)):
+        powers = (x.args[1].whole or 0 for x in self.written.walk() if x.op == "pow")
+        orders = sorted({2, *(abs(k) for k in powers if 2 < abs(k) <= MAX_POWER)})
+        for centre, times in product([ZERO] if u.op == "abs" else [mean, ZERO], orders):
             yield "Chebyshev's inequality", lambda y, c=centre, k=times: (y - c) ** k  # type: ignore[misc]
-        if u.op == "abs" or (u.op == "mul" and u.args[-1].op == "abs"):
-            return
-        yield "Cantelli's inequality", lambda y: (y - mean + variance / (b - mean)) ** 2
-        own = u.free | b.free | {*self.model.parameters_of(u)}
-        tilts = [x for x in sorted(self.gap.free - own) if x.op == "real"]
+        if not is_size:
+            yield "Cantelli's inequality", lambda y: (y - mean + variance / (b - mean)) ** 2
+
+    def _tilts(self, u: Term, b: Term, region: Region) -> Iterator[Term]:
+        """Those in the step, and the best ones for a normal, a Poisson and a bounded variable."""
+        mean, variance = r.expect(u), r.expect(_centred(u) ** 2)
+        declared = (x for each in self.model.declared.values() for x in each.parts)
+        own = u.free.union(b.free, *(x.free for x in declared))
+        exponents = (x.args[0] for x in self.written.walk() if x.op == "exp")
+        tilts = sorted({x for each in exponents for x in each.free - own if x.op == "real"})
         tilts += [(b - mean) / variance, t.log(b / mean), t.log(mean / b)]
         for source in r.sources(u):
             ends = [outcomes.bound(self.model, region, source, side) for side in (1, -1)]
             if ends[0] and ends[1]:
                 count = r.size(source) if source.op == "sum" else ONE
                 tilts.append(4 * (b - mean) * count / (ends[1] - ends[0]) ** 2)
-        for tilt in tilts if self.gap.uses("exp", "pow") else ():
+        for tilt in tilts:
             with suppress(Undefined):
                 s = self.setting.means.removed(tilt, region)
                 if region.is_defined(s, 1) and region.holds(
                     s := region.normal(s).term, NONNEGATIVE, 1
                 ):
-                    yield "Chernoff's step", lambda y, s=s: t.exp(s * y)  # type: ignore[misc]
+                    yield s
 
     def _convex(self, body: Term, region: Region) -> Iterator[tuple[str, Term]]:
         """A convex function lies above its tangents and below its chords."""
         parts = list(dict.fromkeys(_outside_sums(body)))
         for x in (x for x in parts if x.op == "abs"):
             yield from (("monotonicity", x + side * x.args[0]) for side in (1, -1))
+            yield "Cauchy-Schwarz", (x - r.expect(x.args[0] ** 2) ** t.HALF) ** 2
         inner = [x.args[0] for x in parts if x.op in ("pow", "log", "exp")]
         for u in list(dict.fromkeys([*r.sources(body), *inner]))[:MAX_PARTS]:
             f = r.replaced(body, {u: _Y})
@@ -273,9 +351,9 @@ class Guesser:
         pairs = [(each[0], each[1]) for each in factors if len(each) == 2]
         pairs += [(_centred(a), _centred(b)) for a, b in combinations(sources, 2)]
         pairs += [(f(a), f(b)) for a, b in combinations(sources, 2) for f in (t.mul, t.absolute)]
-        pairs += [(x, body) for body in filter(_is_event, bodies) for x in r.sources(body)]
+        pairs += [(x, body) for body in filter(r.is_event, bodies) for x in r.sources(body)]
         for u in dict.fromkeys([*sources, *bodies]):
-            if not _is_event(u):
+            if not r.is_event(u):
                 yield self._always("a variance is not negative", _centred(u) ** 2)
         for u, v in dict.fromkeys(pairs):
             yield (

@@ -1,7 +1,6 @@
 """Small joint tables, in exact fractions."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
 from math import prod
@@ -40,23 +39,25 @@ class Unit(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The chance of each row of values. None is 0."""
+    """Each row of values, with its chance. None is 0."""
 
     units: tuple[Unit, ...]
-    rows: dict[tuple[fmpq, ...], fmpq]
+    rows: list[tuple[tuple[fmpq, ...], fmpq]]
 
     def marginal(self, units: Sequence[Unit]) -> "Table":
         places = [self.units.index(unit) for unit in units]
-        rows: dict[tuple[fmpq, ...], fmpq] = defaultdict(fmpq)
-        for values, chance in self.rows.items():
-            rows[tuple(values[i] for i in places)] += chance
-        return Table(tuple(units), dict(rows))
+        rows: dict[str, tuple[tuple[fmpq, ...], fmpq]] = {}
+        for values, chance in self.rows:
+            kept = tuple(values[i] for i in places)
+            key = repr(kept)  # To hash a fraction is far slower.
+            rows[key] = kept, chance + rows[key][1] if key in rows else chance
+        return Table(tuple(units), list(rows.values()))
 
     def __str__(self) -> str:
         def listed(parts: Sequence[object]) -> str:
             return f"({', '.join(map(str, parts))})" if len(parts) > 1 else str(parts[0])
 
-        rows = (f"{listed(values)} with chance {p}" for values, p in sorted(self.rows.items()))
+        rows = (f"{listed(values)} with chance {p}" for values, p in sorted(self.rows))
         return f"{listed(self.units)} is {', '.join(rows)}"
 
 
@@ -64,9 +65,9 @@ def joint(tables: Sequence[Table]) -> Table:
     """Of independent tables."""
     if prod(len(table.rows) for table in tables) > MAX_OUTCOMES:
         raise NoTable
-    rows: dict[tuple[fmpq, ...], fmpq] = {(): fmpq(1)}
+    rows: list[tuple[tuple[fmpq, ...], fmpq]] = [((), fmpq(1))]
     for table in tables:
-        rows = {a + b: p * q for a, p in rows.items() for b, q in table.rows.items()}
+        rows = [(a + b, p * q) for a, p in rows for b, q in table.rows]
     return Table(tuple(unit for table in tables for unit in table.units), rows)
 
 
@@ -102,4 +103,4 @@ def solved(axes: dict[Unit, list[fmpq]], demands: Sequence[Demand], draw: random
         if (corner := solution(rows, order)) is None:
             raise NoTable
         chances = [p + q * fmpq(share, sum(shares)) for p, q in zip(chances, corner, strict=True)]
-    return Table(tuple(axes), {cell: p for cell, p in zip(cells, chances, strict=True) if p})
+    return Table(tuple(axes), [(cell, p) for cell, p in zip(cells, chances, strict=True) if p])

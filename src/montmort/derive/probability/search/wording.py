@@ -5,7 +5,7 @@ from sympy.core.function import AppliedUndef
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.statements import text
-from montmort.derive.language.terms import ONE, ZERO, Term
+from montmort.derive.language.terms import Term
 from montmort.derive.language.translation import Expr, to_sympy
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Expect, Pr, indicator
@@ -15,33 +15,38 @@ _RELATIONS = {"001": sp.Gt, "011": sp.Ge, "010": sp.Eq, "101": sp.Ne, "100": sp.
 
 
 def shown(term: Term, symbols: dict[Expr, Term]) -> str:
-    return text(to_sympy(_marked(term), symbols).replace(_is_marked, _unmarked))
+    return text(unmarked(to_sympy(marked(term), symbols)))
 
 
-def _marked(term: Term) -> Term:
+def marked(term: Term) -> Term:
     """Each part that has its own notation becomes a function whose name starts with ?."""
     if is_moment(term):
-        return _marked(r.expect(body_of(term)))
-    args = [_marked(arg) for arg in term.args]
+        return marked(r.expect(body_of(term)))
+    if r.is_event(term) and len({*term.args[1:]}) > 1:
+        parts = term.args[0].args if term.args[0].op == "add" else term.args[:1]
+        level = -t.add(*(x for x in parts if not r.is_random(x)))
+        sides = marked(t.add(*filter(r.is_random, parts))), marked(level)
+        label = "".join(str(x.whole) for x in term.args[1:])
+        return Term("function", *sides, label=f"?event {label}")
+    args = [marked(arg) for arg in term.args]
     if r.is_member(term) or term.op == "expect":
         return Term("function", *args, label=f"?{term.op} {term.label}")
-    if term.op == "switch" and {*args[1:]} == {ZERO, ONE}:
-        return Term("function", args[0], label="?event " + "".join(str(x.whole) for x in args[1:]))
     return t.rebuild(term, args) if args else term
 
 
-def _is_marked(expr: Expr) -> bool:
-    return isinstance(expr, AppliedUndef) and expr.name.startswith("?")
+def unmarked(expr: Expr) -> Expr:
+    if isinstance(expr, tuple):
+        return tuple(map(unmarked, expr))
+    return expr.replace(lambda x: isinstance(x, AppliedUndef) and x.name[0] == "?", _unmarked)
 
 
 def _unmarked(expr: Expr) -> Expr:
     kind, _, label = expr.name[1:].partition(" ")
     if kind == "function":
         return sp.IndexedBase(label)[expr.args] if expr.args else sp.Symbol(label)
-    (inner,) = expr.args
     if kind == "event":
-        return indicator(_RELATIONS[label](inner, 0, evaluate=False))
-    factors = sp.Mul.make_args(inner)
+        return indicator(_RELATIONS[label](*expr.args, evaluate=False))
+    factors = sp.Mul.make_args(*expr.args)
     if all(isinstance(each, indicator) for each in factors):
         return Pr(sp.And(*(each.args[0] for each in factors)))
-    return Expect(inner)
+    return Expect(*expr.args)
