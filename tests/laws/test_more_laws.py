@@ -179,3 +179,12 @@ def test_draws_of_hundreds_of_bits():
     scores = [(x - 10**80) / 2**0.5 / 1e40 for x in draws]
     mm.testing.assert_follows(scores, mm.Normal(0, 1))
     mm.testing.assert_follows([x % 8 for x in draws], mm.DiscreteUniform(8))
+
+
+@pytest.mark.parametrize("name", ["pmf", "logpmf", "cdf", "ccdf", "logcdf", "logccdf"])
+@pytest.mark.parametrize(
+    "law", [mm.NegativeBinomial(2.5, 0.05), mm.BetaBinomial(20_000, 0.5, 300.25)], ids=repr
+)
+def test_long_runs_round_as_their_scalars_do(law, name):
+    ks = [0, 1, *random.Random(1).sample(range(20_000), 40), 19_999, 20_000]
+    assert getattr(law, name)(ks).tolist() == [float(getattr(law, name)(k)) for k in ks]

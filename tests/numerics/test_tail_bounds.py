@@ -119,7 +119,7 @@ def test_a_running_sum_cut_short_is_within_its_bound(scale):
 def test_compensated_doubles_stay_within_their_bound_over_the_longest_run(c):
     terms, length = MassRatios(6, 7, (c, 3 * c), (c + 1, 7 * c // 2)), compensated.MAX_LENGTH
     with working_precision(120):
-        values, exponents = compensated.masses(arb(1) / 3**20, terms, length)
+        values, exponents = compensated.masses(arb(1) / 3**20, terms.as_steps(), length)
     run = values.shifted(exponents + 600)
     totals = compensated.running_sums(run.value, run.correction)
     ratios = list(islice(terms.ratios(), length - 1))
@@ -127,3 +127,26 @@ def test_compensated_doubles_stay_within_their_bound_over_the_longest_run(c):
     for pair, exact in ((run, last), (totals, exact_sum(ratios))):
         found = to_fmpq(Fraction(pair.value[-1]) + Fraction(pair.correction[-1])) * 3**20 / 2**600
         assert abs(found / exact - 1) < fmpq(1, 2**72)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        mm.BetaBinomial(8191, "1/3", "1e-20"),
+        mm.BetaBinomial(8191, "1e-25", 10**9 + 0.7),
+        mm.NegativeBinomial("7/3", 0.001),
+    ],
+    ids=repr,
+)
+def test_compensated_doubles_stay_within_their_bound_with_fractional_shapes(law):
+    with working_precision(200):
+        run, exponents = compensated.masses(law.pmf(0).ball(), law._steps(0), 8192)
+        for k in (1, 4000, 8190, 8191):
+            found = (arb(run.value[k]) + run.correction[k]) * arb((1, int(exponents[k])))
+            assert abs(found / law.pmf(k).ball() - 1) < compensated.ERROR
+
+
+def test_compensated_doubles_decline_more_factorials_than_their_bound_counts():
+    terms = MassRatios(1, 1, (5, 6, 7), (100, 200))
+    with working_precision(120):
+        assert compensated.masses(arb(1), terms.as_steps(), 60) is None

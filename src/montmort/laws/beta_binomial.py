@@ -15,6 +15,7 @@ from montmort.laws.continuous.smooth import shape
 from montmort.laws.hypergeometric import Hypergeometric
 from montmort.laws.kernel_law import KernelLaw
 from montmort.numerics.beta_race import smaller_beta
+from montmort.numerics.mass_ratios import Steps
 from montmort.numerics.ratio_sums import choose, exact_rising, exact_sum, falling_sum
 from montmort.parameters import MAX_COUNT, Number, count
 from montmort.real import extra_precision, lift, or_symbol, require_exact_size, to_ball, to_fmpq
@@ -89,6 +90,10 @@ class BetaBinomial(KernelLaw):
     def _masses(self, ks: range) -> list[arb]:
         mass, ratios = self._mass_ball(ks[0]), zip(ks[1:], self._ratios(ks[0], True), strict=False)
         return [mass] + [mass := mass * top / bottom for _, (top, bottom) in ratios]
+
+    def _steps(self, k: int) -> Steps:
+        n, a, b = self.n, self.a, self.b
+        return Steps(Fraction(1), [(n - k, -1), (a + k, 1)], [(b + n - k - 1, -1), (k + 1, 1)])
 
     def _tail_ball(self, k: int, upper: bool) -> arb:
         n, a, b = self.n, self.a, self.b

@@ -12,6 +12,7 @@ from montmort.laws.base.record import cached
 from montmort.laws.continuous.smooth import shape
 from montmort.laws.geometric import success_chance
 from montmort.numerics.incomplete import beta_tail
+from montmort.numerics.mass_ratios import Steps
 from montmort.numerics.ratio_sums import exact_rising, factorial
 from montmort.parameters import Number
 from montmort.real import Real, certified, extra_precision, lift, or_symbol, to_ball, to_fmpq
@@ -78,6 +79,9 @@ class NegativeBinomial(DiscreteLaw):
             mass = self._mass(ks[0]).ball()
         r, failure = to_ball(self.successes), to_ball(1 - self.p)
         return [mass] + [mass := mass * failure * (r + k) / (k + 1) for k in ks[:-1]]
+
+    def _steps(self, k: int) -> Steps:
+        return Steps(1 - self.p, [(self.successes + k, 1)], [(k + 1, 1)])
 
     def _tail(self, k: int, upper: bool) -> Real:
         if k == 0:

@@ -1,10 +1,22 @@
 """The run of masses that leads away from a point, relative to the mass at that point."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import count, repeat
 from operator import mul
 from typing import Any, NamedTuple
+
+
+class Steps(NamedTuple):
+    """Masses with f(t + 1)/f(t) = factor·∏(c + s·t)/∏(c + s·t), over (c, s) `above` and `below`.
+
+    Each s is 1 or -1. At most two of the c are not whole.
+    """
+
+    factor: Fraction
+    above: Sequence[tuple[int | Fraction, int]]
+    below: Sequence[tuple[int | Fraction, int]]
 
 
 class MassRatios(NamedTuple):
@@ -37,6 +49,10 @@ class MassRatios(NamedTuple):
             step = self.bottom
             bottoms = map(mul, bottoms, count(a + 1)) if place else count(step * (a + 1), step)
         return zip(tops, bottoms, strict=False)
+
+    def as_steps(self) -> Steps:
+        above, below = [(b, -1) for b in self.falling], [(a + 1, 1) for a in self.rising]
+        return Steps(Fraction(self.top, self.bottom), above, below)
 
     def decay(self) -> float:
         """-log f(1), roughly."""

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # The gaps past which a fresh start is cheaper than a bridge of masses.
 _MASS_GAP, _TAIL_GAP = 128, 512
+_IN_DOUBLES = 6  # So many times longer, if the bridge is made in doubles.
 _DENSE, _SHORT_SUPPORT = 4000, 128
 _score = NormalDist().inv_cdf
 _UNDERFLOW = arb((1, -1076))
@@ -145,7 +146,8 @@ def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
                 part[:] = mass_runs.scattered_masses(law, ks, logarithm)
             elif (found := law._closed_form(ks, None, logarithm)) is not None:
                 part[:] = found
-            _by_runs(part, ks, _MASS_GAP, lambda run: mass_runs.masses(law, run, logarithm))
+            route = partial(mass_runs.masses, law, logarithm=logarithm)
+            _by_runs(law, part, ks, _MASS_GAP, route)
         _settle(part, ks, law.logpmf if logarithm else law.pmf)
     found = points.spread(values, nothing, nothing)
     return found if points.is_whole is True else np.where(points.is_whole, found, nothing)
@@ -181,7 +183,7 @@ def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: 
             middle = int(np.count_nonzero(ks < law._centre))
             for side, half in ((False, slice(middle)), (True, slice(middle, None))):
                 route = partial(mass_runs.tails, law, side=side, upper=upper, logarithm=logarithm)
-                _by_runs(values[half], ks[half], _TAIL_GAP, route)
+                _by_runs(law, values[half], ks[half], _TAIL_GAP, route)
     _settle(values, ks, lambda x: law._either_tail(x, upper, logarithm))
     return values
 
@@ -196,13 +198,16 @@ def _is_scattered(ks: NDArray[Any]) -> bool:
     return ks.size > 4 and int(ks[-1]) - int(ks[0]) > 2000 + 3 * ks.size
 
 
-def _by_runs(values: Floats, ks: NDArray[Any], gap: int, route: Callable[[Any], Any]) -> None:
+def _by_runs(
+    law: "DiscreteLaw", values: Floats, ks: NDArray[Any], gap: int, route: Callable[[Any], Any]
+) -> None:
     """Fill in the NaNs, in short runs of points that are no more than `gap` apart."""
     wanted = np.flatnonzero(np.isnan(values))
     if not wanted.size:
         return
     part, starts = ks[wanted], []
     if part[-1] - part[0] >= min(wanted.size + gap, MAX_LENGTH):
+        gap *= 1 if law._steps(law._centre) is None else _IN_DOUBLES
         breaks = (np.diff(part) > gap) | (np.diff((part - part[0]) // MAX_LENGTH) != 0)
         starts = (np.flatnonzero(breaks) + 1).tolist()
     for run in map(slice, [0, *starts], [*starts, None]):

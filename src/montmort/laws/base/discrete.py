@@ -17,7 +17,7 @@ from montmort.laws.base.law import Law, Sampler
 from montmort.laws.base.operators import Operators
 from montmort.laws.base.record import cached
 from montmort.laws.base.signatures import gives_log, gives_real, gives_truth
-from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.mass_ratios import MassRatios, Steps
 from montmort.parameters import shown
 from montmort.real import Real, is_symbolic, log, working_precision
 
@@ -147,6 +147,11 @@ class DiscreteLaw(Law, Operators):
     def _masses(self, ks: range) -> list[arb]:
         """Balls at the working precision for a run of consecutive points, 0 in the holes."""
         return [Real(self._mass(k)).ball() if self._is_possible(k) else arb(0) for k in ks]
+
+    def _steps(self, k: int) -> Steps | None:
+        """The ratios of neighbouring masses from k up, if they have that form."""
+        terms = self.mass_ratios(k)
+        return None if terms is None else terms.as_steps()
 
     def _closed_form(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
         """Masses (`upper` is None) or tails at sorted points, rounded or NaN; or None."""

@@ -43,14 +43,15 @@ def tails(law: "DiscreteLaw", run: NDArray[Any], side: bool, upper: bool, logari
     step = -1 if side else 1
     outer = Real(law._tail(span[::step][0], side)).ball()
     is_long = len(span) > _WORTH_VECTORS and outer.rel_accuracy_bits() >= compensated.START_BITS
-    if is_long and not logarithm and (fast := _compensated(law, span[1:])):
+    # What underflows is lost beside the outer tail, or else matters only to a logarithm.
+    if is_long and (not logarithm or outer > 2.0**-1000) and (fast := _compensated(law, span[1:])):
         start = Pair.of_ball(outer * 2**rounding.SHIFT)
         rest = fast[0].shifted(fast[1] + rounding.SHIFT)
         totals = compensated.running_sums(
             np.append(start.value, rest.value[::step]),
             np.append(start.correction, rest.correction[::step]),
         )
-        found = rounding.nearest_chances(totals, -rounding.SHIFT, compensated.ERROR, side != upper)
+        found = _rounded(logarithm)(totals, -rounding.SHIFT, compensated.ERROR, side != upper)
         return found[::step][places]
     inner = law._masses(span[1:]) if span[1:] else []
     balls = list(accumulate(inner[::step], initial=outer))[::step]
@@ -169,7 +170,7 @@ def _span(run: NDArray[Any]) -> tuple[range, NDArray[np.int64]]:
 
 def _compensated(law: "DiscreteLaw", span: range) -> tuple[Pair, Any] | None:
     length = span.stop - span.start
-    if length > compensated.MAX_LENGTH or (terms := law.mass_ratios(span[0])) is None:
+    if length > compensated.MAX_LENGTH or (terms := law._steps(span[0])) is None:
         return None
     return compensated.masses(law._masses(span[:1])[0], terms, length)
 

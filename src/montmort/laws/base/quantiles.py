@@ -45,7 +45,7 @@ def _newton(law: "DiscreteLaw", k: int, tail: Real, level: Real, upper: bool) ->
     inward = k if upper else k + 1
     if not law._is_possible(inward):
         return None
-    with working_precision(_BITS):
+    with working_precision(max(_BITS, k.bit_length())):
         size = tail.ball()
         slope = (Real(law._mass(inward)).ball() / size).log1p()
         move = (level.ball() / size).log() / slope
