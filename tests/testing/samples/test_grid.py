@@ -157,3 +157,8 @@ def test_the_ends_of_the_floats(rng):
     assert_follows(printed(law.rvs(50_000, random_state=rng), "%.3g"), law)
     halves = np.append(rng.standard_cauchy(50_000).clip(-6e4, 6e4), np.inf).astype(np.float16)
     assert_follows(halves.astype(np.float32), stats.cauchy())
+
+
+def test_a_float32_uniform_that_is_scaled_as_a_double(rng):
+    assert_follows(rng.random(10**6, np.float32).astype(float) * 3 + 1, stats.uniform(1, 3))
+    assert not follows(rng.integers(2**19, size=10**5) / 2**19 * 3 + 1, stats.uniform(1, 3))

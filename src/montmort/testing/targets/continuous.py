@@ -22,6 +22,7 @@ from montmort.testing.targets.target import LEVELS, Target, spelled
 
 _LARGEST = float(np.finfo(float).max)
 _UNIFORM_STEP = 1e-9  # many samplers start from a uniform of only 31 or 32 bits
+_LEAST_ATOM = 2.0**-24  # and some from a float32, whose every value has this chance
 _FINE = 1e-5  # of a cell's width: a finer step is allowed for, and the edge stays where it is
 # Steps, in interquartile ranges. Past these, samples pass only if their decimals are stated; only
 # if their format is stated too; and not at all.
@@ -108,7 +109,7 @@ class Continuous(Target):
 
     def masses(self, values: Values) -> Floats:
         (left, _, error), (right, _, _) = map(self.tails, self.sources(values)[1:])
-        return np.nan_to_num(abs(right - left), nan=1.0) + 2 * error
+        return np.nan_to_num(abs(right - left), nan=1.0) + max(2 * error, _LEAST_ATOM)
 
     def coarsest_mass(self, value: float) -> float:
         """At least the chance of this value, under any rounding with which samples could pass."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from montmort.errors import InvalidArgument
+from montmort.laws.beta_binomial import BetaBinomial
 from montmort.laws.binomial import Binomial
 from montmort.laws.continuous.beta import Beta
 from montmort.laws.continuous.chi_squared import ChiSquared
@@ -20,6 +21,7 @@ from montmort.laws.continuous.uniform import Uniform
 from montmort.laws.discrete_uniform import DiscreteUniform
 from montmort.laws.geometric import Geometric
 from montmort.laws.hypergeometric import Hypergeometric
+from montmort.laws.negative_binomial import NegativeBinomial
 from montmort.laws.poisson import Poisson
 from montmort.numerics.search import least_each
 from montmort.testing.samples.tally import Values, exact_array, plain
@@ -35,9 +37,11 @@ _MAX_SUMMED = 2**20
 # SciPy's tails are wrong at extremes, so ours stand in. Each gives a law and a shift.
 _OURS: dict[str, Any] = {
     "bernoulli": lambda p: (Binomial(n=1, p=p), 0),
+    "betabinom": lambda n, a, b: (BetaBinomial(n=n, a=a, b=b), 0),
     "binom": lambda n, p: (Binomial(n=n, p=p), 0),
     "geom": lambda p: (Geometric(p=p), 1),
     "hypergeom": lambda M, n, N: (Hypergeometric(population=M, successes=n, draws=N), 0),
+    "nbinom": lambda n, p: (NegativeBinomial(successes=n, p=p), 0),
     "poisson": lambda mu: (Poisson(rate=mu), 0),
     "randint": lambda low, high: (DiscreteUniform(n=high - low), int(low)),
 }
