@@ -14,6 +14,8 @@ from montmort.exhibits import Exhibit, Figure, Line, Table, Working
 from montmort.report import markdown as md
 
 _SIGNS = {"passed": "✓", "failed": "✗", "undecided": "?", "cited": "§"}
+_LONG = 150
+_STRUCTURE = re.compile(r"(?P<relation>[=<>]|\\(?:le|lt|ge|gt|xrightarrow)\b)|\\[a-zA-Z]+|\\.|[{}]")
 
 
 @dataclass
@@ -55,8 +57,15 @@ def verdict(checked: Checked) -> str:
 
 
 def _formula(line: Line) -> str:
-    """A long one is set small, so that its table keeps to the page."""
-    return md.math(rf"\displaystyle {line.math}" if len(line.math) < 170 else line.math)
+    """A long one is broken at its relation, and set small, so that its table keeps to the page."""
+    parts, depth = [str(line.math)], 0
+    for token in _STRUCTURE.finditer(line.math if len(line.math) > _LONG else ""):
+        depth += (token[0] in ("{", r"\left")) - (token[0] in ("}", r"\right"))
+        if token["relation"] and token.start() and not depth:
+            parts = [line.math[: token.start()].rstrip(), line.math[token.start() :]]
+            break
+    style = r"\displaystyle " * (max(map(len, parts)) < _LONG)
+    return "<br>".join(md.math(style + part) for part in parts)
 
 
 def topic(
@@ -166,7 +175,8 @@ def _derivation(workings: Sequence[Working]) -> str:
         if working.title or working.domain:
             title = f"**{md.text(working.title)}**" if working.title else ""
             # A formula cannot wrap, so each condition is one of its own.
-            domain = ", ".join(map(md.math, working.domain.split(r",\quad")))
+            conditions = re.split(r"(?<=,)\\quad", working.domain)
+            domain = " ".join(md.math(each.strip()) for each in conditions)
             rows.append([title, f"for {domain}" if working.domain else "", ""])
         rows += map(_step, working.lines)
     return md.table(["Step", "Reason", "Status"], rows)

@@ -38,7 +38,7 @@ P, F = variable("P", between=(0, 1), mean=m), family("F", n, mean=m, variance=v)
         (Cov(F[1], F[n]), r"\mathrm{Cov}\left({F}_{1}, {F}_{n}\right)"),
         (Var(indicator(X > 0)), r"\mathrm{Var}\left(\mathbf{1}\left[X > 0\right]\right)"),
         (independent(X, W), r"X, W \text{ independent}"),
-        (P.declaration, r"0 \le P \le 1,\ \mathbb{E}[P] = m"),
+        (P.declaration, r"0 \le P \le 1,\quad \mathbb{E}[P] = m"),
     ],
     ids=str,
 )

@@ -75,7 +75,7 @@ class Declaration(Boolean):  # type: ignore[misc]
             else:
                 moment = rf"\mathbb{{E}}[{x}]" if key == "mean" else rf"\mathrm{{Var}}({x})"
                 parts.append(f"{moment} = {a}")
-        return r",\ ".join(parts) or rf"{x} \text{{ random}}"
+        return r",\quad ".join(parts) or rf"{x} \text{{ random}}"
 
 
 class Inert(sp.Expr):  # type: ignore[misc]
