@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import Any
 
 from montmort.errors import InvalidArgument, MontmortError
+from montmort.laws.algebra.values import exactly
 from montmort.laws.base.arguments import is_array
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
@@ -234,6 +235,7 @@ def mass_at(law: DiscreteLaw | Categorical, outcome: Hashable) -> Real:
 
 def mapped(weights: Mapping[Any, int], f: Callable[[Any], Any]) -> dict[Any, int]:
     merged: dict[Any, int] = {}
+    f = exactly(f)
     for label, ways in weights.items():
         image = as_outcome(f(label))
         merged[image] = merged.get(image, 0) + ways
@@ -241,6 +243,7 @@ def mapped(weights: Mapping[Any, int], f: Callable[[Any], Any]) -> dict[Any, int
 
 
 def kept(weights: Mapping[Any, int], f: Callable[[Any], Any]) -> dict[Any, int]:
+    f = exactly(f)
     if not (rows := {label: ways for label, ways in weights.items() if f(label)}):
         raise never_true()
     return rows
@@ -251,6 +254,7 @@ def never_true() -> InvalidArgument:
 
 
 def averaged(weights: Mapping[Any, int], f: Callable[[Any], Any]) -> Real:
+    f = exactly(f)
     total = sum(ways * real_value(f(label)) for label, ways in weights.items())
     return Real(total) / sum(weights.values())
 

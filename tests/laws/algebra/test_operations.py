@@ -290,3 +290,20 @@ def test_a_computed_float_still_limits_the_answer():
 def test_refusals(call, cause):
     with pytest.raises(mm.MontmortError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    "law", [mm.Poisson(3), mm.Binomial(6, 0.5), mm.Binomial(2000, 0.5), mm.Categorical([1, 0, 2])]
+)
+def test_arithmetic_in_a_function_is_not_rounded(law):
+    mean, variance = law.mean().fraction(), law.variance().fraction()
+    assert law.expect(lambda k: k / 3).fraction() == mean / 3
+    assert law.expect(lambda k: 0.1 * k).fraction() == mean / 10
+    assert law.expect(lambda k: (k - 3.3) ** 2).fraction() == variance + (mean - F(33, 10)) ** 2
+
+
+def test_a_function_that_needs_an_int_keeps_its_floats():
+    assert mm.DiscreteUniform(2).expect(lambda k: [0.25, 0.5][k]) == F(3, 8)
+    assert mm.DiscreteUniform(3).map(lambda k: k / 3).table() == {
+        F(k, 3): F(1, 3) for k in range(3)
+    }

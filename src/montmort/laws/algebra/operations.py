@@ -17,7 +17,7 @@ from montmort.laws.algebra.images import Image, conditional, trimmed
 from montmort.laws.algebra.pieces import Piece, pieces_of
 from montmort.laws.algebra.scaled import Scaled
 from montmort.laws.algebra.sums import Sum
-from montmort.laws.algebra.values import given_as
+from montmort.laws.algebra.values import exactly, given_as
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.base.law import Law
@@ -129,10 +129,10 @@ def extreme(operand: Any, n: Number, greatest: bool) -> Any:
 def image(law: Any, f: Function) -> DiscreteLaw | Categorical:
     checked_function("f", f, "a value")
     if weights := tables.weights_of(law, _LISTED):
-        return law_from(categorical.mapped(weights, _exactly(f)))
+        return law_from(categorical.mapped(weights, f))
     if isinstance(law, Affine | Scaled):
         return image(law.law, _after(law, f))
-    pieces = _possible(law, pieces_of(law, f))
+    pieces = _possible(law, pieces_of(law, exactly(f)))
     if all(map(_is_whole, pieces)):
         whole = [x if x.varies else x._replace(value=int(x.value)) for x in pieces]
         return Image(law, tuple(whole), is_conditional=False)
@@ -149,16 +149,16 @@ def image(law: Any, f: Function) -> DiscreteLaw | Categorical:
         exact = [chance.fraction() for chance in chances.values()]
     except MontmortError as error:
         raise InvalidArgument(
-            f"f gives values that are not whole numbers, and a table of those needs exact "
-            f"fractions, but {error}; have f give whole numbers, or use expect"
-        ) from None
+            "f gives values that are not whole numbers, and a table of those needs fractions that "
+            f"{law!r} cannot give; have f give whole numbers, or use expect"
+        ) from error
     return law_from(dict(zip(chances, whole_weights(exact), strict=True)))
 
 
 def given(law: Any, f: Function) -> Any:
     checked_function("f", f, "a value")
     if weights := tables.weights_of(law, _LISTED):
-        return Finite.from_weights(categorical.kept(weights, _exactly(f)))
+        return Finite.from_weights(categorical.kept(weights, f))
     if isinstance(law, Affine | Scaled):
         return affine(given(law.law, _after(law, f)), law.scale, law.shift)
     pieces = pieces_of(law, lambda k: bool(f(k)))
@@ -170,10 +170,10 @@ def given(law: Any, f: Function) -> Any:
 def expect(law: Any, f: Function) -> Real:
     checked_function("f", f, "a value")
     if isinstance(law, Finite):
-        return categorical.averaged(law.weights, _exactly(f))
+        return categorical.averaged(law.weights, f)
     if isinstance(law, Affine | Scaled):
         return expect(law.law, _after(law, f))
-    pieces = pieces_of(law, f)
+    pieces = pieces_of(law, exactly(f))
     exact = [x if x.varies else x._replace(value=categorical.real_value(x.value)) for x in pieces]
     return expectation(law, exact, has_moments=True)
 
@@ -227,10 +227,6 @@ def _parts(law: DiscreteLaw, scale: int) -> list[DiscreteLaw]:
 
 def _after(law: Affine | Scaled, f: Function) -> Function:
     return lambda k: f(given_as(k * law.scale + law.shift))
-
-
-def _exactly(f: Function) -> Function:
-    return lambda value: f(given_as(value))
 
 
 def _possible(law: DiscreteLaw, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:

@@ -87,7 +87,7 @@ def pieces_of(law: DiscreteLaw, f: Callable[[Any], Any]) -> tuple[Piece, ...]:
     if high - low >= MAX_POINTS:
         raise InvalidArgument(
             f"on a support of over {MAX_POINTS:,} values, f may use only +, -, *, whole powers, "
-            "//, %, abs, min, max and comparisons, with exact numbers. For any other f, first "
+            "division by a number, //, %, abs, min, max and comparisons. For any other f, first "
             "keep to a finite range with given"
         )
     points = range(low, high + 1)
