@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import scipy.stats
 
 import montmort as mm
 from montmort.claims.check import check
@@ -104,3 +105,18 @@ def test_a_claim_says_when_two_witnesses_share_a_definition():
     (remark,) = remarks(lambda rng: matches(rng, 9))
     assert "share the definition of matches" in remark
     assert remarks(lambda rng: (rng.random(9).argsort() == range(9)).sum()) == []
+
+
+def test_workers_do_not_repeat_the_draws_of_another_generator():
+    held, python, law = np.random.default_rng(1), random.Random(1), scipy.stats.binom(3, 0.5)
+    with ProcessPoolExecutor(1) as worker:
+        for function in (
+            lambda _: held.random(),
+            lambda _: python.random(),
+            lambda _: law.rvs(),
+            lambda _: np.random.rand(),
+        ):
+            with pytest.raises(mm.InvalidArgument, match="each worker would repeat"):
+                mm.simulate.run(function, trials=2000, rng=1, executor=worker)
+        heads = mm.simulate.run(lambda rng: law.rvs(random_state=rng), trials=2000, executor=worker)
+    assert set(heads) <= {0, 1, 2, 3}

@@ -1,6 +1,7 @@
 """Simulate a user's own function, one call a trial."""
 
 import inspect
+import io
 import pickle
 import random
 import threading
@@ -14,6 +15,7 @@ import numpy as np
 
 from montmort import definitions
 from montmort.definitions import author
+from montmort.errors import InvalidArgument
 from montmort.outcomes import as_outcome
 from montmort.parameters import out_of_range
 from montmort.simulate.engine.bits import Array
@@ -79,11 +81,42 @@ class _Calls:
             ):
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
-            return _rebuilt, (cloudpickle.dumps(self.function), self.like)
+            return _rebuilt, (_packed(self.function), self.like)
 
 
 _pickling = threading.Lock()
 
 
-def _rebuilt(function: bytes, like: type) -> _Calls:
-    return _Calls(pickle.loads(function), like)
+def _packed(function: Callable[[Any], Any]) -> bytes:
+    """A pickle of the function, and of the generators that are copied with it."""
+    import cloudpickle
+
+    held: dict[int, Any] = {}
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, item: Any) -> None:
+            if isinstance(item, tuple(_MAKERS)):
+                held[id(item)] = item
+
+    Pickler(file := io.BytesIO()).dump((function, held))
+    return file.getvalue()
+
+
+def _rebuilt(packed: bytes, like: type) -> Callable[[np.random.Generator, int], Array]:
+    function, held = pickle.loads(packed)
+    return partial(_in_a_worker, _Calls(function, like), list(held.values()))
+
+
+def _in_a_worker(calls: _Calls, held: list[Any], stream: np.random.Generator, trials: int) -> Array:
+    """Each block has its own copy of the `held` generators, and each fork a copy of NumPy's."""
+
+    def states() -> list[bytes]:
+        return [pickle.dumps(each) for each in (np.random.get_state(legacy=False), *held)]
+
+    before, outcomes = states(), calls(stream, trials)
+    if states() != before:
+        raise InvalidArgument(
+            "the function draws from a generator other than its argument, and each worker would "
+            "repeat those draws; draw everything from its rng"
+        )
+    return outcomes
