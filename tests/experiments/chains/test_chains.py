@@ -196,3 +196,32 @@ def test_a_step_may_keep_a_cache_or_room_for_working():
         return place + room["move"][0]
 
     assert mm.law_after(step, 0, steps=9).table() == (2 * mm.Binomial(9, 0.5) - 9).table()
+
+
+def test_one_list_held_twice_is_not_two_equal_lists():
+    def step(state, rng):
+        boxes, current = state
+        current[0] += 1
+        return boxes, boxes[rng.integers(2)]
+
+    boxes = [[0], [-1]]
+    law = mm.law_after(step, (boxes, boxes[1]), steps=3).map(lambda state: state[0][0][0])
+    assert law.table() == mm.Binomial(2, 0.5).table()
+
+
+def test_arrays_that_share_their_entries_are_refused():
+    grid = np.zeros((2, 2))
+    with pytest.raises(mm.InvalidArgument, match="share their entries"):
+        mm.law_after(lambda state, rng: state, (grid, grid[0]), steps=1)
+
+
+def test_objects_that_the_step_holds_are_known_by_their_address():
+    class Node:
+        pass
+
+    nodes = first, middle, last = Node(), Node(), Node()
+    first.next, middle.next, last.next = [first, middle], [first, last], [last, last]
+    wait = mm.steps_until(lambda x, rng: x.next[rng.integers(2)], first, lambda x: x is last)
+    assert wait.mean() == 6
+    law = mm.law_after(lambda x, rng: nodes[rng.integers(2) + (x is first)], first, steps=1)
+    assert law.table() == {middle: F(1, 2), last: F(1, 2)}

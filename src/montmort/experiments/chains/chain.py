@@ -2,12 +2,11 @@
 
 import sys
 from collections.abc import Callable, Hashable
-from copy import deepcopy
 from functools import partial
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.experiments.chains.states import key_of
+from montmort.experiments.chains.states import States
 from montmort.experiments.replay import loops
 from montmort.experiments.replay.explorer import Explorer
 from montmort.experiments.rows import Row
@@ -21,20 +20,24 @@ _MAX_BYTES = 2 * 10**8
 class Chain:
     """The states are numbered as they are met, from 0 for the start."""
 
-    def __init__(self, explorer: Explorer, step: Callable[[Any, Any], Any], start: Any) -> None:
-        self._explorer, self._step = explorer, step
+    def __init__(
+        self, explorer: Explorer, step: Callable[[Any, Any], Any], start: Any, stop: Any = None
+    ) -> None:
+        self._explorer, self._step, self._stop = explorer, step, stop
+        states = States([step, stop])
+        self._key, self._copy = states.key, states.copy
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
         self._bytes = 0
-        self._number(key_of(start), start)
+        self._number(self._key(start), start)
 
     def row(self, number: int) -> Row:
         step, numbers, state = self._step, self._numbers, self.states[number]
-        is_frozen = deepcopy(state) is state
+        is_frozen = self._copy(state) is state
 
         def call(rng: Any) -> Hashable:
-            after = step(state if is_frozen else deepcopy(state), rng)
-            key = after if type(after) is int else key_of(after)
+            after = step(state if is_frozen else self._copy(state), rng)
+            key = after if type(after) is int else self._key(after)
             found = numbers.get(key)
             return self._number(key, after) if found is None else found
 
@@ -42,12 +45,12 @@ class Chain:
         ways = whole_weights(weights.values())
         return Row(tuple(zip(map(int, weights), ways, strict=True)), sum(ways))
 
-    def rows_until(self, stop: Callable[[Any], Any]) -> list[Row | None]:
+    def rows_until_stopped(self) -> list[Row | None]:
         """A row for every state that can be reached, and None for each that ends the chain."""
         rows: list[Row | None] = []
         self._explorer.progress = lambda: (f"{len(rows):,} states", len(rows) / len(self.states))
         for number, state in enumerate(self.states):
-            (is_end,) = loops.weights(self._explorer, partial(_is_end, stop, state))
+            (is_end,) = loops.weights(self._explorer, partial(self._is_end, state))
             rows.append(None if is_end else self.row(number))
         return rows
 
@@ -57,6 +60,11 @@ class Chain:
             outcome = as_outcome(self.states[number])
             merged[outcome] = merged.get(outcome, 0) + weight
         return merged
+
+    def _is_end(self, state: Any, _: object) -> bool:
+        if (answer := self._stop(self._copy(state))) is None:
+            raise InvalidArgument("stop must return True or False, but it returned None")
+        return bool(answer)
 
     def _number(self, key: Hashable, state: Any) -> int:
         self._bytes += sys.getsizeof(key)
@@ -68,7 +76,7 @@ class Chain:
             )
             self._explorer.walker.stop(error)
         number = self._numbers[key] = _Number(len(self.states))
-        number.state = deepcopy(state)
+        number.state = self._copy(state)
         self.states.append(number.state)
         return number
 
@@ -80,9 +88,3 @@ class _Number(int):
 
     def __repr__(self) -> str:
         return shown(self.state)
-
-
-def _is_end(stop: Callable[[Any], Any], state: Any, _: object) -> bool:
-    if (answer := stop(state if type(state) is int else deepcopy(state))) is None:
-        raise InvalidArgument("stop must return True or False, but it returned None")
-    return bool(answer)

@@ -119,8 +119,8 @@ def _stopping(
     checked_function("step", step, "state", "rng")
     checked_function("stop", stop, "state")
     with Explorer([step, start, stop], like, max_paths, is_chain=True) as explorer:
-        chain = Chain(explorer, step, start)
-        rows = chain.rows_until(stop)
+        chain = Chain(explorer, step, start, stop)
+        rows = chain.rows_until_stopped()
     if traps := trapped(rows):
         found = ends([None if i in traps else row for i, row in enumerate(rows)])
         chance = sum(found[state] for state in traps)
