@@ -3,7 +3,16 @@
 import math
 import numbers
 import sys
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import (
+    Callable,
+    Collection,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+)
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
@@ -13,6 +22,8 @@ from montmort.errors import InvalidArgument
 from montmort.parameters import shown
 
 _PLAIN = frozenset({int, bool, str, bytes, Fraction, type(None)})
+# NumPy's integers and truth values, which join when they are first met, and Python's for each.
+_wrappers: dict[type, Callable[[Any], int]] = {}
 
 
 def as_outcome(value: Any) -> Hashable:
@@ -24,8 +35,10 @@ def as_outcome(value: Any) -> Hashable:
     kind = type(value)
     if kind is tuple or kind is list:
         return tuple(value if _PLAIN.issuperset(map(type, value)) else map(as_outcome, value))
-    if kind in _PLAIN:
+    if kind in _PLAIN or (kind is float and value == value):
         return value  # type: ignore[no-any-return]
+    if kind in _wrappers:
+        return _wrappers[kind](value)
     if (inner := _from_array(value)) is not value:
         return as_outcome(inner)
     if isinstance(value, numbers.Number) and not hasattr(value, "ball") and value != value:
@@ -82,6 +95,8 @@ def _from_array(value: Any) -> Any:
     if isinstance(value, numpy.ndarray):
         return value[()] if value.ndim == 0 else value.tolist()
     if isinstance(value, numpy.generic):
+        if value.dtype.kind in "biu":
+            _wrappers[type(value)] = bool if value.dtype.kind == "b" else int
         # A date may come out as a bare integer, and a long double stays one.
         return value if value.dtype.kind in "mM" or value.dtype.char in "gG" else value.item()
     return numpy.asarray(value)

@@ -71,6 +71,15 @@ def test_like_must_be_one_of_the_three_classes():
         mm.law_of(lambda rng: 1, like=random.Random(1))
 
 
+@pytest.mark.parametrize(
+    "function", [lambda rng: rng.randint(3), lambda rng: resample([1, 2], random_state=rng)]
+)
+def test_a_function_of_another_generator_is_told_of_like(function):
+    with pytest.raises((AttributeError, ValueError)) as caught:
+        mm.law_of(function)
+    assert "`like=` takes" in caught.value.__notes__[0]
+
+
 def test_an_error_of_the_function_comes_with_its_draws():
     with pytest.raises(ZeroDivisionError) as caught:
         mm.law_of(lambda rng: 1 / (2 - int(rng.integers(1, 4))))

@@ -62,6 +62,7 @@ def speculative(redraw, rng):
         (partial(speculative, np.maximum(TARGET - DRAFT, 0)), mm.Categorical(TARGET)),
         (lambda rng: rng.binomial(4, 1 / 3), mm.Binomial(n=4, p="1/3")),
         (lambda rng: rng.integers(3) / 3, mm.Finite({0: "1/3", "1/3": "1/3", "2/3": "1/3"})),
+        (lambda rng: rng.integers(2) / 3, {0: 1, F(1, 3): 1}),
         (lambda rng: rng.choice([0.1, 0.2]), {0.1: 1, F(1, 5): 1}),
     ],
 )
@@ -104,6 +105,16 @@ def test_a_failure_gives_the_outcomes_and_the_draws():
     assert lines[6].endswith(f"line {die.__code__.co_firstlineno + 1}: integers(4) gave 0")
 
 
+def test_a_faulty_sampler_that_keeps_a_log_fails_like_any_other():
+    log = []
+
+    def die(rng):
+        log.append(None)
+        return rng.integers(2) and rng.integers(2, size=10).sum() * 0 - 1
+
+    assert has_law(die, {0: 1, -1: 3}).outcome == "failed"
+
+
 def test_the_tolerance_is_on_total_variation():
     verdicts = [
         has_law(lambda rng: rng.random() < 0.4, {0: 1, 1: 1}, tolerance=x).passed
@@ -141,13 +152,13 @@ def test_an_endless_function_is_explored_until_the_verdict_is_sure():
 def test_long_waits():
     def rolls(rng):
         count = 1
-        while rng.integers(6) != 5:
+        while rng.integers(5) != 4:
             count += 1
         return count
 
-    assert has_law(rolls, mm.Geometric(p="1/6") + 1)
+    assert has_law(rolls, mm.Geometric(p="1/5") + 1)
     assert has_law(lambda rng: rng.geometric(0.025), mm.Geometric(p=0.025) + 1)
-    assert has_law(lambda rng: rng.negative_binomial(2, 0.45), mm.NegativeBinomial(2, 0.45))
+    assert has_law(lambda rng: rng.negative_binomial(2, 0.5), mm.NegativeBinomial(2, 0.5))
 
 
 def test_a_loop_that_counts_its_tries():

@@ -10,13 +10,13 @@ from types import MappingProxyType
 from typing import Any
 
 from montmort.errors import InvalidArgument, MontmortError
-from montmort.laws.algebra.values import exactly
 from montmort.laws.base.arguments import is_array
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.base.law import Law, Sampler
 from montmort.laws.base.operators import Operators
 from montmort.laws.base.record import cached
+from montmort.laws.base.values import exactly
 from montmort.outcomes import as_outcome, in_order, whole_weights
 from montmort.parameters import Number, datum, out_of_range, shown
 from montmort.real import Real, log

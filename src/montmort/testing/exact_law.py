@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from montmort.errors import Undecided
+from montmort.errors import MontmortError, Undecided
 from montmort.evidence import Finding, Outcome
 from montmort.experiments.bounds import narrowing, path_to
 from montmort.experiments.function import outcome_of
@@ -14,7 +15,7 @@ from montmort.experiments.replay.loops import Bounds
 from montmort.laws.algebra.tables import weights_of
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
-from montmort.laws.categorical import Categorical, mass_at
+from montmort.laws.categorical import Categorical, law_from, mass_at
 from montmort.outcomes import in_order
 from montmort.parameters import Number, datum, out_of_range, shown
 from montmort.real import Real
@@ -110,14 +111,16 @@ def assert_law(
 
 
 class _Target:
-    """The masses of the law that is claimed: fractions if it is a table, or else `Real`s."""
+    """The masses of the law that is claimed: fractions where they are known, or else `Real`s."""
 
     def __init__(self, law: Any) -> None:
         self.law = Categorical(law) if isinstance(law, Mapping) else law
         if not isinstance(self.law, DiscreteLaw | Categorical):
             raise out_of_range("law", law, "a discrete law, a Categorical or a mapping of weights")
         self.name, self.law = repr(self.law), self.law.taken_exactly()
-        if isinstance(self.law, DiscreteLaw) and (weights := weights_of(self.law)):
+        if isinstance(self.law, Categorical):
+            self.law = law_from(dict(self.law.weights))
+        elif isinstance(self.law, DiscreteLaw) and (weights := weights_of(self.law)):
             self.law = Finite.from_weights(weights)
         self._is_table = isinstance(self.law, Finite | Categorical)
         self._masses: dict[Any, Any] = {}
@@ -145,7 +148,13 @@ class _Target:
         return self._masses.get(key, 0)
 
     def gaps(self, chances: Mapping[Any, Fraction]) -> dict[Any, Any]:
-        return {key: chance - self.mass(key) for key, chance in self.merged(chances).items()}
+        return {key: self._gap(key, chance) for key, chance in self.merged(chances).items()}
+
+    def _gap(self, key: Any, chance: Fraction) -> Any:
+        if isinstance(mass := self.mass(key), Real) and float(mass) == float(chance):
+            with suppress(MontmortError):  # A tie is far quicker to see between fractions.
+                mass = self._masses[key] = mass.fraction()
+        return chance - mass
 
     def most_off(self, gaps: dict[Any, Any], bounds: Bounds) -> list[str]:
         """The outcomes that are most off. One is known to be too rare only by more than `left`."""

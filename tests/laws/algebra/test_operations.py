@@ -274,7 +274,7 @@ def test_a_computed_float_still_limits_the_answer():
         (lambda: SKELLAM.given(lambda k: k * k < 0), "probability 0"),
         (lambda: (2 * SKELLAM).given(lambda k: k % 2), "probability 0"),
         (lambda: DIE.given(lambda k: k > 6), "probability 0"),
-        (lambda: SKELLAM.map(lambda k: k / 2), "whole numbers"),
+        (lambda: SKELLAM.map(lambda k: k if k > 0 else "lost"), "only fractions"),
         (lambda: DIE.sum_of(10**12).cdf(35 * 10**11).digits(5), "limit"),
         (lambda: SKELLAM.map(lambda k: "up" if k > 0 else "down"), "not whole numbers"),
         (lambda: SKELLAM.table(), "table"),
@@ -307,3 +307,12 @@ def test_a_function_that_needs_an_int_keeps_its_floats():
     assert mm.DiscreteUniform(3).map(lambda k: k / 3).table() == {
         F(k, 3): F(1, 3) for k in range(3)
     }
+
+
+@pytest.mark.parametrize("n", [2000, 10**6])
+def test_a_wide_law_maps_to_fractions(n):
+    heads = mm.Binomial(n, 0.3)
+    share = heads.map(lambda k: min(k / n, 0.3))
+    assert share.support() == (0, F(3, 10))
+    assert share.pmf(0.3).digits(20) == heads.ccdf(3 * n // 10 - 1).digits(20)
+    assert share.cdf(0.299).digits(20) == heads.cdf(299 * n // 1000).digits(20)

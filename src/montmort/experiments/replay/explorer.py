@@ -20,6 +20,7 @@ from types import TracebackType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from montmort import definitions
+from montmort.definitions import GENERATORS
 from montmort.errors import InvalidArgument
 from montmort.experiments.places import among, pointing
 from montmort.experiments.replay.foresight import paths_at_least
@@ -141,7 +142,7 @@ class Explorer:
             )
 
     def _held_after_recount(self) -> list[Hashable]:
-        self.runs = 0
+        self.runs, self.walker.guide = 0, None
         self.guess_soon()
         if any(count() != found for count, found in self._counts):
             self._refuse(Unrepeatable(unrepeatable("it came to have another law")))
@@ -330,6 +331,8 @@ class Explorer:
         walker = self.walker
         if walker.floats is not None or self._is_explaining:
             return
+        if getattr(error, "obj", None) is self.rng or repr(self.rng) in str(error):
+            error.add_note(f"The function was given a {self.rng!r}. `like=` takes {GENERATORS}.")
         self._is_explaining = True
         try:
             has_failed_on_floats = not walker.uniforms or _fails(self._on_floats, call)

@@ -18,7 +18,7 @@ from montmort.outcomes import whole_weights
 
 MAX_WORK = 10**6  # In choices; a few seconds.
 MAX_WORK_FOR_BOUNDS = 10**7  # Here, even loops with no end of states repay the work.
-_CHOICES_A_RUN = 20
+_CHOICES_A_RUN, _CHOICES_A_UNIFORM = 20, 3
 _TRIAL_STATES = 200
 
 
@@ -72,7 +72,7 @@ def merged(explorer: Explorer, call: Call, may_stop_early: bool) -> Iterator[Bou
                     rows.append(None)
                     waiting += [(target, walker.path(), outcome.visit)] if is_state else []
                 moves[target] = moves.get(target, 0) + Fraction(*walker.chance())
-                work += walker.depth + _CHOICES_A_RUN
+                work += walker.depth + _CHOICES_A_UNIFORM * len(walker.uniforms) + _CHOICES_A_RUN
                 if work > most_work or (done > _TRIAL_STATES and 8 * merges < done):
                     return
         except TooManyPaths:

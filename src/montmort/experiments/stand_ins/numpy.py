@@ -27,7 +27,12 @@ def _filled(blank: Any, draw: Callable[..., Any], *arguments: Any) -> Any:
     """A value like `blank`, with `draw` of the broadcast arguments for each entry."""
     if not isinstance(blank, np.ndarray):
         return type(blank)(draw(*(np.asarray(each).item() for each in arguments)))
-    columns = [np.broadcast_to(each, blank.shape).ravel().tolist() for each in arguments]
+    columns = [
+        np.broadcast_to(each, blank.shape).ravel().tolist()
+        if each.ndim
+        else [each.item()] * blank.size
+        for each in map(np.asarray, arguments)
+    ]
     blank[...] = np.fromiter(map(draw, *columns), blank.dtype).reshape(blank.shape)
     return blank
 
@@ -93,6 +98,21 @@ class _Shared(StandIn):
 
         low, high = (0, low) if high is None else (low, high)
         return _filled(blank, draw, np.asarray(low, object), np.asarray(high, object))
+
+    def _one_of(self, a: Any, p: Any) -> Any:
+        """The usual `choice`, without the cost of NumPy's checks; None if it might fail them."""
+        items = range(a) if type(a) is int and a <= _MOST else np.asarray(a)
+        is_row = type(items) is range or (items.ndim == 1 and not items.dtype.hasobject)
+        if not (is_row and len(items)):
+            return None
+        if p is None:
+            return items[self._walker.below(len(items))]
+        chances = np.asarray(p)
+        if chances.dtype != np.float64 or chances.shape != (len(items),):
+            return None
+        if abs(sum(weights := chances.tolist()) - 1) < 1e-9 and min(weights) >= 0:
+            return items[draws.weights_of(*weights).draw(self._walker)]
+        return None
 
     def _choice(
         self, blank: Any, a: Any, size: Any, replace: Any, p: Any, axis: int, shuffle: Any
@@ -196,6 +216,8 @@ class Generator(_Shared, np.random.Generator):
         axis: int = 0,
         shuffle: Any = True,
     ) -> Any:
+        if size is None and replace and axis == 0 and (item := self._one_of(a, p)) is not None:
+            return item
         blank = self._real.choice(a, size, replace, p, axis, shuffle)
         return self._choice(blank, a, size, replace, p, axis, shuffle)
 
@@ -250,6 +272,8 @@ class RandomState(_Shared, np.random.RandomState):
         return self.random_sample(shape or None)
 
     def choice(self, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
+        if size is None and replace and (item := self._one_of(a, p)) is not None:
+            return item
         return self._choice(self._real.choice(a, size, replace, p), a, size, replace, p, 0, True)
 
     def shuffle(self, x: Any) -> None:

@@ -41,10 +41,8 @@ class Draw:
 
     def cut(self, at: fmpq) -> None:
         """Settle on which side of `at` each t of the list is. The number below is binomial."""
-        ranked, below, above = self.ranked, int(at.p), int(at.q - at.p)
-        n = len(ranked)
-        ways = tuple(math.comb(n, k) * below ** (n - k) * above**k for k in range(n + 1))
-        count = n - self._pick(ways)
+        ranked = self.ranked
+        count = len(ranked) - self._pick(_ways_above(len(ranked), int(at.p), int(at.q)))
         lower, upper = ranked[:count], ranked[count:]
         for draw in lower:
             draw.width, draw.ranked = draw.width * at, lower
@@ -72,6 +70,12 @@ class Draw:
         return self.walker.pick(weights)
 
 
+@lru_cache(maxsize=1024)
+def _ways_above(n: int, top: int, bottom: int) -> tuple[int, ...]:
+    """The weights with which 0, ..., n of n uniforms are above top/bottom."""
+    return tuple(math.comb(n, k) * top ** (n - k) * (bottom - top) ** k for k in range(n + 1))
+
+
 def between(walker: Walker, low: Any = 0, high: Any = 1) -> Any:
     """A new draw, uniform from `low` to `high`."""
     if walker.floats is not None:
@@ -80,6 +84,8 @@ def between(walker: Walker, low: Any = 0, high: Any = 1) -> Any:
     if len(walker.uniforms) == MAX_UNIFORMS:
         walker.refuse(f"one call draws over {MAX_UNIFORMS:,} uniforms", LimitExceeded)
     walker.uniforms.append(draw := Draw(walker))
+    if type(high) is int and (low, high) == (0, 1):
+        return Uniform(draw, _ONE, _ZERO)
     start = _exact(low)
     return _affine(draw, _exact(high) - start, start)
 
@@ -111,15 +117,18 @@ def _refusal(how: str) -> Callable[..., NoReturn]:
 
 
 def _comparison(relation: Callable[[Any, Any], bool]) -> Callable[["Uniform", Any], Any]:
+    # It equals a given number with chance 0, so there is no need to ask on which side it is.
+    is_ordering = relation not in (operator.eq, operator.ne)
+
     def compare(self: "Uniform", other: Any) -> Any:
+        if type(other) is float and is_ordering and 0 < other < 1:
+            return relation(self._side(_exact(other)), 0)
         if type(other) is Uniform:
             return relation(self._against(other), 0)
         if not _is_number(other):
             return NotImplemented
         if isinstance(other, float) and not math.isfinite(other):
             return relation(0.0, other)
-        # It equals a given number with chance 0, so there is no need to ask on which side it is.
-        is_ordering = relation not in (operator.eq, operator.ne)
         answer = relation(self._side(self._number(other)) if is_ordering else 1, 0)
         return sys.modules["numpy"].bool_(answer) if hasattr(other, "dtype") else answer
 
@@ -169,6 +178,11 @@ class Uniform:
 
     def _side(self, point: fmpq) -> int:
         """The sign of self - point."""
+        draw = self._draw
+        is_fresh = draw.width == self._scale == _ONE and not self._offset
+        if is_fresh and draw in draw.walker.uniforms and _ZERO < point < _ONE:  # A coin, mostly.
+            draw.cut(point)
+            return 1 if draw.start else -1
         first, last = self._ends()
         if first < point < last or last < point < first:
             self._draw.cut((point - first) / (last - first))

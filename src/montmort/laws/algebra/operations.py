@@ -1,5 +1,6 @@
 """How each operation is carried out: as a closed form, as an exact table, or as a lazy law."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
@@ -17,10 +18,10 @@ from montmort.laws.algebra.images import Image, conditional, trimmed
 from montmort.laws.algebra.pieces import Piece, pieces_of
 from montmort.laws.algebra.scaled import Scaled
 from montmort.laws.algebra.sums import Sum
-from montmort.laws.algebra.values import exactly, given_as
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.base.law import Law
+from montmort.laws.base.values import exactly, given_as
 from montmort.laws.binomial import Binomial
 from montmort.laws.categorical import Categorical, law_from
 from montmort.laws.geometric import Geometric
@@ -126,21 +127,22 @@ def extreme(operand: Any, n: Number, greatest: bool) -> Any:
     return Extreme(law, n, greatest)
 
 
-def image(law: Any, f: Function) -> DiscreteLaw | Categorical:
+def image(law: Any, f: Function) -> Any:
     checked_function("f", f, "a value")
     if weights := tables.weights_of(law, _LISTED):
         return law_from(categorical.mapped(weights, f))
     if isinstance(law, Affine | Scaled):
         return image(law.law, _after(law, f))
     pieces = _possible(law, pieces_of(law, exactly(f)))
-    if all(map(_is_whole, pieces)):
-        whole = [x if x.varies else x._replace(value=int(x.value)) for x in pieces]
-        return Image(law, tuple(whole), is_conditional=False)
-    if any(piece.varies for piece in pieces):
-        raise LimitExceeded(
-            "on a wide support, f must give whole numbers or only a few values; map to whole "
-            "units, and then divide the law"
-        )
+    units, varies = list(map(_denominator, pieces)), any(piece.varies for piece in pieces)
+    if all(units) and ((unit := math.lcm(*units)) == 1 or varies):
+        whole = [
+            x._replace(value=x.value * unit if x.varies else int(datum("f", x.value) * unit))
+            for x in pieces
+        ]
+        return affine(Image(law, tuple(whole), is_conditional=False), Fraction(1, unit), 0)
+    if varies:
+        raise LimitExceeded("on a wide support, f must give only fractions, or only a few values")
     chances: dict[Any, Real] = {}
     for piece in pieces:
         label = as_outcome(piece.value)
@@ -233,12 +235,15 @@ def _possible(law: DiscreteLaw, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
     return tuple(kept for piece in pieces if (kept := trimmed(law, piece)))
 
 
-def _is_whole(piece: Piece) -> bool:
-    """A polynomial of degree d that is whole at d + 1 values of a run is whole on all of it."""
+def _denominator(piece: Piece) -> int:
+    """What makes its values whole, or 0 if they are no fractions.
+
+    A polynomial of degree d that is whole at d + 1 values of a run is whole on all of it.
+    """
     if piece.varies:
         ks = range(min(piece.value.degree() + 1, piece.count))
-        return all(piece.at(piece.start + i * piece.step).denominator == 1 for i in ks)
+        return math.lcm(*(piece.at(piece.start + i * piece.step).denominator for i in ks))
     try:
-        return not isinstance(piece.value, str) and datum("f", piece.value).denominator == 1
+        return 0 if isinstance(piece.value, str) else datum("f", piece.value).denominator
     except MontmortError:
-        return False
+        return 0

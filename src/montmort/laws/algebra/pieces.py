@@ -23,6 +23,7 @@ K = fmpq_poly([0, 1])
 
 MAX_POINTS = 100_000
 _MAX_PIECES = 3000
+_TRY_COST = 32  # In plain calls.
 _MAX_STRIDE = 1000
 _MAX_DEGREE = 64
 
@@ -82,7 +83,8 @@ def covering(law: DiscreteLaw, value: Any = None) -> tuple[Piece, ...]:
 def pieces_of(law: DiscreteLaw, f: Callable[[Any], Any]) -> tuple[Piece, ...]:
     """Pieces that hold every possible value once. Each polynomial is monotone on its piece."""
     low, high = law.support()
-    if high - low >= _MAX_PIECES and (found := list(_followed(law, f)))[-1] is not None:
+    tries = min(high - low, _TRY_COST * _MAX_PIECES) // _TRY_COST
+    if (found := list(_followed(law, f, tries)))[-1] is not None:
         return tuple(filter(None, found))
     if high - low >= MAX_POINTS:
         raise InvalidArgument(
@@ -94,10 +96,10 @@ def pieces_of(law: DiscreteLaw, f: Callable[[Any], Any]) -> tuple[Piece, ...]:
     return tuple(_joined(Piece(k, 1, 1, f(k)) for k in points if law.is_possible(k)))
 
 
-def _followed(law: DiscreteLaw, f: Callable[[Any], Any]) -> Iterator[Piece | None]:
+def _followed(law: DiscreteLaw, f: Callable[[Any], Any], tries: int) -> Iterator[Piece | None]:
     """It ends with None if the pieces are too many."""
     waiting = list(covering(law))
-    for _ in range(_MAX_PIECES):
+    for _ in range(tries):
         rest = waiting.pop()
         run = _Run(rest)
         try:
