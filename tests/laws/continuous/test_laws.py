@@ -252,3 +252,14 @@ def test_a_point_that_turns_out_to_be_an_end():
 def test_a_quantile_has_a_ball_at_the_least_precision():
     with mm.real.working_precision(2):
         assert mm.ChiSquared(2).iccdf("1e-5000").ball().contains(23025.850929940457)
+
+
+def test_a_gamma_tail_whose_exponent_has_thousands_of_digits():
+    x = 10**2000
+    assert (mm.Gamma(2, 1).ccdf(x) / exp(-x) / x).digits(5) == "1.0000"
+    assert (mm.ChiSquared(2.5).logccdf(x) / x).digits(5) == "-0.50000"
+
+
+def test_a_tail_has_a_ball_at_the_least_precision():
+    with mm.real.working_precision(3):
+        assert mm.Gamma(0.000319, 1.01e-10).ccdf(exp(-57)).ball().contains(0.0106)

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from montmort.numerics.crossing import short_root
 from montmort.numerics.incomplete.bells import Bell, BetaBell, GammaBell
 from montmort.numerics.incomplete.inverse import point
-from montmort.numerics.incomplete.tails import lost_bits, outer_tail
+from montmort.numerics.incomplete.tails import log2_size, lost_bits, outer_tail
 from montmort.numerics.ratio_sums import exact_sum
 from montmort.real import (
     Real,
@@ -82,7 +82,9 @@ def _ball(bell: Bell, v: Real | fmpq, upper: bool) -> arb | Enclosure:
         with extra_precision(lost_bits(bell, spot)):
             spot = v.ball()
     side, log_density, ratio = outer_tail(bell, spot)
-    value = exp_enclosure(Enclosure(ZERO, log_density)).ball() * ratio
+    # Arb gives up on the exponential of a number that has more bits than the precision.
+    with extra_precision(max(log2_size(log_density) - 64, 0)):
+        value = exp_enclosure(Enclosure(ZERO, log_density)).ball() * ratio
     return value if side == upper else Enclosure(ONE, -value)
 
 

@@ -31,6 +31,8 @@ class Tail(NamedTuple):
 def log2_size(v: fmpq | arb) -> int:
     if isinstance(v, fmpq):
         return v.p.bit_length() - v.q.bit_length()
+    if not v.is_finite():
+        return 0
     mantissa, exponent = v.mid().man_exp()
     return int(exponent) + mantissa.bit_length()
 
