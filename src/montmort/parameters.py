@@ -213,6 +213,11 @@ def is_float(value: object) -> bool:
     )
 
 
+def is_narrow(values: Any) -> bool:
+    """Whether this is a NumPy float, or an array of them, that is narrower than a double."""
+    return getattr(getattr(values, "dtype", None), "name", "") in ("float16", "float32")
+
+
 def float_parts(value: Any) -> tuple[int, int, int]:
     """(m, base, e) such that a float means m·base^e. An infinity or a NaN raises ValueError.
 

@@ -15,7 +15,6 @@ from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.parameters import Number
 
 MAX_WEIGHT_BITS = 2**31
-_NARROW_FLOATS = ("float16", "float32")  # `tolist` would lengthen what was typed.
 _ALLOWED = "a finite number of at least 0"
 
 
@@ -59,8 +58,8 @@ class Weights:
 def _tally(weights: Any) -> Counter[Any]:
     if not isinstance(weights, str | bytes | Mapping | Set):
         with contextlib.suppress(TypeError):
-            is_narrow = getattr(getattr(weights, "dtype", None), "name", "") in _NARROW_FLOATS
-            is_listed = hasattr(weights, "tolist") and not is_narrow
+            # `tolist` would lengthen what was typed in a narrow float.
+            is_listed = hasattr(weights, "tolist") and not parameters.is_narrow(weights)
             return Counter(iter(weights.tolist() if is_listed else weights))
     raise parameters.out_of_range(
         "weights", weights, "a flat sequence of numbers, one for each row"

@@ -22,12 +22,12 @@ from montmort.real import (
     to_fmpq,
     working_precision,
 )
+from montmort.real.decide import SPARE_BITS
 
 # Costs in microseconds, roughly. They choose the method, and refuse what would take over a minute.
 _SHORT_WALK = 90
 _MAX_COST = 5e7
 _SHORT_EXACT = 1000
-_SPARE_BITS = 14  # Of the 30 that a question adds to what it needs.
 _QUANTILE_BITS, _MAX_STEPS = 30, 8
 
 
@@ -150,7 +150,7 @@ def _sum(terms: MassRatios) -> arb:
     """Add the terms one by one, or as an integral, whichever is cheaper."""
     if terms.steps() == 0:
         return arb(1)
-    bits = max(ctx.prec - _SPARE_BITS, _SPARE_BITS)
+    bits = max(ctx.prec - SPARE_BITS, SPARE_BITS)
     steps = min(wide_tail.reach(terms.decay(), terms.curvature(), bits * 0.7), terms.steps())
     factors = len(terms.rising + terms.falling)
     walk = steps * (0.05 + factors / 40 + bits / 5000) * (1 + terms.bottom.bit_length() / 200)

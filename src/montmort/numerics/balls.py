@@ -1,8 +1,16 @@
 """Small helpers on Arb's balls."""
 
-from flint import arb
+from flint import arb, fmpq
 
 
 def within(error: arb) -> arb:
     """The ball around 0 that holds everything up to `error` in size."""
     return arb(0, error.abs_upper())
+
+
+def log2_size(x: fmpq | arb) -> int:
+    """For a ball, the e with 2^(e-1) ≤ |middle| < 2^e, or else 0. For a fraction, about that."""
+    if isinstance(x, fmpq):
+        return x.p.bit_length() - x.q.bit_length()
+    mantissa, exponent = (x.mid() if x.is_finite() else arb(0)).man_exp()
+    return int(exponent) + mantissa.bit_length()

@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, ctx
 
 from montmort.errors import LimitExceeded, Undecided
+from montmort.numerics.balls import log2_size
 from montmort.real import Real, plain, to_ball, to_fraction, working_precision
 
 _ROUGH_BITS = 64
@@ -40,24 +41,17 @@ class _Axis:
             return self.high - _exact((-u).exp()), (-u).exp()
         return Real(_exact(u.sinh())), u.cosh()
 
-    def position(self, x: arb) -> arb:
-        if self.low is None and self.high is None:
-            return x.asinh()
-        above = arb(1) if self.low is None else x - self.low.ball()
-        return (above / (1 if self.high is None else self.high.ball() - x)).log()
-
 
 def _exact(x: arb) -> Fraction:
     return to_fraction(x.mid().fmpq())
 
 
 def crossing(
-    tail: Callable[[Any], Real],
-    density: Callable[[Real], Real],
+    tail: Callable[[Any], Any],
+    density: Callable[[Real], Any],
     level: Real,
     upper: bool,
     ends: tuple[Any, Any],
-    guess: Any = None,
 ) -> arb:
     """A ball around the x with tail(x) = level, at the working precision.
 
@@ -70,13 +64,11 @@ def crossing(
     def miss(u: arb) -> tuple[Real, arb, arb]:
         """The point, log(tail/level) signed so that it rises with u, and its slope."""
         x, stretch = axis.point(u)
-        value = tail(plain(x)).ball(ctx.prec - 16)
-        slope = density(x).ball(ctx.prec // 2) * stretch / value
+        value = Real(tail(plain(x))).ball(ctx.prec - 16)
+        slope = Real(density(x)).ball(ctx.prec // 2) * stretch / value
         return x, sign * (value / level.ball(ctx.prec)).log(), slope
 
-    start = arb(0) if guess is None else axis.position(_ball(guess))
-    u = start.mid() if start.is_finite() else arb(0)
-    below, above, reach = arb("-inf"), arb("inf"), arb(1)
+    u, below, above, reach = arb(0), arb("-inf"), arb("inf"), arb(1)
     bits, extra, guard = _ROUGH_BITS, 0, 24
     for _ in range(_MAX_STEPS):
         with working_precision(min(bits, goal) + extra + guard):
@@ -84,7 +76,7 @@ def crossing(
             below, above = (u, above) if gap < 0 else (below, u) if gap > 0 else (below, above)
             # A steep tail needs more bits of u, and a flat one more bits of the tail.
             scale = slope.max(1 / slope) if abs(gap) < 1 else (slope / abs(gap)).max(arb(1))
-            extra = _log2((1 + abs(u)) * scale) if scale.is_finite() else 0
+            extra = log2_size((1 + abs(u)) * scale)
             step = (gap / slope).mid()
             if not abs(step) <= reach:
                 step, reach = reach * (1 if gap > 0 else -1), 2 * reach
@@ -92,7 +84,7 @@ def crossing(
             if not below <= u <= above:
                 u = ((below + above) / 2).mid()
             # Newton's method doubles the bits that are right.
-            right = -2 * _log2(abs(gap) + arb((1, -ctx.prec))) - 8
+            right = -2 * log2_size(abs(gap) + arb((1, -ctx.prec))) - 8
             is_done, bits = right >= goal and bits >= goal, max(bits, 2 * right)
         if is_done:
             with working_precision(goal + extra + guard):
@@ -116,12 +108,3 @@ def short_root(ball: Callable[[], arb], is_root: Callable[[Fraction], bool]) -> 
     with contextlib.suppress(Undecided):
         return guess if is_root(guess) else None
     return None
-
-
-def _log2(x: arb) -> int:
-    mantissa, exponent = x.abs_upper().man_exp()
-    return int(exponent + mantissa.bit_length())
-
-
-def _ball(x: Any) -> arb:
-    return x if isinstance(x, arb) else Real(x).ball()

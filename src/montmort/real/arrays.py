@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from montmort.errors import InvalidArgument
+from montmort.parameters import is_narrow
 from montmort.real.functions import ceil, exp, expm1, floor, log, log1p, sqrt
 from montmort.real.number import Real
 
@@ -125,12 +127,12 @@ def _rounded(x: Any) -> Any:
 def _each(function: Callable[..., Any], inputs: tuple[Any, ...]) -> Any:
     each = np.frompyfunc(lambda *items: function(*map(_plain, items)), len(inputs), 1)
     with np.errstate(invalid="ignore", over="ignore"):
-        return each(*map(_objects, inputs))
+        return each(*map(as_objects, inputs))
 
 
-def _objects(values: Any) -> Any:
+def as_objects(values: Any) -> NDArray[Any]:
     """NumPy would widen a float32 to a double, which means another number."""
-    if getattr(values, "dtype", None) not in (np.float16, np.float32):
+    if not is_narrow(values):
         return np.asarray(values, object)
     return np.fromiter(np.ravel(values), object).reshape(np.shape(values))
 

@@ -17,6 +17,7 @@ Answer = TypeVar("Answer")
 MAX_DIGITS = 100_000
 SIGN_BITS = 34
 _GUARD_BITS = 30
+SPARE_BITS = 14  # So many of those a kernel may give up, to be quicker.
 _KERNEL_BITS = 2**11
 _ELEMENTARY_WORK = 2**38
 _MAX_WHOLE = arb((1, 4 * MAX_DIGITS))

@@ -28,20 +28,13 @@ def erfc(x: Enclosure) -> Enclosure:
         return Enclosure(ONE, -2 * ball / arb.pi().sqrt() + squared(ball))
     if abs(ball) < CLOSE:
         return Enclosure(ONE, -ball.erf())
-    if whole_bits(x):
-        with extra_precision(2 * whole_bits(x)):
-            return _outer_erfc(x.ball())
-    return _outer_erfc(ball)
-
-
-def _outer_erfc(x: arb) -> Enclosure:
-    return Enclosure(_TWO, -_erfc(-x)) if x < -3 else Enclosure(ZERO, _erfc(x))
+    with extra_precision(2 * whole_bits(x)):
+        ball = x.ball()
+        return Enclosure(_TWO, -_erfc(-ball)) if ball < -3 else Enclosure(ZERO, _erfc(ball))
 
 
 def _erfc(x: arb) -> arb:
-    if not x > _FAR_SCORE:
-        return x.erfc()
-    return exp(Enclosure(ZERO, -x * x)).ball() * scaled_erfc(x)
+    return exp(Enclosure(ZERO, -x * x)).ball() * scaled_erfc(x) if x > _FAR_SCORE else x.erfc()
 
 
 def scaled_erfc(x: arb) -> arb:

@@ -83,16 +83,12 @@ def to_sympy(root: Node) -> Any:
     node = fold(cancel(root))[0]
     # SymPy changes mpmath's precision while it looks at signs, so threads must take turns.
     with working_precision(_EVALF_BITS):
-        form = _translate(node)
+        form = _forms(node)[node]
         is_stable = form.is_Rational or enclose(expand(node)).ball().rel_accuracy_bits() > 0
     if not is_stable:
         return CertifiedNumber(Real(node))
     long = [x for x in form.atoms(sympy.Rational) if max(abs(x.p), x.q) >= _MAX_PRINTED]
     return form.xreplace({x: CertifiedNumber(Real(x)) for x in long})
-
-
-def _translate(root: Node) -> Any:
-    return _forms(root)[root]
 
 
 def _forms(root: Node) -> dict[Node, Any]:
@@ -129,7 +125,7 @@ def _closed_form(kernel: Kernel) -> Any:
     if kernel.symbolic:
         return kernel.symbolic(*kernel.arguments)
     written = kernel.expansion()
-    return None if written is None else _translate(written)
+    return None if written is None else _forms(written)[written]
 
 
 def _is_tame(node: Node, operands: list[Any]) -> bool:

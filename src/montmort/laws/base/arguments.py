@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.parameters import count, datum, out_of_range, shown
+from montmort.parameters import count, datum, is_narrow, out_of_range, shown
 from montmort.real import Real, plain
 
 MAX_POINT = 10**1000
@@ -37,12 +37,6 @@ def as_doubles(array: Any) -> Any:
     distinct, places = np.unique(array[is_doubtful], return_inverse=True)
     widened[is_doubtful] = np.array([float(datum("x", x)) for x in distinct])[places]
     return widened
-
-
-def is_narrow(values: Any) -> bool:
-    """Whether this is an array of floats that are narrower than doubles."""
-    dtype = getattr(values, "dtype", None)
-    return dtype is not None and getattr(dtype, "kind", "") == "f" and dtype.itemsize < 8
 
 
 def to_point(k: Any, name: str = "k") -> Any:

@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 
 from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.base import mass_runs
-from montmort.laws.base.arguments import MAX_POINTS, as_doubles, is_narrow, locate, to_level
+from montmort.laws.base.arguments import MAX_POINTS, as_doubles, locate, to_level
 from montmort.numerics.doubles.compensated import MAX_LENGTH
 from montmort.numerics.doubles.rounding import Floats
 from montmort.numerics.search import least
-from montmort.parameters import out_of_range, shown
+from montmort.parameters import is_narrow, out_of_range, shown
 from montmort.real import working_precision
+from montmort.real.arrays import as_objects
 
 if TYPE_CHECKING:
     from montmort.laws.base.discrete import DiscreteLaw
@@ -65,9 +66,7 @@ def as_array(values: Any) -> NDArray[Any]:
 
 def as_given(values: Any) -> NDArray[Any]:
     """`as_array`, but narrow floats stay as they are: a double can look typed where they do not."""
-    if not is_narrow(values):
-        return as_array(values)
-    return np.fromiter(np.ravel(values), object).reshape(np.shape(values))
+    return as_objects(values) if is_narrow(values) else as_array(values)
 
 
 def floors_of(law: "DiscreteLaw", k: Any) -> tuple[NDArray[Any], Any]:

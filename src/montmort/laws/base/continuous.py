@@ -2,13 +2,13 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from montmort.errors import InvalidArgument
 from montmort.laws.base.arguments import is_array, to_point
+from montmort.laws.base.discrete import load_arrays
 from montmort.laws.base.law import Law, Sampler
 from montmort.laws.base.signatures import gives_log, gives_real
 from montmort.numerics.crossing import crossing
@@ -103,18 +103,9 @@ class ContinuousLaw(Law):
         """The x at which that tail is `level`, which is above 0 and at most about 1/2."""
         return certified(self._inverse_ball, level, upper)
 
-    def _guess_quantile(self, level: Real, upper: bool) -> Any:
-        """A rough number or ball for `_inverse` to start from, or None. Any answer is safe."""
-        return None
-
     def _inverse_ball(self, level: Fraction | Real, upper: bool) -> Any:
         return crossing(
-            lambda x: Real(self._tail(x, upper)),
-            lambda x: Real(self._density(x)),
-            Real(level),
-            upper,
-            self._ends,
-            self._guess_quantile(Real(level), upper),
+            lambda x: self._tail(x, upper), self._density, Real(level), upper, self._ends
         )
 
     def _place(self, x: Any) -> Any:
@@ -136,19 +127,16 @@ class ContinuousLaw(Law):
         return self._inverse(plain(level), upper)
 
     def _densities(self, x: Any, logarithm: bool) -> Any:
-        return self._one_by_one(self.logpdf if logarithm else self.pdf, x)
+        return load_arrays().one_by_one(self.logpdf if logarithm else self.pdf, x)
 
     def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
-        return self._one_by_one(partial(self._either_tail, upper=upper, logarithm=logarithm), x)
+        return load_arrays().one_by_one(
+            partial(self._either_tail, upper=upper, logarithm=logarithm), x
+        )
 
     def _quantiles(self, q: Any, upper: bool) -> Any:
-        return self._one_by_one(partial(self._either_quantile, upper=upper), q)
+        return load_arrays().one_by_one(partial(self._either_quantile, upper=upper), q)
 
     def _new_sampler(self) -> Sampler:
         # The middles of 2^52 equal cells, so that no draw is an end of the support.
         return lambda size, rng: self.icdf((rng.integers(2**52, size=size) + 0.5) / 2**52)
-
-    def _one_by_one(self, scalar: Callable[[Any], Any], values: Any) -> Any:
-        from montmort.laws.base.arrays import one_by_one
-
-        return one_by_one(scalar, values)

@@ -13,14 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from montmort.laws.base.arguments import is_narrow
 from montmort.laws.base.arrays import as_array, one_by_one
 from montmort.laws.continuous.panels import Panels
 from montmort.laws.continuous.smooth import SmoothLaw
 from montmort.numerics.doubles import typed
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.doubles.rounding import Floats, nearest_chances, nearest_logs
-from montmort.parameters import datum
+from montmort.parameters import datum, is_narrow
 from montmort.real import Real
 
 Scalar = Callable[[Any], Any]

@@ -13,6 +13,7 @@ import numpy as np
 from flint import arb, arb_poly, arb_series
 
 from montmort.laws.continuous.smooth import SmoothLaw
+from montmort.numerics.balls import log2_size
 from montmort.numerics.doubles.pairs import Pair, horner, plain_horner
 from montmort.numerics.wide_tail import series_length
 from montmort.real import Real, working_precision
@@ -135,9 +136,7 @@ def _panel(
         below = law._tail(point, False)
         upper = bool((level := below.ball(_BITS)) > 0.5)
         level = (1 - below).ball(_BITS) if upper else level
-    mantissa, power = level.mid().man_exp()
-    exponent = int(power) + mantissa.bit_length()
-    if not -(2**40) < exponent < 300:
+    if not -(2**40) < (exponent := log2_size(level)) < 300:
         return None
     with working_precision(_WORKING_BITS):
         growth = _growth(slope, 3 * radius)

@@ -1,7 +1,6 @@
 """What the classical continuous laws share: how they read parameters, and how they fill arrays."""
 
 import math
-import numbers
 from abc import abstractmethod
 from decimal import Decimal
 from fractions import Fraction
@@ -69,12 +68,10 @@ def _arrays() -> ModuleType:
 
 def location(name: str, value: Number) -> Any:
     """Any real number: a `Fraction` if it was given as one, or else a `Real`, or a symbol."""
-    if type(value) in (int, float, Fraction):
+    if isinstance(value, (int, Fraction, str, Decimal)) or is_float(value):
         return rational(name, value, "a finite real number")
     if is_symbolic(value):
         return value
-    if is_float(value) or isinstance(value, numbers.Rational | str | Decimal):
-        return rational(name, value, "a finite real number")
     try:
         number = Real(value)
     except InvalidArgument:

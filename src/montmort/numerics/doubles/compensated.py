@@ -12,6 +12,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
+from montmort.numerics.balls import log2_size
 from montmort.numerics.doubles.pairs import Pair, product_error, sum_error
 from montmort.numerics.mass_ratios import Steps
 from montmort.real import to_ball
@@ -49,9 +50,7 @@ def masses(first: arb, terms: Steps, length: int) -> tuple[Pair, Any] | None:
     in_range = 2.0**-200 < factor < 2.0**200 and len(starts) <= 4 and all(map(_is_in_range, starts))
     if not in_range or length > MAX_LENGTH or first.rel_accuracy_bits() < START_BITS:
         return None
-    mantissa, shift = first.mid().man_exp()
-    shift += mantissa.bit_length() - 1
-    if shift < -(2**52):
+    if (shift := log2_size(first) - 1) < -(2**52):
         return None
     start, constant = Pair.of_ball(first * arb((1, -shift))), Pair.of_ball(factor)
     # The first place holds the start, and place t the ratio that leads to term t.
@@ -78,7 +77,7 @@ def masses(first: arb, terms: Steps, length: int) -> tuple[Pair, Any] | None:
     ratio = np.ldexp(ratio, taken.astype(np.intc))
     values = ratio.cumprod()
     drift[1:] += product_error(values[:-1], ratio[1:], values[1:]) / values[1:]
-    return Pair(values, values * drift.cumsum()), exponents + int(shift)
+    return Pair(values, values * drift.cumsum()), exponents + shift
 
 
 def running_sums(values: Any, corrections: Any) -> Pair:

@@ -10,10 +10,11 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from montmort.numerics.balls import log2_size
 from montmort.numerics.crossing import short_root
 from montmort.numerics.incomplete.bells import Bell, BetaBell, GammaBell
 from montmort.numerics.incomplete.inverse import point
-from montmort.numerics.incomplete.tails import log2_size, lost_bits, outer_tail
+from montmort.numerics.incomplete.tails import lost_bits, outer_tail
 from montmort.numerics.ratio_sums import exact_sum
 from montmort.real import (
     Real,

@@ -3,13 +3,13 @@
 from flint import arb, ctx, fmpq
 
 from montmort.errors import LimitExceeded
-from montmort.numerics.balls import within
+from montmort.numerics.balls import log2_size, within
 from montmort.numerics.incomplete.bells import Bell, GammaBell
-from montmort.numerics.incomplete.tails import log2_size, outer_tail
+from montmort.numerics.incomplete.tails import outer_tail
 from montmort.real import Real, extra_precision, working_precision
+from montmort.real.decide import SPARE_BITS
 
 _ROUGH_BITS = 36
-_SPARE_BITS = 14  # Of the 30 that a question adds to what it needs.
 _MAX_STEPS = 2000
 
 
@@ -20,7 +20,7 @@ def point(bell: Bell, level: Real | fmpq, upper: bool) -> arb:
     converge from any start. Each is taken with about as many bits as it can use.
     """
     goal, outwards, bits = ctx.prec, 1 if upper else -1, min(ctx.prec, _ROUGH_BITS)
-    if not (rough := _ball(level)) > 0:
+    if not (rough := Real(level).ball()) > 0:
         return arb.nan()
     depth = -rough.log()
     *shapes, unit = bell
@@ -34,11 +34,11 @@ def point(bell: Bell, level: Real | fmpq, upper: bool) -> arb:
             side, log_density, ratio = outer_tail(bell, v)
             if side != upper:
                 ratio = (-log_density).exp() - ratio
-            miss = _ball(level).log() - log_density - ratio.log()
+            miss = Real(level).ball().log() - log_density - ratio.log()
             ratio *= -outwards
             step = _certain_step(bell, v, miss.expm1() * ratio) if abs(miss) < 1 else None
             if step is not None and (
-                step.rad() < arb((1, _SPARE_BITS - goal)) or (bits == goal and miss.contains(0))
+                step.rad() < arb((1, SPARE_BITS - goal)) or (bits == goal and miss.contains(0))
             ):
                 return v * step.exp()
             if not miss.rad() < 0.25:
@@ -55,10 +55,6 @@ def point(bell: Bell, level: Real | fmpq, upper: bool) -> arb:
             # This step cubes the miss, and the next cubes it again.
             bits = max(bits, min(goal, 16 - 9 * log2_size(miss.abs_upper())))
     raise LimitExceeded("the search for this quantile is past the limit on work")
-
-
-def _ball(level: Real | fmpq) -> arb:
-    return level.ball() if isinstance(level, Real) else arb(level)
 
 
 def _certain_step(bell: Bell, v: arb, newton: arb) -> arb | None:

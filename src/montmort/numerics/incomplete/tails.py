@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from montmort.errors import LimitExceeded
-from montmort.numerics.balls import within
+from montmort.numerics.balls import log2_size, within
 from montmort.numerics.incomplete import laplace
 from montmort.numerics.incomplete.bells import Bell
 from montmort.real import extra_precision
@@ -26,15 +26,6 @@ class Tail(NamedTuple):
     upper: bool
     log_density: arb
     ratio: arb
-
-
-def log2_size(v: fmpq | arb) -> int:
-    if isinstance(v, fmpq):
-        return v.p.bit_length() - v.q.bit_length()
-    if not v.is_finite():
-        return 0
-    mantissa, exponent = v.mid().man_exp()
-    return int(exponent) + mantissa.bit_length()
 
 
 def lost_bits(bell: Bell, v: fmpq | arb) -> int:
