@@ -96,7 +96,7 @@ def rate_of_convergence():
 @lemma
 def variance_is_three_powers():
     return (
-        Chain(Var(out_of_bag), n >= 2, title="The variance of the out-of-bag count")
+        Chain(Var(out_of_bag), title="The variance of the out-of-bag count")
         .equals(
             n * one * (1 - one) + n * (n - 1) * (both - one**2),
             "n indicators and n(n - 1) covariances; independent draws must miss one item, or two",

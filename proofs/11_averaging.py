@@ -10,8 +10,7 @@ from sympy import Eq, Integral, Rational, Sum, Symbol, cos, pi, sin, sqrt
 import montmort as mm
 from montmort.derive import Chain, Cov, Expect, Pr, Var, antiderivative, family, lemma, variable
 
-theta, rho = Symbol("theta", real=True), Symbol("rho", real=True)
-sigma = Symbol("sigma", positive=True)
+theta, rho, sigma = (Symbol(name, real=True) for name in ("theta", "rho", "sigma"))
 B = Symbol("B", integer=True, positive=True)
 i, j = Symbol("i", integer=True), Symbol("j", integer=True)
 CIRCLE = [theta >= 0, theta <= 2 * pi]

@@ -1,6 +1,7 @@
-"""Every checked step of every bundled derivation must be able to fail."""
+"""The bundled derivations cite nothing, and need each of their steps and hypotheses."""
 
 import inspect
+import math
 import re
 from dataclasses import replace
 from functools import cache
@@ -10,13 +11,17 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from sympy import Derivative, Rational
+from sympy import Derivative, Rational, Symbol, Tuple, oo, true
+from sympy.core.symbol import Str
 
 import montmort as mm
+from montmort import ledger
 from montmort.claims.discovery.find import find
-from montmort.derive.judging import _inhabited
-from montmort.derive.language import work
-from montmort.derive.refute import counterexamples
+from montmort.derive import judging
+from montmort.derive.language.work import Exhausted, Work
+from montmort.derive.probability import refuting
+from montmort.derive.probability.notation.reading import declarations
+from montmort.derive.probability.notation.variables import Variable
 from montmort.derive.steps import Argument
 
 PROOFS = Path(__file__).parents[2] / "proofs"
@@ -54,6 +59,7 @@ def derivations(path):
         for argument in filter(derives, arguments):
             rng = dict.fromkeys(inspect.signature(argument).parameters, np.random.default_rng(0))
             found += [item for item in argument(**rng) if isinstance(item, Argument)]
+    ledger.drain()
     return found
 
 
@@ -73,13 +79,26 @@ def wrong_sides(step):
         yield step.rhs * (1 + 1 / (1 + step.lhs.variables[0] ** 2))
 
 
+def judged(step, most=math.inf, **changes):
+    """The step afresh, on at most so much work, and the work that it took."""
+    spend, spent = Work.spend, 0
+
+    def counted(work, amount):
+        nonlocal spent
+        if (spent := spent + amount) > most:
+            raise Exhausted
+        spend(work, amount)
+
+    with mock.patch.object(Work, "spend", counted):
+        return replace(step, **changes), spent
+
+
 def spoiled(step):
     """Judged on twice the work that the true step needs, as a failure uses all that it is given."""
-    with mock.patch("montmort.derive.judging._inhabited", wraps=_inhabited) as spy:
-        assert replace(step).status == "checked", step
-    with mock.patch.object(work, "BUDGET", 2 * (work.BUDGET - spy.call_args.args[1].left)):
-        statements = (replace(step.statement, rhs=rhs) for rhs in wrong_sides(step))
-        return [replace(step, statement=statement) for statement in statements]
+    again, needed = judged(step)
+    assert again.status == "checked", step
+    statements = (replace(step.statement, rhs=rhs) for rhs in wrong_sides(step))
+    return [judged(step, 2 * needed, statement=statement)[0] for statement in statements]
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -88,7 +107,7 @@ def test_spoiling_a_step_fails_the_derivation_at_that_step(path, monkeypatch):
     every = list(dict.fromkeys(step for each in steps.values() for step in each))
     assert every
     # The rules alone must stop it, with no help from a counterexample.
-    monkeypatch.setattr(counterexamples, "counterexample", lambda *_, **__: None)
+    monkeypatch.setattr(judging, "refutation", lambda *_, **__: None)
     for step in (each for each in every if each.status == "checked"):
         users = [each for each in every if any(step in e.argument.steps for e in each.given)]
         for wrong in spoiled(step):
@@ -116,3 +135,63 @@ def one(topic):
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_nothing_is_cited(path):
     assert [step for each in derivations(path) for step in each.citations] == []
+
+
+def looser(declared):
+    """Declarations that say one thing less."""
+    name, kind, sizes, *known = declared.args
+    if declared.kind in ("iid", "shuffle") and len(sizes) == 1:
+        yield declared.kind, declared.func(name, Str("family"), sizes, *known)
+    for key, *values in known:
+        rest = [each for each in known if each[0] != key]
+        if key.name == "between":
+            for word, ends in (("low", (-oo, values[1])), ("high", (values[0], oo))):
+                yield word, declared.func(name, kind, sizes, *rest, Tuple(key, *ends))
+        elif key.name != "variance" or "covariance" not in declared.known:
+            yield key.name, declared.func(name, kind, sizes, *rest)
+
+
+def hypotheses(statement):
+    """Each by name, with the replacement that drops it. A count's sign goes with its family."""
+    declared = declarations(*statement.where)
+    yield from ((word, {old: new}) for old in declared for word, new in looser(old))
+    yield from ((str(each), {each: true}) for each in statement.where if each not in declared)
+    counts = {size for each in declared for size in each.sizes}
+    for x in (x for x in statement.symbols if x.is_nonnegative and x not in counts):
+        yield f"sign of {x}", {x: Symbol(x.name, **{"integer" if x.is_integer else "real": True})}
+
+
+def without(step, change):
+    """Its lemmas are said of the new symbols and variables, and so must check them afresh."""
+
+    def applied(lemma):
+        said = lemma.argument.statement
+        own = [x if x.sizes else Variable(x) for x in declarations(*said.where)] + said.symbols
+        moved = lemma.at({x: x.xreplace(change) for x in own if x.has(*change)})
+        given = {key: value.xreplace(change) for key, value in lemma.values.items()}
+        return replace(lemma, values={**moved.values, **given})
+
+    old = step.statement
+    lhs, rhs, *where = (x.xreplace(change) for x in (old.lhs, old.rhs, *old.where))
+    statement = replace(old, lhs=lhs, rhs=rhs, where=tuple(where))
+    return replace(step, statement=statement, using=list(map(applied, step.using)))
+
+
+# The mean of a sum needs no independence.
+SPARE = {"10_likelihood": {("The mean", "iid")}}
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_dropping_a_hypothesis_fails_the_proof(path, monkeypatch):
+    # Most of the time would go on counterexamples that are hard to find, and on wording them.
+    monkeypatch.setattr(
+        refuting, "refutation", lambda said, *_: refuting._found(said, False, False)
+    )
+    about_chance = [each for each in derivations(path) if declarations(*each.statement.where)]
+    spare = set()
+    for proof in about_chance:
+        assert proof.outcome == "passed"
+        for name, change in hypotheses(proof.statement):
+            if all(without(step, change).status == "checked" for step in proof.steps):
+                spare.add((proof.title, name))
+    assert spare == SPARE.get(path.stem, set())
