@@ -73,9 +73,8 @@ def is_bootstrap(
         resamples, times = counted_rows(resamples, "resamples")
     middle = int(np.abs(np.cumsum(chances) - 0.5).argmin())
     drawn, distinct, early, done = np.zeros(rows, np.int64), [], [], 0
-    head, copies = [], Repeats()
-    is_even = bool(np.ptp(chances) == 0)
-    log_chances = partial(_log_chances, chances=chances[:1] if is_even else chances)
+    head, is_even = [], bool(np.ptp(chances) == 0)
+    copies = Repeats(partial(_log_chances, chances=chances[:1] if is_even else chances))
     try:
         for block in index_blocks(resamples, rows, draws, "resample"):
             repeats = 1 if times is None else np.repeat(times[done : done + len(block)], draws)
@@ -84,7 +83,7 @@ def is_bootstrap(
             early.append(np.count_nonzero(block <= middle, axis=1))
             block.sort(axis=1)
             distinct.append(_distinct(block))
-            copies.add(block, log_chances)
+            copies.add(block)
             if done - len(block) < max(_HEAD // draws, 2):
                 head.append(block)
     except Malformed as fault:
@@ -102,11 +101,8 @@ def is_bootstrap(
     parts += _row_parts(drawn, chances, left_out.n, budget.part(0.3))
     if is_even:
         law = target_for(OutOfBag(rows=rows, draws=draws), left_out)
-        terms = Wording(
-            counted(left_out.n, "resample"),
-            things=f"numbers of {TOPIC}",
-            form="a resample with {} of the rows left out",
-        )
+        form = "a resample with {} of the rows left out"
+        terms = Wording(counted(left_out.n, "resample"), things=f"numbers of {TOPIC}", form=form)
         parts += law_parts(left_out, law, budget.part(0.45), TOPIC, terms)
     else:
         parts += moment_parts(left_out, chances, draws, budget.part(0.45))
@@ -115,9 +111,10 @@ def is_bootstrap(
         parts.append(_split_part(split, chances[: middle + 1], draws, budget.part(0.08)))
     if in_order and not any(part.objections for part in parts):
         for name, numbers in groupings.items():
-            parts.append(
-                _strata_part(first, numbers % MAX_GROUPS, chances, budget.part(0.035), name)
-            )
+            shares = np.bincount(numbers % MAX_GROUPS, chances).astype(float)
+            table = group_counts(numbers[first] % MAX_GROUPS, len(shares))
+            where = f"over the resamples, the {name}"
+            parts.append(strata_part(table, budget.part(0.035), where, shares=shares))
         parts += [GROUPS_NOTE] * (groups is not None)
         if done > 1:
             parts.append(_overlap_part(first, chances, budget.part(0.04)))
@@ -202,18 +199,6 @@ def _log_chances(block: Values, chances: Floats) -> Any:
     return rounded_up(gammaln(draws + 1), -ties, logs)
 
 
-def _strata_part(
-    resamples: Values, groups: Integers, chances: Floats, budget: Budget, name: str
-) -> Part:
-    table, shares = (
-        group_counts(groups[resamples], int(groups.max()) + 1),
-        np.bincount(groups, chances),
-    )
-    return strata_part(
-        table, budget, f"over the resamples, the {name}", shares=shares.astype(float)
-    )
-
-
 def _overlap_part(resamples: Values, chances: Floats, budget: Budget) -> Part:
     """A draw falls among the previous resample's rows with the total chance of those rows."""
     rows, draws = len(chances), resamples.shape[1]
@@ -221,9 +206,8 @@ def _overlap_part(resamples: Values, chances: Floats, budget: Budget) -> Part:
     earlier, later = keys[:-draws], keys[draws:] - rows
     hits = np.count_nonzero(earlier[np.searchsorted(earlier[:-1], later)] == later)
     expected = draws * float(chances[earlier[np.diff(earlier, prepend=-1) > 0] % rows].sum())
-    if log_excess(hits, len(later), expected, 1 if hits > expected else -1) < -math.log(
-        budget.spend(ways=2)
-    ):
+    evidence = log_excess(hits, len(later), expected, 1 if hits > expected else -1)
+    if evidence < -math.log(budget.spend(ways=2)):
         return Part([], False)
     return Part(
         [
@@ -242,10 +226,6 @@ def _split_part(found: Tally, chances: Floats, draws: int, budget: Budget) -> Pa
     if not 0.25 < (share := math.fsum(chances)) < 0.75:
         return Part([], False)
     first = f"draws from the first {counted(len(chances), 'row')}"
-    terms = Wording(
-        counted(found.n, "resample"),
-        things=f"numbers of {first}",
-        form=f"a resample with {{}} {first}",
-    )
+    terms = Wording.of_number(first, "resample", found.n)
     law = Binomial(n=draws, p=Fraction(share))
     return statistic_part(found, law, budget.part(math.exp(-found.n * draws * 2.0**-48)), terms)

@@ -24,7 +24,7 @@ from montmort.testing.samples.rows import (
     numbered_rows,
 )
 from montmort.testing.samples.stream import Stream
-from montmort.testing.samples.tally import counted_rows, tally, tally_rows
+from montmort.testing.samples.tally import counted_rows, tally_rows
 from montmort.testing.statistics.bounds import Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.targets.choice import target_for
@@ -158,7 +158,7 @@ def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]
     n, base = places.shape[1], "the previous order"
     steps = np.empty_like(head[1:])
     np.put_along_axis(steps, head[:-1], head[1:], axis=1)
-    once, terms = np.ones(len(steps), np.int64), Wording(counted(len(steps), "permutation"))
+    once = np.ones(len(steps), np.int64)
     fault = (
         "permutations rearrange the one before in a way that was already seen; is the generator "
         "seeded again for each?"
@@ -166,11 +166,11 @@ def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]
     yield checks.repeats_part(steps, once, budget.part(0.1), fault)
     yield from _patterns(steps, once, budget.part(0.4), base)
     form = "an order with {} of the items where they were the time before"
-    unmoved = Wording(terms.within, things="numbers of items that kept their places", form=form)
+    things = "numbers of items that kept their places"
+    unmoved = Wording(counted(len(steps), "permutation"), things=things, form=form)
     yield statistic_part(_fixed_points(steps), FixedPoints(n=n), budget.part(0.25), unmoved)
     summary = checks.ranks_of(head) if n <= _MAX_RANKED else places[:, 0].copy()
-    found = order_part(Stream(summary, tally(summary)), budget.part(0.25), "permutations")
-    yield Part(found.objections, False)
+    yield order_part(Stream(summary), budget.part(0.25), "permutations").quiet()
 
 
 def _by_group(places: Integers, groups: Integers, budget: Budget) -> Iterator[Part]:

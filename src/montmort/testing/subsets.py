@@ -1,7 +1,7 @@
 """Test draws without replacement: splits, reservoirs, minibatches and weighted samples."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from montmort.errors import InvalidArgument, LimitExceeded
 from montmort.laws.hypergeometric import Hypergeometric
 from montmort.parameters import Number, count, shown
 from montmort.testing.parts.betting import Bets, mean_part
-from montmort.testing.parts.counting import Wording, caught_rise, cells_part, rate_objections
-from montmort.testing.parts.fine_structure import evenness
+from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
+from montmort.testing.parts.fine_structure import evenness, ranked_part
 from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import Repeats, in_dictionary_order, order_of_trials
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
@@ -23,8 +23,9 @@ from montmort.testing.samples.tally import Values, tally
 from montmort.testing.statistics import bounds, inclusion
 from montmort.testing.statistics.bounds import Floats, Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
-from montmort.testing.statistics.cells import Cells, Levels
+from montmort.testing.statistics.cells import Cells
 from montmort.testing.statistics.orders import log_excess
+from montmort.testing.targets.tables import Ranking
 from montmort.text import counted
 
 MAX_POPULATION = 10**7
@@ -134,10 +135,14 @@ def _sorted_rows(draws: Any, items: Any, size: int) -> Integers:
     return rows
 
 
+def _terms(rows: Integers) -> Wording:
+    return Wording(counted(len(rows), "draw"), "drawn")
+
+
 def _each_item(rows: Integers, items: Any, low: Floats, high: Floats, budget: Budget) -> Part:
     """Over independent draws, the number that hold an item is binomial."""
     trials, seen = len(rows), np.bincount(rows.ravel(), minlength=len(items))
-    level, terms = budget.spend(ways=2 * len(items)), Wording(counted(len(rows), "draw"), "drawn")
+    level, terms = budget.spend(ways=2 * len(items)), _terms(rows)
     at = np.arange(len(items)) if np.ptp(high) else np.array([seen.argmin(), seen.argmax()])
     low, high = low[at], high[at]
 
@@ -162,46 +167,30 @@ def _each_item(rows: Integers, items: Any, low: Floats, high: Floats, budget: Bu
     return Part(objections, trials * math.log(rarer) <= math.log(level), account)
 
 
-def _copies(
-    rows: Integers, in_order: bool, log_chances: Callable[[Values], Floats], budget: Budget
-) -> Part:
-    copies = Repeats()
-    copies.add(rows, log_chances)
-    return copies.part(budget, "draws", 0 if in_order else len(rows))
-
-
 def _uniform_parts(rows: Integers, in_order: bool, items: Any, budget: Budget) -> Iterator[Part]:
     (trials, size), total = rows.shape, len(items)
     log_chance = bounds.rounded_up(*bounds.log_choose(total, size, -1))
-    yield _copies(rows, in_order, lambda head: np.full(len(head), log_chance), budget.part(0.03))
+    copies = Repeats(lambda head: np.full(len(head), log_chance)).add(rows)
+    yield copies.part(budget.part(0.03), "draws", 0 if in_order else trials)
     rate = np.full(total, size / total)
     yield _each_item(rows, items, rate, rate, budget.part(0.3))
 
-    def statistic(values: Values, marked: int, share: float, things: str, form: str) -> Part:
+    def statistic(values: Values, marked: int, share: float, things: str) -> Part:
         law = Hypergeometric(population=total, successes=marked, draws=size)
-        terms = Wording(counted(len(values), "draw"), things=things, form=f"a draw with {form}")
+        terms = Wording.of_number(things, "draw", len(values))
         return statistic_part(values, law, budget.part(share), terms)
 
-    early = f"items from the first {total // 2:,}"
-    yield statistic(
-        (rows < total // 2).sum(axis=1), total // 2, 0.15, f"numbers of {early}", f"{{}} {early}"
-    )
+    half = total // 2
+    yield statistic((rows < half).sum(axis=1), half, 0.15, f"items from the first {half:,}")
     # Subsets in r runs number C(size - 1, r - 1)·C(total - size + 1, r), which is hypergeometric.
     runs = 1 + np.count_nonzero(np.diff(rows) > 1, axis=1)
-    yield statistic(
-        runs,
-        total - size + 1,
-        0.1,
-        "numbers of runs of neighbouring items",
-        "{} runs of neighbouring items",
-    )
+    yield statistic(runs, total - size + 1, 0.1, "runs of neighbouring items")
     if in_order:
         blocks = np.arange(total) * min(_RUNS, total) // total
         yield _strata_part(rows, blocks, budget.part(0.04), "runs of items")
     yield _ranges_part(rows, items, budget.part(0.08))
     if trials > 1 and in_order:
-        shared = "items that were in the draw before"
-        yield statistic(_shared(rows), size, 0.1, f"numbers of {shared}", f"{{}} {shared}")
+        yield statistic(_shared(rows), size, 0.1, "items that were in the draw before")
         yield _halves_part(rows, total, budget.part(0.08))
     if log_chance > -40:
         binomials = np.ones(total, np.int64)
@@ -234,13 +223,11 @@ def _ranges_part(rows: Integers, items: Any, budget: Budget) -> Part:
     logs = _log_drawn(seen, cuts, total, rows.shape[1], len(rows))
     if logs[at := logs.argmin()] > math.log(budget.spend(ways=2 * len(cuts))):
         return Part([], False)
-    terms, cut, hits = Wording(counted(len(rows), "draw"), "drawn"), int(cuts[at]), int(seen[at])
-    end, cut, hits = (
-        ("first", cut, hits) if 2 * cut <= total else ("last", total - cut, rows.size - hits)
-    )
-    return Part(
-        [terms.against(f"one of the {end} {counted(cut, 'item')}", hits, rows.size * cut / total)]
-    )
+    end, cut, hits = "first", int(cuts[at]), int(seen[at])
+    if 2 * cut > total:
+        end, cut, hits = "last", total - cut, rows.size - hits
+    subject = f"one of the {end} {counted(cut, 'item')}"
+    return Part([_terms(rows).against(subject, hits, rows.size * cut / total)])
 
 
 def _log_drawn(hits: Any, marked: Any, total: int, size: int, trials: int) -> Any:
@@ -279,8 +266,7 @@ def _overlap_part(rows: Integers, low: Floats, high: Floats, budget: Budget) -> 
     evidence = log_excess(hits / size, len(rows) - 1, expected / size, side)
     if evidence < -math.log(budget.spend(ways=2)):
         return Part([], False)
-    terms = Wording(counted(len(rows), "draw"), "drawn")
-    return Part([terms.against("an item of the draw before", hits, expected)])
+    return Part([_terms(rows).against("an item of the draw before", hits, expected)])
 
 
 def _weighted_parts(
@@ -302,7 +288,8 @@ def _weighted_parts(
         drawn = np.log(chances[head]).sum(axis=1)
         return bounds.rounded_up(gammaln(size + 1), drawn, -np.log(left).sum())
 
-    yield _copies(rows, in_order, log_chances, budget.part(0.05))
+    copies = Repeats(log_chances).add(rows)
+    yield copies.part(budget.part(0.05), "draws", 0 if in_order else len(rows))
     low, high = np.zeros((2, len(chances)))
     low[possible], high[possible] = inclusion.inclusion_bounds(chances[possible], size)
     yield _each_item(rows, items, low, high, budget.part(0.4))
@@ -312,13 +299,10 @@ def _weighted_parts(
     order = np.argsort(-chances, kind="stable")
     heavy = order[: np.searchsorted(np.cumsum(high[order]), size / 2) + 1]
     least, most = low[heavy].sum(), high[heavy].sum()
-    bets = Bets(
-        tally(np.isin(rows, heavy).sum(axis=1)), 0, size, (most - least) / 2 + size * 2.0**-36
-    )
+    slack = (most - least) / 2 + size * 2.0**-36
+    bets = Bets(tally(np.isin(rows, heavy).sum(axis=1)), 0, size, slack)
     subject = f"the mean number of the {len(heavy):,} heaviest items in a draw"
-    yield Part(
-        mean_part(bets, (least + most) / 2, budget.part(0.2), subject, "draw").objections, False
-    )
+    yield mean_part(bets, (least + most) / 2, budget.part(0.2), subject, "draw").quiet()
 
     if max(math.comb(len(possible), min(size, len(possible) // 2)), size * 16) <= _MAX_LISTED:
         table = inclusion.subset_chances(chances[possible], size)
@@ -326,20 +310,9 @@ def _weighted_parts(
         place = {tuple(possible[list(each)].tolist()): at for at, each in enumerate(subsets)}
         seen = np.bincount([place[tuple(row)] for row in rows.tolist()], minlength=len(place))
         cells = Cells(np.array([table[each] for each in subsets]), slack=size * 2.0**-48)
+        ranking = Ranking(np.arange(len(subsets)), np.arange(len(subsets) + 1), cells)
 
-        def name(start: int, stop: int) -> str:
-            if stop - start > 1:
-                return f"a subset ranked from {start + 1:,} to {stop:,} by probability"
-            return f"the subset {shown([items[possible[at]] for at in subsets[start]])}"
+        def single(at: int) -> str:
+            return f"the subset {shown([items[item] for item in possible[list(subsets[at])]])}"
 
-        terms = Wording(
-            counted(len(rows), "draw"),
-            "drawn",
-            things="subsets",
-            is_ordered=False,
-            form="{}",
-        )
-        yield Part(
-            cells_part(cells, seen, Levels.drawn(budget.part(0.3)), name, terms, True).objections,
-            False,
-        )
+        yield ranked_part(ranking, seen, budget.part(0.3), _terms(rows), "subsets", single)

@@ -97,12 +97,10 @@ def _read_text(lines: Iterator[str], options: Options) -> SampleFile:
 
 def _refuse_a_total(samples: Values) -> None:
     """A total with no label, which dwarfs the rest as no sample that added up to them would."""
-    rest, last = samples[:-1], samples[-1].item() if samples.dtype != object else samples[-1]
-    if (
-        samples.dtype != object
-        and last > 8 * abs(rest.astype(float)).max()
-        and math.isclose(last, rest.sum(dtype=float))
-    ):
+    if samples.dtype == object:
+        return
+    rest, last = samples[:-1].astype(float), samples[-1].item()
+    if last > 8 * abs(rest).max() and math.isclose(last, rest.sum()):
         raise InvalidArgument(
             f"the last value, {last}, is the sum of all the others; remove its line"
         )

@@ -132,7 +132,7 @@ def ranked_part(
 
     ranked = replace(terms, things=things, form="{}", is_ordered=False)
     seen = np.add.reduceat(counts[order], cuts[:-1])
-    return Part(cells_part(runs, seen, Levels.drawn(budget), name, ranked, False).objections, False)
+    return cells_part(runs, seen, Levels.drawn(budget), name, ranked, False).quiet()
 
 
 def _wild(found: Tally, counts: Integers, target: Target, budget: Budget, terms: Wording) -> Part:

@@ -39,6 +39,10 @@ class Part:
     account: Callable[[], Account] = lambda: Account("")
     refusal: str = ""
 
+    def quiet(self) -> "Part":
+        """This check as a further one, which adds nothing to the account of a pass."""
+        return Part(self.objections, False)
+
 
 class SampleEvidence(Evidence):
     """The outcome of a statistical test, described only when someone reads it.

@@ -22,17 +22,18 @@ _FEWEST_SORTED = 20  # fewer rows may well be in order by chance
 class Repeats:
     """Trials that come again, among the first. They are known by digests, and so can stream."""
 
-    def __init__(self) -> None:
-        self._logs: dict[bytes, float] = {}
-        self._trials, self.is_whole = 0, True
-
-    def add(self, rows: Values, log_chances: Callable[[Values], Floats]) -> None:
+    def __init__(self, log_chances: Callable[[Values], Floats]) -> None:
         """`log_chances` bounds the chance of each row from above."""
+        self._logs: dict[bytes, float] = {}
+        self._log_chances, self._trials, self.is_whole = log_chances, 0, True
+
+    def add(self, rows: Values) -> "Repeats":
         room = _MAX_TRIALS - self._trials
         rows, self.is_whole = rows[:room], len(rows) <= room
         digests = (hashlib.blake2b(row.tobytes(), digest_size=32).digest() for row in rows)
-        self._logs.update(zip(digests, log_chances(rows).tolist(), strict=True))
+        self._logs.update(zip(digests, self._log_chances(rows).tolist(), strict=True))
         self._trials += len(rows)
+        return self
 
     def part(self, budget: Budget, things: str, unordered: int = 0) -> Part:
         """A trial repeats an earlier one with at most the total chance of all that were seen.
@@ -55,7 +56,7 @@ def order_of_trials(rows: Values, budget: Budget, things: str) -> Part:
     if in_dictionary_order(rows):
         return sorted_part(things)
     summary = rows.sum(axis=1, dtype=float) + mixed(rows).sum(axis=1) / 2.0**64
-    return Part(order_part(Stream(summary), budget, things).objections, False)
+    return order_part(Stream(summary), budget, things).quiet()
 
 
 def in_dictionary_order(rows: Values) -> bool:
