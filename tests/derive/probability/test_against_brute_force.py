@@ -12,6 +12,7 @@ from itertools import permutations, product
 import pytest
 import sympy as sp
 
+import montmort as mm
 from montmort import derive
 from montmort.derive import Cov, Expect, Pr, Var, every, independent, indicator, some
 
@@ -177,17 +178,20 @@ class Experiment:
 
 
 def misjudged_claim(seed):
-    """The step if it is checked and false, and its status."""
+    """The claim if it is checked and false, and its status."""
     experiment = Experiment(random.Random(seed))
     lhs, relation, rhs, where = experiment.claim()
     where = [each for each in where if each not in (sp.true, sp.false)]
-    step = RULES[relation](lhs, rhs, [*experiment.where, *where])
     claim = sp.Rel(lhs, rhs, relation, evaluate=False)
-    models = (experiment.model(size) for size in [1, 2, 3, 2] * 3 * (step.status == "checked"))
+    try:
+        status = RULES[relation](lhs, rhs, [*experiment.where, *where]).status
+    except mm.InvalidArgument:  # It says that no model meets the hypotheses.
+        status, claim = "empty", sp.false
+    models = (experiment.model(size) for size in [1, 2, 3, 2] * 3 * (status != "undecided"))
     is_false = any(
         all(holds(each, *model) for each in where) and not holds(claim, *model) for model in models
     )
-    return step if is_false else None, step.status
+    return f"{seed}: {claim}, if {where}" if is_false else None, status
 
 
 def misjudged_value(seed):
@@ -204,17 +208,18 @@ def misjudged_value(seed):
     except ZeroDivisionError:
         true, error = 0, 1
     step = derive.equal(x, true + error, where)
-    return step if step.status == ("checked" if error else "refuted") else None, step.status
+    is_wrong = step.status == ("checked" if error else "refuted")
+    return f"{seed}: {step.statement}" if is_wrong else None, step.status
 
 
 @pytest.mark.usefixtures("blind")
 def test_the_rules_alone_check_no_false_claim():
     wrong, statuses = zip(*map(misjudged_claim, range(40)), strict=True)
-    assert [str(step.statement) for step in wrong if step] == []
+    assert [*filter(None, wrong)] == []
     assert statuses.count("checked") >= 10
 
 
 def test_a_value_is_never_misjudged():
     wrong, statuses = zip(*map(misjudged_value, range(24)), strict=True)
-    assert [str(step.statement) for step in wrong if step] == []
+    assert [*filter(None, wrong)] == []
     assert min(statuses.count("checked"), statuses.count("refuted")) >= 5

@@ -61,8 +61,7 @@ def each_row_of(name):
 
 @each_row_of("statements.txt")
 def test_row(row):
-    wanted = "checked" if row.label.startswith("true") else "refuted"
-    assert row.step().status in [wanted, *["undecided"] * row.label.endswith("?")]
+    assert row.step().status == {"true": "checked", "false": "refuted"}[row.label]
 
 
 @pytest.mark.usefixtures("blind")

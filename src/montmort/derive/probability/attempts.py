@@ -151,7 +151,9 @@ class Attempts:
         setting.region.work.left, self.is_hopeless = self.left, is_hopeless
         with suppress(Exhausted, TooHard, Unproved):
             ranges = (each for x in (self.written, self.gap) for each in setting.ranges(x))
-            self.facts = {fact: "monotonicity" for each in ranges for fact in each}
+            self.facts = {
+                bounds.cleared(setting.region, x): "monotonicity" for xs in ranges for x in xs
+            }
             found.append(("monotonicity", list(self.facts)))
             ranged, means = setting.region.assuming(*self.facts), filter(is_moment, self.gap.walk())
             setting.learn(
@@ -174,18 +176,18 @@ class Attempts:
         return None
 
     def _selections(self, found: list[Named]) -> Iterator[list[Fact]]:
-        """Adds to what is found. Each new fact with the ranges; all so far, whenever their number
+        """Adds to what is found. The ranges; each new fact alone; all so far, whenever their number
         has doubled, and at the end."""
-        yield (ranges := found[0][1])
+        yield found[0][1]
         tried = len(found)
         with suppress(Exhausted):
             for name, facts in self._all_facts():
                 found.append((name, facts))
-                yield [*ranges, *facts]
+                yield facts
                 if len(found) > 2 * tried:
                     yield list(self.facts)
                     tried = len(found)
-        if len(found) > max(tried, 2) and not self.is_hopeless():
+        if len(found) > tried and not self.is_hopeless():
             self.left = max(self.left, GUESS)
             yield list(self.facts)
 

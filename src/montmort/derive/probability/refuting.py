@@ -43,7 +43,7 @@ def refutation(
 def _found(statement: Statement, cited: bool, thorough: bool) -> Refutation | None:
     budget = countermodels.THOROUGH if thorough else countermodels.QUICK
     with bounded(), suppress(*_OBSTACLES):
-        if found := countermodels.Search(Hypotheses(statement), budget).counterexample():
+        if found := countermodels.Search(Hypotheses(_level(statement)), budget).counterexample():
             return found
     for words, special in _special_cases(statement) if thorough else ():
         with bounded(), suppress(*_OBSTACLES):
@@ -75,6 +75,13 @@ def _changed(statement: Statement, changes: dict[Expr, Expr], *more: Expr) -> St
         x.xreplace(changes) for x in (statement.lhs, statement.rhs, *statement.where)
     )
     return replace(statement, lhs=lhs, rhs=rhs, where=(*where, *more))
+
+
+def _level(statement: Statement) -> Statement:
+    """The case in which all the terms of a sequence are one number, as a table has no data."""
+    data = sp.Tuple(statement.lhs, statement.rhs, *statement.where).atoms(sp.Indexed)
+    levels = {x: sp.Symbol(f"each {x.base}[i]", **x.base.assumptions0) for x in data}
+    return _changed(statement, levels) if levels else statement
 
 
 def _whole(declaration: Declaration) -> Expr:

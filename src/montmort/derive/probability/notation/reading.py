@@ -12,6 +12,7 @@ from montmort.derive.language.functions import READINGS
 from montmort.derive.language.quantifiers import Quantifier, every
 from montmort.derive.language.terms import ONE, UNDEFINED, ZERO, Term, TooHard
 from montmort.derive.language.translation import Expr, Translator
+from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import (
     Branches,
     Cov,
@@ -21,13 +22,7 @@ from montmort.derive.probability.notation.operators import (
     Var,
     indicator,
 )
-from montmort.derive.probability.notation.terms import (
-    expect,
-    has_sign,
-    is_random,
-    member,
-    partial_parts,
-)
+from montmort.derive.probability.notation.terms import expect, has_sign, member
 from montmort.derive.probability.notation.variables import Declaration, Inert, Variable
 from montmort.errors import InvalidArgument
 
@@ -129,16 +124,15 @@ class Reader(Translator):
 
 def _joined(events: list[Term], is_and: bool) -> Term:
     """One false part settles an And, and one true part an Or, though another be undefined."""
-    risky = [each for each in events if any(map(is_random, partial_parts(each)))]
-    first = [each for each in events if each not in risky] or risky
-    test = (t.mul if is_and else t.add)(*first)
-    if first is risky:  # No order is sure to do, so where one is undefined nothing is known.
-        whole = has_sign(test, POSITIVE)
-        return t.guarded(whole, ZERO) if len(risky) > 1 else whole
-    if not risky:
-        return has_sign(test, POSITIVE)
-    rest = _joined(risky, is_and)
-    return t.switch(test, 0, 0, rest) if is_and else t.switch(test, rest, rest, 1)
+    risky = [each for each in events if any(map(r.is_random, r.partial_parts(each)))]
+    whole = has_sign((t.mul if is_and else t.add)(*(risky or events)), POSITIVE)
+    if len(risky) > 1:  # No order is sure to do, so where one is undefined nothing is known.
+        whole = t.guarded(whole, ZERO)
+    settling = ZERO if is_and else ONE
+    for each in (each for each in events if risky and each not in risky):
+        test, *branches = each.args if r.is_event(each) else (each, ZERO, ZERO, ONE)
+        whole = t.switch(test, *(x if x == settling else whole for x in branches))
+    return whole
 
 
 def _spread(relation: Expr) -> Expr:

@@ -37,7 +37,12 @@ def _always(means: Expectations, region: Region, body: Term, signs: Signs) -> bo
     if body.op == "sum" and 0 in signs:
         _, each, inside = opened(body, region)
         return _always(means, inside, each, signs)
-    return outcomes.holds(means.model, region, r.tidied(body), signs, DEPTH)
+    # Often it matters only that a root has a sign, and the prover is quicker with a letter for it.
+    roots = (x for x in body.walk() if x.op == "pow" and x.args[1] == t.HALF and r.is_closed(x))
+    names = {x: t.variable(f"#root {x.text}") for x in roots if not r.is_random(x)}
+    named = region.assuming(*(Fact(name, region.signs(x)) for x, name in names.items()))
+    attempts = dict.fromkeys([(named, r.replaced(body, names)), (region, body)])
+    return any(outcomes.holds(means.model, on, r.tidied(x), signs, DEPTH) for on, x in attempts)
 
 
 def ranges(means: Expectations, region: Region, term: Term) -> list[Fact]:
@@ -48,8 +53,10 @@ def ranges(means: Expectations, region: Region, term: Term) -> list[Fact]:
 
 
 def cauchy_schwarz(means: Expectations, region: Region, u: Term, v: Term) -> list[Fact]:
-    gap = r.expect(u * u) * r.expect(v * v) - r.expect(u * v) ** 2
-    return [Fact(means.removed(gap, region), NONNEGATIVE)]
+    first, second, both = (means.removed(r.expect(x), region) for x in (u * u, v * v, u * v))
+    root = region.normal(first * second).term ** t.HALF
+    linear = [root - both, root + both] if region.is_defined(root, 1) else []
+    return [Fact(gap, NONNEGATIVE) for gap in (first * second - both**2, *linear)]
 
 
 def exchange(means: Expectations, region: Region, term: Term, a: Term, b: Term) -> list[Fact]:

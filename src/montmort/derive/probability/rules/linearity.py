@@ -222,12 +222,14 @@ def _two_sided(term: Term, region: Region) -> Term | None:
 
 
 def _solved(term: Term, region: Region) -> Term | None:
-    """A test of exp(u), log(u) or a root of u against a number, as a test of u."""
+    """A test of exp(u), log(u), u² or a root of u against a number, as a test of u or |u|."""
     parts = r.linear(term.args[0]) if term.op == "switch" else {}
     fixed = parts.pop(ONE, ZERO)
     for f, c in parts.items() if len(parts) == 1 else ():
         if f.op in ("exp", "log", "pow") and region.signs(c) in (POSITIVE, NEGATIVE):
             level, side = -fixed / c, min(region.signs(c))
+            if f == f.args[0] ** 2 and region.holds(level, POSITIVE):
+                return t.switch(side * (t.absolute(f.args[0]) - level**t.HALF), *term.args[1:])
             is_root = f.op == "pow" and f.args[1].op == "number" and 0 < f.args[1].label < 1
             if f.op == "log" or ((is_root or f.op == "exp") and region.holds(level, POSITIVE)):
                 inverse = t.exp if f.op == "log" else t.log

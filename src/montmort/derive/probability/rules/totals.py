@@ -219,4 +219,6 @@ def multiplied(region: Region, k: Term, factor: Term, binder: Term) -> Term:
         return t.mul(
             *(t.substitute(factor, {k: binder.args[2] + i}) for i in range(length.whole or 0))
         )
-    return t.bind("product", k, factor, *binder.args[2:])
+    inside = within(region, k, *binder.args[2:])
+    simple = inside.normal(factor).term if inside.is_defined(factor, 2) else factor
+    return t.bind("product", k, simple, *binder.args[2:])

@@ -55,10 +55,10 @@ def weights(region: Region, goal: Term, parts: Sequence[Term]) -> Iterator[list[
                 return
             supports.append(tuple(i for i, weight in enumerate(found[:-1]) if weight))
     for support in sorted(set(supports), key=lambda each: (-supports.count(each), each)):
-        system = [
+        equations = [
             [_term(row[i]) for i in (*support, -1)] for key, row in table.items() if key != ONE
         ]
-        solved = dict(zip(support, _solved(region, system, len(support)), strict=True))
+        solved = dict(zip(support, _solved(region, equations, len(support)), strict=True))
         yield [solved[i] / scale if i in solved else ZERO for i in range(len(parts))]
 
 
