@@ -103,8 +103,6 @@ class Outcome:
         return total if self.outer.is_defined(total) else None
 
     def _of_terms(self, source: Term, inside: Region, body: Term, side: int) -> Term | None:
-        if r.is_event(body):
-            return ZERO if side > 0 else ONE
         with self.model.opening(source):
             return bound(self.model, inside, body, side)
 

@@ -12,8 +12,8 @@ from montmort.derive.prover.region import Region
 def places(model: Model, region: Region, body: Term, name: str) -> tuple[list[Term], Term, Term]:
     """The indices at which the body picks out copies, and a range that holds them.
 
-    Each permutation of that range keeps the mean of the body, and changes none of its sums. The
-    list is empty if that was not shown.
+    Each permutation of that range keeps the mean of the body, and changes none of its sums
+    or products. The list is empty if that was not shown.
     """
     _, first, last = model.whole(name)
     own = [x for x in r.members(body) if x.label == name]
@@ -23,7 +23,7 @@ def places(model: Model, region: Region, body: Term, name: str) -> tuple[list[Te
         return refusal
     if others and not model.are_independent([{model.whole(name)}, others], region):
         return refusal
-    sums = {x for x in body.walk() if x.op == "sum" and _runs_over(x, name)}
+    sums = {x for x in body.walk() if x.op in ("sum", "product") and _runs_over(x, name)}
     for binder in sums:
         k = region.fresh(body, integer=True)
         first, last = min(sums).args[2:]
