@@ -46,6 +46,14 @@ def test_latex(expr, latex):
     assert sp.latex(expr) == latex
 
 
+def test_named_events_are_shown_as_sets():
+    chain = mm.derive.latex(r"P((A \cup B)^c) = P(A^c \cap B^c)", r"A, B \text{ events}")
+    assert (chain.outcome, chain.statement.latex()) == (
+        "passed",
+        r"\Pr\left({\left(A \cup B\right)}^c\right) = \Pr\left({A}^c \cap {B}^c\right)",
+    )
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [

@@ -37,6 +37,7 @@ from montmort.derive.notation.source.syntax import (
     script,
     sole,
 )
+from montmort.derive.probability.notation.operators import Event
 from montmort.errors import LimitExceeded
 
 _MAX_LEVELS, _MAX_TERMS = 40, 20_000
@@ -168,7 +169,7 @@ class Reader:
     def declared_event(self, factor: Tree) -> Expr | None:
         """An event is that a variable of its name is 1."""
         is_named = lone_letter(Tree("sum", [Tree("term", [factor])])) and self._is_event(factor)
-        return sp.Eq(self._random(factor), 1) if is_named else None
+        return Event(self._random(factor)) if is_named else None
 
     def _random(self, factor: Tree) -> Expr:
         self.tally.random += 1

@@ -5,8 +5,10 @@ from itertools import combinations
 from typing import Any, ClassVar
 
 import sympy as sp
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from montmort.derive.language.quantifiers import Quantifier, every
 from montmort.derive.language.statements import exact
 from montmort.derive.language.translation import Expr
 from montmort.derive.probability.notation.variables import Declaration, Inert, Variable
@@ -33,6 +35,33 @@ def _shielded(expr: Expr) -> Expr:
     return expr.xreplace(
         {each: Branches(*(_shielded(sp.Tuple(*pair)) for pair in each.args)) for each in found}
     )
+
+
+class Event(Boolean):  # type: ignore[misc]
+    """That a variable is 1, shown as an event of that name."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer._print(self.args[0]))
+
+    _latex = _sympystr
+
+
+def _as_set(event: Expr, show: Callable[[Expr], str], is_part: bool = False) -> str:
+    """Named events are joined as sets are."""
+    if not event.has(Event) or event.has(Relational) or isinstance(event, Event):
+        return show(event)
+    if isinstance(event, sp.Not):
+        return f"{{{_as_set(event.args[0], show, True)}}}^c"
+    if isinstance(event, Quantifier):
+        i, first, last = map(show, event.args[1])
+        sign = r"\bigcap" if isinstance(event, every) else r"\bigcup"
+        whole = f"{sign}_{{{i}={first}}}^{{{last}}} {_as_set(event.condition, show, True)}"
+    elif isinstance(event, sp.And | sp.Or):
+        sign = r" \cap " if isinstance(event, sp.And) else r" \cup "
+        whole = sign.join(_as_set(each, show, True) for each in event.args)
+    else:
+        whole = show(event)
+    return rf"\left({whole}\right)" if is_part else whole
 
 
 def _event(event: object) -> Expr:
@@ -70,8 +99,9 @@ class Operator(Inert):
         return f"{type(self).__name__}({', '.join(map(printer._print, self.operands))}{given})"
 
     def _typeset(self, show: Callable[[Expr], str]) -> str:
-        given = "" if self.given is None else rf" \mid {show(self.given)}"
-        return f"{self.opening}{', '.join(map(show, self.operands))}{given}{self.closing}"
+        parts = [show(x) if isinstance(x, sp.Expr) else _as_set(x, show) for x in self.args]
+        given = "" if self.given is None else rf" \mid {parts.pop()}"
+        return f"{self.opening}{', '.join(parts)}{given}{self.closing}"
 
 
 class Pr(Operator):

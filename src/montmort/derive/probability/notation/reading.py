@@ -16,6 +16,7 @@ from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import (
     Branches,
     Cov,
+    Event,
     Independent,
     Operator,
     Pr,
@@ -100,6 +101,8 @@ class Reader(Translator):
 
     def event(self, event: Expr) -> Term:
         """Its indicator."""
+        if isinstance(event, Event):
+            return self.event(sp.Eq(*event.args, 1))
         if isinstance(event, sp.Not):
             return has_sign(self.event(event.args[0]), NONPOSITIVE)
         if isinstance(event, sp.And | sp.Or):
