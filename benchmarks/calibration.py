@@ -79,7 +79,11 @@ CORRECT = {
     "same_law": (t.same_law, lambda n: rng.poisson(4, (2, n)), {}),
     "are_independent": (t.are_independent, lambda n: (rng.random(n), *rng.poisson(4, (2, n))), {}),
     "is_shuffled, 4 items": (t.is_shuffled, lambda n: (orders(n, 4),), {}),
-    "is_shuffled, with groups": (t.is_shuffled, lambda n: (orders(n, 30),), {"groups": GROUPS}),
+    "is_shuffled, with groups": (
+        t.is_shuffled,
+        lambda n: (orders(n, 60),),
+        {"groups": np.tile(GROUPS, 2)},
+    ),
     "is_bootstrap, with groups": (
         t.is_bootstrap,
         lambda n: (rng.integers(30, size=(n, 30)), 30),

@@ -208,3 +208,10 @@ def test_sorted_permutations_are_tested_as_counts(rng):
     assert "are sorted" in str(assert_shuffled(orders))
     with pytest.raises(mm.InvalidArgument, match="not sorted or counted"):
         is_shuffled(orders, groups=[0, 0, 0, 1, 1, 1])
+
+
+@pytest.mark.parametrize("workers", [2, 3, 8])
+def test_workers_that_each_shuffle_their_own_stride(workers, rng):
+    shares = np.arange(1200).reshape(-1, workers)
+    epochs = [rng.permuted(shares, axis=0).ravel() for _ in range(2)]
+    assert "only its own share" in str(is_shuffled(epochs))

@@ -32,6 +32,7 @@ from montmort.text import counted
 
 _MAX_RANKED = 20  # 20! is the last factorial to fit 64 bits
 _HEAD = 2**21  # items, in the first rows, that the costlier checks look at
+_STRIDE = 24  # shares a factor with most numbers of workers
 _TOPIC = "items left in place"
 
 
@@ -76,12 +77,14 @@ def is_shuffled(
     parts = [
         checks.repeats_part(places, weights, budget.part(0.03), fault),
         *_patterns(places, weights, budget.part(0.14), "sorted order"),
-        *_as_counted(places, times, items, budget.part(0.63), terms),
+        *_as_counted(places, times, items, budget.part(0.61), terms),
     ]
     in_order = times is None and not in_dictionary_order(table)
     if groups is not None:
         numbers = group_numbers(groups, items, n, in_order=in_order)
         parts += _by_group(places, numbers, budget.part(0.08))
+    if in_order and n >= 2 * _STRIDE:
+        parts.append(_strided(places[:128], budget.part(0.02)))
     if in_order and trials > 1:
         parts += _in_turn(places[: max(_HEAD // n, 2)], places, budget.part(0.12))
     elif times is None and trials > 1:
@@ -151,6 +154,16 @@ def _patterns(places: Integers, times: Integers, budget: Budget, base: str) -> I
     yield checks.together_part(places, times, budget.part(0.45), f"neighbours in {base}")
     yield checks.pairs_part(places, times, budget.part(0.3), terms, base)
     yield checks.parity_part(places, times, budget.part(0.25), terms, base)
+
+
+def _strided(places: Integers, budget: Budget) -> Part:
+    """Whether an item's remainder goes with its place's, as when each worker keeps every kth."""
+    keys = places % _STRIDE * _STRIDE + np.arange(places.shape[1]) % _STRIDE
+    table = group_counts(keys, _STRIDE**2).reshape(-1, _STRIDE)
+    if not strata_part(table, budget, "", trials=len(places)).objections:
+        return Part([], False)
+    fault = "items at a fixed stride in sorted order land at a fixed stride"
+    return Part([f"{fault}; does each worker shuffle only its own share?"])
 
 
 def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]:
