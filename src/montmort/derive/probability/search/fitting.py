@@ -30,8 +30,7 @@ def fitted(lemma: Statement, variables: object) -> dict[Expr, object]:
     for index, size in zip(indices, wanted.sizes, strict=True):
         if len(sizes := {last for place, last in places if place == index}) == 1:
             found[size] = sizes.pop()
-    free = [(place, last) for place, last in places if place.free_symbols]
-    inside = [each for place, last in free for each in (place >= 1, place <= last)]
+    inside = [each for place, last in places for each in (place >= 1, place <= last)]
     for end, side in zip(wanted.known.get("between", ()), (1, -1), strict=False):
         if (guess := _end(value, inside, side)) is not None and not guess.has(*indices):
             found[end] = guess
