@@ -38,7 +38,8 @@ def public_names():
     plain = [(package(value), name, value) for name, value in found if not inspect.ismodule(value)]
     for home, name, value in sorted(plain, key=lambda row: order.index(row[0])):
         yield SECTIONS[home], f"mm.{name}", value
-    for prefix, module in found:
+    found.append(("derive.theorems", mm.derive.theorems))
+    for prefix, module in sorted(found, key=lambda row: row[0]):
         for name in sorted(module.__all__) if inspect.ismodule(module) else []:
             if callable(value := getattr(module, name)) or is_ours(type(value)):
                 yield f"`mm.{prefix}`", f"mm.{prefix}.{name}", value

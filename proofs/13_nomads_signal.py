@@ -39,14 +39,9 @@ def random_votes_cancel(rng):
     and each of those averages 0. So the noise grows as √m, while the signal grows as k. The guesses
     cancel only in that relative sense.
     """
-    between = sympy.Symbol("a", real=True)
-    turn = (between, 0, 2 * sympy.pi)
-    yield mm.derive.equal(
-        sympy.Integral(sympy.cos(between), turn) / (2 * sympy.pi),
-        0,
-        reason="the angle between two guesses is uniform",
-        by=mm.derive.antiderivative(sympy.sin(between)),
-    )
+    guess = mm.derive.iid("Theta", 2, law=mm.Uniform(low=0, high=2 * sympy.pi))
+    cosine = mm.derive.Expect(sympy.cos(guess[1] - guess[2]))
+    yield mm.derive.equal(cosine, 0, reason="two guesses are uniform and independent")
 
     informed, guessers, law = 50, 450, vote(500, "0.1")
     # A vote that would leave the tribe d weeks off has the component 1 - d²/2 towards the oasis.
