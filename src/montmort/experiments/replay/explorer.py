@@ -16,7 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from types import TracebackType
+from traceback import walk_tb
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from montmort import definitions
@@ -338,7 +338,8 @@ class Explorer:
             has_failed_on_floats = not walker.uniforms or _fails(self._on_floats, call)
             if not has_failed_on_floats:
                 why = f"a uniform draw is used in a way that cannot be followed exactly: {error}"
-                raise InvalidArgument(pointing(why, among(_lines(error.__traceback__)))) from error
+                where = among(list(walk_tb(error.__traceback__))[::-1])
+                raise InvalidArgument(pointing(why, where)) from error
             with self._detour(), recorded(self.rng) as read:
                 _fails(self.run, call)
                 if draws := read():
@@ -394,7 +395,3 @@ def _fails(function: Callable[..., Any], *arguments: Any) -> bool:
         return function(*arguments) is None
     except Exception:
         return True
-
-
-def _lines(trace: TracebackType | None) -> list[Any]:
-    return [*_lines(trace.tb_next), (trace.tb_frame, trace.tb_lineno)] if trace else []

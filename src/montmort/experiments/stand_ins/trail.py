@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from traceback import walk_stack
 from typing import Any
 
 from montmort.experiments.places import place
@@ -24,7 +25,7 @@ def recorded(rng: Any) -> Iterator[Callable[[], list[str]]]:
         method = getattr(rng, name)
 
         def record(*arguments: Any, **options: Any) -> Any:
-            if any(frame.f_code is record.__code__ for frame in _above(sys._getframe(1))):
+            if any(frame.f_code is record.__code__ for frame, _ in walk_stack(sys._getframe(1))):
                 return method(*arguments, **options)
             words = [*map(_text, arguments), *(f"{k}={_text(v)}" for k, v in options.items())]
             result = method(*arguments, **options)
@@ -47,12 +48,6 @@ def recorded(rng: Any) -> Iterator[Callable[[], list[str]]]:
     finally:
         for name in names:
             del vars(rng)[name]
-
-
-def _above(frame: Any) -> Iterator[Any]:
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
 
 
 def _text(value: Any) -> str:
