@@ -5,7 +5,7 @@ from sympy import Sum, exp, log
 
 from montmort import derive
 from montmort.derive import explanations
-from montmort.derive.prover import calculus, estimates, goals
+from montmort.derive.prover import binders, calculus, estimates, goals
 
 x, y = sp.symbols("x y", real=True)
 n, i = sp.symbols("n i", integer=True)
@@ -28,7 +28,7 @@ def test_a_named_rule_and_its_lemmas_are_named():
 
 
 def test_each_rule_has_words():
-    rules = [*goals._COSTLY, *estimates.CHEAP, *calculus.RULES]
+    rules = [*goals._COSTLY, *estimates.CHEAP, *calculus.RULES, *binders.RULES]
     assert {rule.__name__ for rule in rules} <= explanations.WORDS.keys()
 
 

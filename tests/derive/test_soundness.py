@@ -118,7 +118,7 @@ def test_a_citation_is_searched_like_any_step():
     assert derive.tends_to(1 / n, n, 1, **TRUST).limit == 0
     assert "undefined" in equal(q(x), 1 / x, **TRUST).found
     assert at_most(x, 0, using=at_most(x**2, -1, **TRUST)).status == "refuted"
-    assert at_most(sp.zeta(x), 2, x > 2, **TRUST).status == "cited"
+    assert at_most(sp.airyai(x), 2, x > 2, **TRUST).status == "cited"
 
 
 def test_what_follows_from_citations_is_searched_too():

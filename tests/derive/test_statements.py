@@ -208,8 +208,8 @@ def test_a_wrong_limit_gives_the_true_one():
 
 
 def test_an_undecided_step_raises_and_says_what_is_left():
-    step = derive.at_most(sp.zeta(x), 2, x > 2)
-    assert "zeta" in step.leftover
+    step = derive.at_most(sp.airyai(x), 2, x > 2)
+    assert "airyai" in step.leftover
     with pytest.raises(mm.Undecided):
         bool(step)
 

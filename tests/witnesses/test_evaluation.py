@@ -12,7 +12,10 @@ x, y, a = sp.symbols("x y a", real=True)
 n, k = sp.symbols("n k", integer=True)
 NAMES = {each.name: each for each in (x, y, a, n, k)}
 AT = {a: Fraction(2, 3), n: 5}
-BINARY = (sp.Add, sp.Mul, sp.Pow, sp.Max, sp.Min, sp.Mod, sp.beta, sp.binomial)
+BINARY = (sp.Add, sp.Mul, sp.Pow, sp.Max, sp.Min, sp.Mod, sp.beta, sp.binomial, sp.ff, sp.rf)
+ABOVE_ONE = (sp.acosh, sp.asec, sp.acsc, sp.acoth, sp.zeta, sp.harmonic, sp.subfactorial)
+ARGUMENTS = {each: [a, n] for each in BINARY} | {each: [n] for each in (*ABOVE_ONE, sp.fibonacci)}
+ARGUMENTS |= {sp.lowergamma: [n, a], sp.uppergamma: [n, a], sp.polygamma: [0, a]}
 
 
 def outcome(formula, value):
@@ -22,14 +25,7 @@ def outcome(formula, value):
 
 @pytest.mark.parametrize("function", READINGS, ids=lambda each: each.__name__)
 def test_each_function_of_the_checker(function):
-    arguments = [a, n] if function in (*BINARY, sp.ff, sp.rf) else [a]
-    arguments = (
-        [n]
-        if function
-        in (sp.acosh, sp.asec, sp.acsc, sp.acoth, sp.harmonic, sp.subfactorial, sp.fibonacci)
-        else arguments
-    )
-    formula = function(*arguments) + 7
+    formula = function(*ARGUMENTS.get(function, [a])) + 7
     value = formula.doit().subs(AT).doit().evalf(70)
     assert mm.agrees(formula, AT, lambda *_: str(value))
 
@@ -45,6 +41,8 @@ def test_each_function_of_the_checker(function):
         ("Derivative(Abs(a - 1)*exp(a**2), a, 2)", "diff((1 - a)*exp(a**2), a, 2)"),
         ("Subs(Derivative(sin(x), x), x, a)", "cos(a)"),
         ("Sum(k*Rational(9, 10)**k, (k, 1, oo))", "90"),
+        ("Sum(a**Abs(k), (k, -oo, oo))", "(1 + a)/(1 - a)"),
+        ("Sum(2**k, (k, -oo, n))", "2**(n + 1)"),
         ("Sum(1/k**2, (k, 1, oo))", "pi**2/6"),
         ("Sum((-1)**k/k, (k, 1, oo))", "-log(2)"),
         ("Integral(x**n*exp(-a*x), (x, 0, oo))", "factorial(n)/a**(n + 1)"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 
 import sympy as sp
 
@@ -16,7 +16,12 @@ from montmort.derive.language.statements import Statement, Where, conditions, ex
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import RELATIONS, Expr, to_sympy
 from montmort.derive.language.work import Exhausted, Work, bounded
-from montmort.derive.prover.problems import Problem, split
+from montmort.derive.probability.attempts import Rewritten
+from montmort.derive.probability.notation.reading import declarations, is_probabilistic
+from montmort.derive.probability.rules.hypotheses import Hypotheses
+from montmort.derive.probability.rules.linearity import Undefined
+from montmort.derive.probability.rules.settings import Setting
+from montmort.derive.prover.problems import Problem, Unproved, empty_domain, split
 from montmort.derive.prover.region import Region
 from montmort.derive.steps import Step
 from montmort.errors import InvalidArgument, Undecided
@@ -47,7 +52,7 @@ def evaluate(expr: Expr, where: Where = ()) -> Step:
     if isinstance(expr, sp.Limit) and (step := _infinite(expr, where)) is not None:
         return as_unread(step)
     tried = []
-    for answer in islice(filter(answers.is_closed, _candidates(expr, where)), MAX_TRIED):
+    for answer in islice(filter(_is_closed, _candidates(expr, where)), MAX_TRIED):
         if answer not in tried:
             tried.append(answer)
             if (step := equal(expr, answer, where)).status == "checked":
@@ -74,18 +79,35 @@ def _infinite(limit: Expr, where: Where) -> Step | None:
     return None
 
 
+def _is_closed(expr: Expr) -> bool:
+    return not (expr.has(sp.Sum, sp.Product, sp.Integral, sp.Limit) or is_probabilistic(expr))
+
+
+def _problem(expr: Expr, where: Where) -> Problem:
+    """With the expression as its left side, and each expectation written as a sum or integral."""
+    where += tuple(each for each in declarations(expr, *where) if each not in where)
+    statement = Statement(expr, "=", sp.S.Zero, where)
+    if not is_probabilistic(expr, *where):
+        return Problem(statement)
+    given = Hypotheses(statement)
+    for case in product(given.cases, given.on_means):
+        setting = Setting(given, *case, explicit=True)
+        return Rewritten(setting, setting.statement(setting.sides()))
+    raise empty_domain(statement)
+
+
 def _candidates(expr: Expr, where: Where) -> Iterator[Expr]:
     branches: list[tuple[Expr, Expr]] = []
-    with bounded(), suppress(TooHard, Exhausted, RecursionError):
-        branches = _branches(Problem(Statement(expr, "=", sp.S.Zero, where)))
-    if len(branches) == 1 and answers.is_closed(branches[0][0]):
+    with bounded(), suppress(TooHard, Exhausted, RecursionError, Undefined, Unproved):
+        branches = _branches(_problem(expr, where))
+    if len(branches) == 1 and _is_closed(branches[0][0]):
         yield from answers.tidied(branches[0][0])
-    elif branches and all(answers.is_closed(value) for value, _ in branches):
+    elif branches and all(_is_closed(value) for value, _ in branches):
         *first, (last, _) = ([*map(answers.tidied, branch)] for branch in branches)
         for i in (0, -1):
             yield sp.Piecewise(*((value[i], case[i]) for value, case in first), (last[i], True))
-    for found in answers.by_sympy(expr):
-        yield from answers.tidied(found) if answers.is_closed(found) else []
+    for found in () if is_probabilistic(expr) else answers.by_sympy(expr):
+        yield from answers.tidied(found) if _is_closed(found) else []
 
 
 def _branches(problem: Problem) -> list[tuple[Expr, Expr]]:
@@ -94,7 +116,7 @@ def _branches(problem: Problem) -> list[tuple[Expr, Expr]]:
     cases = [each for region in regions for each in _cases(problem.left, region, MAX_SPLITS)]
     common = set.intersection(*(set(case.facts) for case, _ in cases)) if cases else set()
     values = dict.fromkeys(answers.plain(to_sympy(value, symbols)) for _, value in cases)
-    if len(values) == 1 or not all(map(answers.is_closed, values)):
+    if len(values) == 1 or not all(map(_is_closed, values)):
         return [(value, sp.true) for value in values]
     serves = {
         value: [case for case, own in cases if is_zero(problem.term(value) - own, case, 1)]

@@ -47,6 +47,12 @@ WORDS = {
     "by_naming": "by naming the data as variables",
     "by_one_variable_for_several": "by a change of variable",
     "by_one_binomial_term": "since one term of the binomial theorem is at most the whole",
+    "by_a_multiplier": "by subtracting a multiple of a quadratic condition",
+    "by_remainders": "by cases on a remainder",
+    "by_certificate": "since both sides obey one recurrence, by a telescoping certificate",
+    "by_swapping": "by exchanging the order of the sums",
+    "by_enclosure": "by ball arithmetic, with a bound on each tail",
+    "by_an_integral": "by comparing a sum of monotone terms with their integral",
     "by_a_longer_sum": "by weighting the terms, and extending the sum to one with a closed form",
 }
 _LAWS = {
@@ -60,6 +66,7 @@ _ADVICE = {
     "is defined": "Add to `where` what makes it so",
     "exists": "Declare a range, a law or the moment",
     "the conditions of the lemma": "Add them to `where`, or give the lemma values with .at({...})",
+    "Infinity": "A side must be finite; say that a sum or an integral diverges with tends_to",
     "has no rules for": "Write it in other functions, or cite what is known of it with by=cited",
     "limit on work": "Split the step into smaller ones",
     "satisfies `where`": "Check `where`, or solve its equations for a symbol",

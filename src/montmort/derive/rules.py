@@ -1,10 +1,12 @@
 """The named rules. Each checks its own side conditions, and returns them for the report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sympy as sp
 
 from montmort.derive.asymptotics import limits
+from montmort.derive.asymptotics.partial_sums import LARGE
+from montmort.derive.judging import Check
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate, is_continuous
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
@@ -36,8 +38,8 @@ class _Citation(Rule):
 
     The step is still searched for a counterexample, and a claim that rests on it is conditional.
 
-    >>> from sympy import zeta
-    >>> mm.derive.below(zeta(3), 2, by=mm.derive.cited, reason="Apéry's constant").status
+    >>> from sympy import airyai
+    >>> mm.derive.below(airyai(1), 1, by=mm.derive.cited, reason="a table").status
     'cited'
     >>> mm.derive.equal(1, 2, by=mm.derive.cited, reason="it is obvious").status
     'refuted'
@@ -61,6 +63,15 @@ def _limit_of(problem: Problem, lemma: Lemma, region: Region) -> tuple[Term, Ter
         raise Unproved(f"the parameters of {statement} are held fixed")
     values = {**lemma.values, statement.variable: n} if renamed else lemma.values
     return problem.instance(Premise(statement, values), region)
+
+
+def _of_limits(name: str, check: Check, lemmas: list[Lemma]) -> Rule:
+    """Its conditions need hold only far out, or close to the point."""
+
+    def near(problem: Problem, region: Region) -> Sequence[str]:
+        return check(problem, region.assuming(Fact(problem.n - LARGE, NONNEGATIVE)))
+
+    return Rule(name, near, lemmas, for_limits=True)
 
 
 def _same_limit(problem: Problem, region: Region, found: Term) -> None:
@@ -118,7 +129,7 @@ def lhopital(numerator: Given, denominator: Given, quotient: Given) -> Rule:
         nonzero = rf"{latex(slopes[1].argument.rhs)} \ne 0"
         return [*arrows, nonzero, ratio.argument.statement.latex()]
 
-    return Rule("L'Hôpital's rule", check, [*slopes, ratio], for_limits=True)
+    return _of_limits("L'Hôpital's rule", check, [*slopes, ratio])
 
 
 def continuity(function: Callable[..., Expr], *arguments: Given) -> Rule:
@@ -152,7 +163,7 @@ def continuity(function: Callable[..., Expr], *arguments: Given) -> Rule:
         _same_limit(problem, region, after)
         return [lemma.argument.statement.latex() for lemma in lemmas]
 
-    return Rule("continuity", check, lemmas, for_limits=True)
+    return _of_limits("continuity", check, lemmas)
 
 
 def squeeze(lower: Given, upper: Given) -> Rule:
@@ -176,7 +187,7 @@ def squeeze(lower: Given, upper: Given) -> Rule:
         low, high = (latex(lemma.argument.lhs) for lemma in lemmas)
         return [rf"{low} \le {latex(problem.statement.lhs)} \le {high}"]
 
-    return Rule("the squeeze theorem", check, lemmas, for_limits=True)
+    return _of_limits("the squeeze theorem", check, lemmas)
 
 
 def _plain(symbol: Expr, integer: bool) -> None:

@@ -365,9 +365,9 @@ class Step(Argument):
     def leftover(self) -> str | None:
         """What kept the step from being checked, if it is undecided.
 
-        >>> from sympy import zeta
-        >>> mm.derive.below(zeta(3), 2).leftover
-        'the checker has no rules for zeta'
+        >>> from sympy import airyai
+        >>> mm.derive.below(airyai(3), 2).leftover
+        'the checker has no rules for airyai'
         """
         return self.verdict.leftover
 

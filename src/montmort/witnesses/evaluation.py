@@ -28,7 +28,7 @@ MAX_TERMS = 20_000
 MAX_NODES = 100_000
 
 _CONSTANTS = {sympy.E: "e", sympy.pi: "pi", sympy.EulerGamma: "euler", sympy.GoldenRatio: "phi"}
-_A, _B = sympy.symbols("a b", cls=sympy.Dummy)
+_A, _B, _U = sympy.symbols("a b u", cls=sympy.Dummy)
 _J = sympy.Dummy("j", integer=True)
 # Each in terms of others, with a and b for its arguments.
 _DEFINITIONS = {
@@ -51,6 +51,9 @@ _DEFINITIONS = {
     "frac": _A - sympy.floor(_A),
     "Mod": _A - _B * sympy.floor(_A / _B),
     "loggamma": sympy.log(sympy.gamma(_A)),
+    "polygamma": sympy.harmonic(_B + 1) - 1 / _B - 1 / (_B + 1) - sympy.EulerGamma,
+    "lowergamma": sympy.Integral(_U ** (_A - 1) * sympy.exp(-_U), (_U, 0, _B)),
+    "uppergamma": sympy.Integral(_U ** (_A - 1) * sympy.exp(-_U), (_U, _B, sympy.oo)),
     "beta": sympy.gamma(_A) * sympy.gamma(_B) / sympy.gamma(_A + _B),
     "FallingFactorial": sympy.binomial(_A, _B) * sympy.factorial(_B),
     "RisingFactorial": sympy.binomial(_A + _B - 1, _B) * sympy.factorial(_B),
@@ -98,8 +101,9 @@ class Evaluator(Functions):
                 )
             case "Min":
                 return -self.apply("Max", *(-self._value(each, point) for each in formula.args))
-        polynomial = name == "fibonacci" and len(formula.args) > 1
-        if polynomial or name not in (*FUNCTIONS, *OPERATIONS, *_DEFINITIONS):
+        is_kin = name in ("fibonacci", "zeta") and len(formula.args) > 1
+        is_kin |= name == "polygamma" and formula.args[0] != 0
+        if is_kin or name not in (*FUNCTIONS, *OPERATIONS, *_DEFINITIONS):
             raise InvalidArgument(f"{formula} ({name}) is not exact, or has no meaning in mpmath")
         arguments = [self._value(argument, point) for argument in formula.args]
         if name in _DEFINITIONS:
@@ -218,6 +222,11 @@ class Evaluator(Functions):
         term, index, first, last = self._peeled(formula)
         adding = isinstance(formula, sympy.Sum)
         combine = functools.partial(self.apply, "Add" if adding else "Mul")
+        if adding and first == -sympy.oo:
+            end = -1 if last == sympy.oo else last
+            halves = [(term.subs(index, -index), -end), (term, 0)][: 1 + (last == sympy.oo)]
+            series = (sympy.Sum(f, (index, start, sympy.oo)) for f, start in halves)
+            return combine(*(self._fold(each, point) for each in series))
         first = self._whole(first, point)
         last = math.inf if last == sympy.oo else self._whole(last, point)
         if last < first - 1:

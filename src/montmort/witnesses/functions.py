@@ -23,6 +23,7 @@ _SPARE_BITS = 64
 
 # mpmath has no interval form of these, but each is monotone where it is real.
 _MONOTONE = ("erf", "erfc", "asin", "acos", "atan", "sinh", "tanh", "asinh", "acosh", "atanh")
+_MONOTONE += ("zeta",)
 FUNCTIONS = (*_MONOTONE, "exp", "log", "sin", "cos", "tan", "cosh", "gamma", "factorial")
 OPERATIONS = ("Add", "Mul", "Pow", "Abs", "floor", "ceiling", "binomial", "Max", "harmonic")
 
@@ -88,6 +89,8 @@ class Functions:
             case "binomial":
                 top, *bottom = (self.apply("factorial", y) for y in (x, *others, x - others[0]))
                 return top / math.prod(bottom)
+            case "zeta" if x.a <= 1:  # Only beyond its pole is it monotone.
+                raise Undecided
             case "gamma" if x.a < -100:  # mpmath recurses once for each unit below 0.
                 raise Undecided
             case "gamma" if not (iv.isint(x) and x < 100):  # Small factorials come from a table.

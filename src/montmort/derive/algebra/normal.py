@@ -81,6 +81,10 @@ class Algebra:
             case "harmonic" if t.is_integer(args[0].term):
                 k = t.variable("#k", integer=True)
                 return self.convert(t.bind("sum", k, 1 / k, 1, args[0].term))
+            case "harmonic":
+                least, steps = self.shift("harmonic", args[0])
+                start = self.atom(Term("harmonic", least.term))
+                return sum(((least + i) ** -1 for i in range(1, steps + 1)), start)
             case "sin" | "cos" | "atan" | "asin" | "erf":
                 return circular.convert(self, term.op, *args)
         return self.atom(t.rebuild(term, (arg.term for arg in args)))

@@ -13,7 +13,7 @@ from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
-from montmort.derive.language.facts import POSITIVE
+from montmort.derive.language.facts import NULL, POSITIVE
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
 
@@ -34,8 +34,8 @@ def convert(algebra: "Algebra", term: Term) -> Ratio:
             return algebra.convert(
                 t.add(*(t.body_at(binder, first + i) for i in range(size.whole)))
             )
-        if region.signs(size) != POSITIVE:  # The summand of an empty sum need not be defined.
-            return algebra.stuck(binder, size)
+        if (signs := region.signs(size)) != POSITIVE:  # An empty sum's terms need not be defined.
+            return algebra.number(0) if signs == NULL else algebra.stuck(binder, size)
     summation, closed = _summed(binder, region)
     if term.op == "diverges":
         try:

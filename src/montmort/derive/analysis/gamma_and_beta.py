@@ -23,7 +23,7 @@ from montmort.derive.language.terms import ONE, Term, TooHard
 def value(integral: Term, region: Context, questions: list[Term]) -> Term | None:
     """Of an integral that runs forwards, and whose integrand is defined between its ends."""
     u = region.fresh(integral)
-    for needs, finite, path in _paths(integral.args[2:], u):
+    for needs, finite, path in _paths(integral.args[2:], u, region):
         if not needs or integral.args[1].uses(*needs):
             inside = region.assuming(*(Fact(gap, POSITIVE) for gap in (u, 1 - u)[: 1 + finite]))
             with suppress(TooHard):
@@ -33,7 +33,7 @@ def value(integral: Term, region: Context, questions: list[Term]) -> Term | None
     return None
 
 
-def _paths(ends: tuple[Term, ...], u: Term) -> list[tuple[list[str], bool, Term]]:
+def _paths(ends: tuple[Term, ...], u: Term, region: Context) -> list[tuple[list[str], bool, Term]]:
     """Smooth monotone maps onto the range, from 0 < u < 1 (if `finite`) or from u > 0. Each is
     worth trying only if the integrand has one of the functions listed."""
     if not ends:
@@ -41,11 +41,10 @@ def _paths(ends: tuple[Term, ...], u: Term) -> list[tuple[list[str], bool, Term]
     if len(ends) == 1:
         return [([], False, ends[0] + u), (["exp"], True, ends[0] - t.log(u))]
     low, width = ends[0], ends[1] - ends[0]
-    return [
-        ([], True, low + width * u),
-        (["log"], False, low + width * t.exp(-u)),
-        (["sin", "cos"], True, low + width * t.asin(u) * 2 / t.PI),
-    ]
+    paths = [([], True, low + width * u), (["log"], False, low + width * t.exp(-u))]
+    if region.normal(width / t.PI).value is not None:
+        paths.append((["sin", "cos"], True, low + width * t.asin(u) * 2 / t.PI))
+    return paths
 
 
 def _as_densities(

@@ -119,7 +119,12 @@ class Integration:
         defined = self.inside.is_defined(self.body, 2)
         if (kinks or not defined) and (cut := self._cut([*kinks, *suspects(self.body)])):
             return cut
-        if not (defined and is_continuous(ratio.term, x)):
+        if not defined:
+            return None
+        if kinks:  # With no zero to cut at, a longer search may find that they keep one sign.
+            self.inside = self.inside.assuming(*(Fact(u, self.inside.signs(u, 2)) for u in kinks))
+            ratio = self.inside.normal(ratio.term)
+        if not is_continuous(ratio.term, x):
             return None
         self.integrand = ratio.term
         if found := gamma_and_beta.value(self.integral, self.region, self.questions):

@@ -8,7 +8,7 @@ remainders are uniform in it.
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import cmp_to_key, reduce
 from typing import TypeVar
 
 from flint import fmpq
@@ -20,6 +20,7 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import NONNEGATIVE, Bound, Bounds, Fact, between
+from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import HALF, INFINITY, ONE, PI, ZERO, Term, TooHard
 
 LENGTHS = (2, 4, 7, 11)
@@ -32,7 +33,7 @@ def read(reader: Callable[["Expansion", Series], T], f: Term, n: Term, region: C
         expansion = Expansion(region, length, n, f)
         with suppress(Shallow):
             return reader(expansion, expansion.of(f))
-    raise TooHard("the leading terms cancel, as far as they were expanded")
+    raise Shallow("the leading terms cancel, as far as they were expanded")
 
 
 class Expansion(s.Arithmetic):
@@ -132,6 +133,9 @@ class Expansion(s.Arithmetic):
                 return self._factorial(u)
             case "subfactorial":
                 return self._with_tail(f)
+            case "harmonic" if self.grows(u):  # The remainder is below the first term left out.
+                main = t.log(u) + t.EULER_GAMMA + 1 / (2 * u) - u**-2 / 12 + u**-4 / 120
+                return self.add(self.of(main), self.bound(u**-6))
             case "binomial":
                 return self._binomial(u, f.args[1])
             case "product":
@@ -156,7 +160,23 @@ class Expansion(s.Arithmetic):
                 near = t.factorial(u) / t.exp(1) + tail  # As the series of 1/e alternates.
                 top = t.add(*(c * near**j for j, c in enumerate(ratio.coefficients(atom))))
                 return self.of(self.far_out().normal(top / ratio.denominator.term).term)
-        return self.of(ratio.term)
+        return self.of(self._gathered(ratio))
+
+    def _gathered(self, ratio: Ratio) -> Term:
+        """Factored, or in powers of its roughest atom, whose remainder would hide the rest."""
+        number, factors = ratio.factored
+        if [times for _, times in factors] != [1]:
+            return t.mul(number, *(factor.term**times for factor, times in factors))
+
+        def roughness(atom: Term) -> s.Scale:
+            a = self.of(atom)
+            return self.times(a.error, self.size(a), -ONE)  # type: ignore[arg-type]
+
+        inexact = [atom for atom in ratio.atoms if self.of(atom).error is not None]
+        order = cmp_to_key(self.compare)
+        if not (atom := max(inexact, key=lambda each: order(roughness(each)), default=None)):
+            return ratio.term
+        return t.add(*(c * atom**j for j, c in enumerate(ratio.coefficients(atom))))
 
     def grows(self, u: Term) -> bool:
         leading = self.leading(self.of(u))
@@ -190,6 +210,8 @@ class Expansion(s.Arithmetic):
         """Products and powers are taken apart first, since their own series may be cut short."""
         if u.op == "exp":
             return self.of(u.args[0])
+        if u.op == "pow" and u.args[0].op == "factorial" and self.grows(u.args[0].args[0]):
+            return self.multiply(self.of(u.args[1]), self._log(u.args[0]))
         if u.op == "factorial" and self.n in u.free and self.grows(u.args[0]):
             return self._stirling(u.args[0])
         return self.log(self.of(u))

@@ -18,6 +18,8 @@ def limit(f: Term, n: Term, region: Context) -> Term:
     try:
         return read(Expansion.limit, f, n, region)
     except TooHard as obstacle:
+        if found := isinstance(obstacle, Shallow) and _by_logarithm(f, n, region):
+            return found
         step = period(f, n)
         if isinstance(obstacle, OpenSign) or n.op != "integer" or not 1 < step <= MAX_PERIOD:
             raise
@@ -26,6 +28,17 @@ def limit(f: Term, n: Term, region: Context) -> Term:
     if others:
         raise TooHard("the expression oscillates")
     return found
+
+
+def _by_logarithm(f: Term, n: Term, region: Context) -> Term | None:
+    """0 or infinity, for a product with an exponent of which only the leading terms are known."""
+    factors = f.args if f.op == "mul" else [f]
+    if exponents := [each.args[0] for each in factors if each.op == "exp"]:
+        rest = t.mul(*(each for each in factors if each.op != "exp"))
+        with suppress(TooHard):
+            found = read(Expansion.limit, t.add(*exponents, t.log(rest)), n, region)
+            return {INFINITY: INFINITY, -INFINITY: ZERO}.get(found)
+    return None
 
 
 def period(f: Term, n: Term) -> int:

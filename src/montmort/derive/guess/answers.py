@@ -13,8 +13,6 @@ from montmort.derive.language.terms import Term
 from montmort.derive.language.translation import Expr
 from montmort.derive.language.work import Work
 
-_OPEN = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
-
 
 def as_product(total: Term, n: Term, start: Term, region: Context) -> Term | None:
     """A sum as its value at n = start, times the ratios that a first-order recurrence gives."""
@@ -41,12 +39,13 @@ def _done(expr: Expr) -> Expr:
     return sp.piecewise_fold(expr.doit())
 
 
-def is_closed(expr: Expr) -> bool:
-    return not expr.has(*_OPEN)
-
-
 def plain(expr: Expr) -> Expr:
     """With powers, gamma functions and harmonic numbers, which the normal form takes apart."""
+    found = ask(Work(), _plain, expr)
+    return expr if found is None else found
+
+
+def _plain(expr: Expr) -> Expr:
     return expr.replace(sp.exp, _power).replace(sp.factorial, _gamma).replace(sp.Sum, _harmonic)
 
 

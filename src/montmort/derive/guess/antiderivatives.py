@@ -111,9 +111,10 @@ def _asked(f: Term, x: Term, inside: Context) -> Term | None:
     translator = Translator()
     translator.symbols = symbols
     try:
-        return translator.term(found)
+        primitive = translator.term(found)
     except TooHard:
         return None
+    return None if primitive.uses(*t.BINDERS) else primitive  # As an incomplete gamma is read.
 
 
 def _integrate(f: Expr) -> Expr:

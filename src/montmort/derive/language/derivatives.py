@@ -56,7 +56,7 @@ def differentiate(f: Term, x: Term) -> Term:
         bend = differentiate(t.body_at(f, y), y)
         rates = (side * t.body_at(f, end) * differentiate(end, x) for side, end in ends)
         return t.add(*rates, *(0 * t.substitute(bend, {y: end}) for _, end in ends))
-    raise TooHard(f"no rule gives the derivative of a {f.op}")
+    raise TooHard(f"no rule gives the derivative of this {f.op}")
 
 
 def _moves_only_its_ends(integral: Term, x: Term) -> bool:

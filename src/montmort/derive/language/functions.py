@@ -180,6 +180,24 @@ def _harmonic(n: Term, order: Term = ONE) -> Term:
     return t.bind("sum", k, k**-order, 1, n)
 
 
+def _zeta(s: Term, *shift: Term) -> Term:
+    if shift:
+        raise t.TooHard("the checker has no rules for Hurwitz's zeta")
+    k = t.fresh(s.free, integer=True)
+    return t.guarded(t.bind("series", k, k**-s, 1), s)
+
+
+def _digamma(order: Term, x: Term) -> Term:
+    if order != ZERO:
+        raise t.TooHard("the checker has no rules for polygamma, but for digamma")
+    return t.guarded(_harmonic(x - 1) - t.EULER_GAMMA + 0 * t.log(x), x)
+
+
+def _part_of_gamma(a: Term, *ends: Term) -> Term:
+    u = t.fresh(t.add(a, *ends).free)
+    return t.guarded(t.bind("integral", u, u ** (a - 1) * t.exp(-u), *ends), t.add(a, *ends))
+
+
 # How each SymPy function is read. One that can be written in terms of others needs no row.
 READINGS: dict[Any, Callable[..., Term]] = {
     **{row.sympy: partial(Term, op) for op, row in FUNCTIONS.items()},
@@ -222,6 +240,10 @@ READINGS: dict[Any, Callable[..., Term]] = {
     sp.Mod: lambda a, b: a - b * t.floor(a / b),
     sp.gamma: _gamma,
     sp.loggamma: lambda x: t.guarded(t.log(_gamma(x)) + 0 * t.log(x), x),
+    sp.lowergamma: lambda a, x: _part_of_gamma(a, ZERO, x),
+    sp.uppergamma: _part_of_gamma,
+    sp.polygamma: _digamma,
+    sp.zeta: _zeta,
     sp.beta: lambda a, b: t.guarded(_gamma(a) * _gamma(b) / _gamma(a + b), a + b),
     sp.FallingFactorial: _falling,
     sp.RisingFactorial: lambda x, k: _falling(x + k - 1, k),

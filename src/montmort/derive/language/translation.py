@@ -184,6 +184,10 @@ class Translator:
             body = self._binder(expr, limits[:-1])
         if isinstance(expr, sp.Integral):
             return t.integral(index, body, self.end(first), self.end(last))
+        if first == -sp.oo and isinstance(expr, sp.Sum):  # Each half must converge by itself.
+            end = t.term(-1) if last == sp.oo else self.term(last)
+            lower = t.bind("series", index, t.substitute(body, {index: -index}), -end)
+            return lower + t.bind("series", index, body, 0) if last == sp.oo else lower
         op = "series" if last == sp.oo else "sum"
         ends = [self.term(first)] + ([] if op == "series" else [self.term(last)])
         if isinstance(expr, sp.Product) and op == "sum":

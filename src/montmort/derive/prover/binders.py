@@ -8,8 +8,9 @@ from montmort.derive.analysis.enclosures import enclosed
 from montmort.derive.analysis.telescoping import by_recurrence
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NULL, Fact
-from montmort.derive.language.terms import Term
+from montmort.derive.language.derivatives import differentiate
+from montmort.derive.language.facts import NONNEGATIVE, NULL, Fact, direction
+from montmort.derive.language.terms import ZERO, Term
 
 if TYPE_CHECKING:
     from montmort.derive.prover.goals import Goal
@@ -64,6 +65,29 @@ def by_remainders(goal: "Goal") -> bool:
     return False
 
 
+def by_an_integral(goal: "Goal") -> bool:
+    """If the terms are those of a monotone function, their sum less its integral lies between
+    the first term and the last, which for a series is 0."""
+    region, x = goal.region, goal.region.fresh(goal.ratio.term)
+    for atom in _sums(goal) if goal.signs != NULL and goal.ratio.bottom.is_one() else ():
+        (rest, weight, *higher), (first, *last) = goal.ratio.coefficients(atom), atom.args[2:]
+        if higher or atom in goal.spent or atom.uses(*t.OPAQUE, "factorial", "binomial"):
+            continue
+        f, gaps = t.body_at(atom, x), [x - first, *(end - x for end in last)]
+        inside, slope = region.assuming(*(Fact(g, NONNEGATIVE) for g in gaps)), differentiate(f, x)
+        if (
+            all(region.holds(end - first, NONNEGATIVE) for end in last)
+            and inside.is_defined(f + slope, 1)
+            and direction(inside.signs(slope, 1))
+            and region.is_defined(area := t.bind("integral", x, f, first, *last), 1)
+        ):
+            terms = t.body_at(atom, first), t.body_at(atom, last[0]) if last else ZERO
+            inner = goal._replace(spent=goal.spent | {atom})
+            if all(inner.follows(rest + weight * (area + each)) for each in terms):
+                return True
+    return False
+
+
 def by_enclosure(goal: "Goal") -> bool:
     term, values = goal.ratio.term, dict[Term, balls.Value]()
     if term.free or goal.signs == NULL or goal.depth > 3 or not term.uses("integral", "series"):
@@ -71,4 +95,4 @@ def by_enclosure(goal: "Goal") -> bool:
     return balls.signs_at(enclosed(term, goal.region, values), values) <= goal.signs
 
 
-RULES = [by_remainders, by_certificate, by_swapping, by_enclosure]
+RULES = [by_remainders, by_certificate, by_swapping, by_enclosure, by_an_integral]

@@ -205,6 +205,7 @@ _COSTLY = [
     *estimates.COSTLY,
     sequences.by_a_line,
     sequences.by_naming,
+    polynomials.by_a_multiplier,
     polynomials.by_an_equation,
     polynomials.by_a_quadratic_condition,
     intervals.by_cutting,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flint import fmpq_mpoly_ctx
 
+from montmort.derive.guess.multipliers import multipliers
 from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, between, direction
 from montmort.derive.language.ratios import Polynomial, Ratio, product_of
 from montmort.derive.language.terms import HALF, Term
@@ -151,6 +152,19 @@ def by_a_quadratic_condition(goal: "Goal") -> bool:
             inner = goal._replace(spent=goal.spent | {term})
             real = Fact(spread, NONNEGATIVE)
             return all(inner.follows(goal.ratio.term, None, real, *case) for case in cases)
+    return False
+
+
+def by_a_multiplier(goal: "Goal") -> bool:
+    """Subtract the multiple of a quadratic condition that leaves a sum of squares."""
+    region = goal.region
+    for term in region.known:
+        if term in goal.spent or (known := region.normal(term)).top.total_degree() != 2:
+            continue
+        inner = goal._replace(spent=goal.spent | {term})
+        for c in multipliers(goal.ratio, known):
+            if region.holds(c * term, NONNEGATIVE) and inner.follows(goal.ratio.term - c * term):
+                return True
     return False
 
 

@@ -105,7 +105,8 @@ class Search:
             {x: v} for x in sorted(marks) for v in marks[x] if x.op == "real" and v.op != "number"
         ]
         anywhere = Region(self.region.work)
-        for point in points.candidates(self.region, self.variables, {}, QUICK if solved else 3):
+        tries = QUICK if any(signs == NULL for _, signs in self.region.facts) else 3
+        for point in points.candidates(self.region, self.variables, {}, tries):
             for move in [{}, *moves] if solved else moves:
                 values = _as_terms(point)
                 for x, value in [*move.items(), *reversed(solved.items())]:
