@@ -24,6 +24,7 @@ n, k, d = sp.symbols("n k d", integer=True)
 a = sp.IndexedBase("a", real=True)
 q = derive.quantity("q", "q(#1)")
 NAMES = {"Abs": "fabs", "ceiling": "ceil", "EulerGamma": "euler", "Exp1": "e", "Pi": "pi"}
+NAMES |= {"polygamma": "psi"}
 SLACK = mpmath.mpf(10) ** -25
 
 
@@ -63,7 +64,7 @@ def _value(expr, point):
 
 def _total(expr, point):
     ((index, first, last),) = expr.limits
-    start = int(value(first, point))
+    start = -mpmath.inf if first == -oo else int(value(first, point))
 
     def term(i):
         return value(expr.function, point | {index: i})
@@ -99,9 +100,9 @@ def _precision():
 
 def endless_rows():
     """The rows that must be checked, and that hold a limit or are an equation with a series."""
-    for name in ("statements.txt", "limits_and_sums.txt"):
+    for name in ("statements.txt", "limits_and_sums.txt", "calculus.txt"):
         for line in (Path(__file__).parent / name).read_text().splitlines():
-            if re.match(r"checked [^;]*( -> |oo\)[^;]* = )", line):
+            if re.match(r"checked (?!Integral)[^;]*( -> |oo\)[^;]* = )", line):
                 yield line.removeprefix("checked ")
 
 
@@ -123,8 +124,9 @@ def test_a_checked_limit_or_series_is_what_mpmath_finds(row):
         return
     # Sums are added up term by term, and a factorial may have to be known to its last digit.
     slow = lhs.has(Sum, sp.Product, sp.subfactorial) or (lhs.has(sin) and lhs.has(sp.factorial))
+    tower = any(part.args[0].has(exp, sp.gamma) for part in lhs.atoms(exp, sin))
     with mpmath.workdps((1000 if lhs.has(sp.factorial, sp.subfactorial) else 30) if slow else 500):
-        sizes = (19, 400) if slow else (10**15 + 1, 10**30)
+        sizes = (19, 400) if slow or tower else (10**15 + 1, 10**30)
         near, further = (value(lhs, point | {far: size}) for size in sizes)
         if rhs.is_infinite:
             assert (further - near) * int(sp.sign(rhs)) > 0.5
@@ -224,6 +226,21 @@ def test_polynomials():
         rule = draw.choice([derive.at_most, derive.at_most, derive.below])
         checked += is_checked_and_true(rule, lhs, rhs + nudges(draw) * x, where, points)
     assert checked >= 5
+
+
+@pytest.mark.usefixtures("blind")
+def test_conditions_that_are_quadratic_or_harder_than_the_step():
+    """Traps: the outside of a circle, its edge for a strict step, and a condition that turns."""
+    circle, checked = x**2 + y**2, 0
+    points = [{x: u, y: v} for u, v in product(range(-6, 7), repeat=2)]
+    for where in (circle <= 25, circle < 25, sp.Eq(circle, 25), circle >= 25):
+        for rule, bound in product([derive.at_most, derive.below], (24, 25)):
+            checked += is_checked_and_true(rule, 3 * x + 4 * y, sp.S(bound), [where], points)
+    for where, rule in product(
+        [x**3 + exp(x) <= 1, x**3 + 1 <= exp(x)], [derive.at_most, derive.below]
+    ):
+        checked += is_checked_and_true(rule, x, sp.S.Zero, [where], points)
+    assert checked >= 4
 
 
 @pytest.mark.usefixtures("blind")

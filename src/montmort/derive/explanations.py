@@ -21,6 +21,7 @@ WORDS = {
     "_by_factors": "by the sign of each factor",
     "_by_open_question": "by cases",
     "_by_cases": "by cases",
+    "_by_contraposition": "since a condition of the domain fails wherever it does",
     "_by_enumeration": "by trying each integer",
     "_by_sine": "since it is an angle between -pi and pi, and its sine is 0",
     "_from_both_sides": "by bounding it on both sides",

@@ -20,6 +20,7 @@ from montmort.derive.language.terms import ONE, Term, TooHard
 from montmort.derive.language.values import MAX_EXACT_FACTORIAL
 
 MAX_SHIFT = 30
+MAX_PASCAL = 4
 MAX_MULTIPLE = 64
 
 
@@ -78,13 +79,8 @@ class Algebra:
             ):
                 result: Ratio = getattr(self, f"_{term.op}")(*args)
                 return result
-            case "harmonic" if t.is_integer(args[0].term):
-                k = t.variable("#k", integer=True)
-                return self.convert(t.bind("sum", k, 1 / k, 1, args[0].term))
             case "harmonic":
-                least, steps = self.shift("harmonic", args[0])
-                start = self.atom(Term("harmonic", least.term))
-                return sum(((least + i) ** -1 for i in range(1, steps + 1)), start)
+                return self._harmonic(*args)
             case "sin" | "cos" | "atan" | "asin" | "erf":
                 return circular.convert(self, term.op, *args)
         return self.atom(t.rebuild(term, (arg.term for arg in args)))
@@ -265,6 +261,16 @@ class Algebra:
         mirrored = -t.PI / (t.sin(t.PI * u) * t.factorial(-u - 1))
         return mirrored if side < 0 and met and self.region.is_defined(mirrored) else None
 
+    def _harmonic(self, x: Ratio) -> Ratio:
+        if t.is_integer(x.term):
+            k = t.variable("#k", integer=True)
+            return self.convert(t.bind("sum", k, 1 / k, 1, x.term))
+        if x.value is not None and x.value.q == 2 and -1 < x.value < MAX_SHIFT:
+            return self._harmonic(x - 1) + x**-1 if x.value > 0 else self.convert(-2 * t.log(2))
+        least, steps = self.shift("harmonic", x)
+        start = self.atom(Term("harmonic", least.term))
+        return sum(((least + i) ** -1 for i in range(1, steps + 1)), start)
+
     def _subfactorial(self, x: Ratio) -> Ratio:
         if x.value is not None:
             return self._known(t.subfactorial(x.term))
@@ -284,7 +290,18 @@ class Algebra:
         natural = t.is_integer(n) and signs(n) <= NONNEGATIVE
         if t.is_integer(k) and (signs(k) == NEGATIVE or (natural and signs(rest) == NEGATIVE)):
             return self.number(0)
-        return self.stuck(t.binomial(n, k), k, rest, n)
+        return self._from_least_binomial(top, bottom) or self.stuck(t.binomial(n, k), k, rest, n)
+
+    def _from_least_binomial(self, top: Ratio, bottom: Ratio) -> Ratio | None:
+        """For a whole k, Pascal's rule holds at any n. So does the ratio in k, if k is not 0."""
+        n, k = top.term, bottom.term
+        if not t.is_integer(k):
+            return None
+        if 0 < self.shift("top", top, t.add(*k.free))[1] <= MAX_PASCAL:
+            return self.convert(t.binomial(n - 1, k) + t.binomial(n - 1, k - 1))
+        if self.shift("bottom", bottom, n)[1] and 0 not in self.region.signs(k):
+            return self.convert(t.binomial(n, k - 1) * (n - k + 1) / k)
+        return None
 
 
 def is_root(atom: Term) -> bool:

@@ -5,6 +5,7 @@ With psi the digamma function, and sums from k = 0:
     the sum of c/(k + a) over poles whose c add up to 0 is minus the sum of c psi(a)
     the sum of (-1)**k/(k + a) is (psi((a + 1)/2) - psi(a/2))/2
     the sum of 1/(k**2 + b) is (1 + pi sqrt(b) coth(pi sqrt(b)))/(2 b), for b > 0
+    the sum of 1/(k + 1)**2 is pi**2/6, and that of 1/(k + 1/2)**2 is pi**2/2
 """
 
 from flint import fmpq
@@ -71,8 +72,13 @@ def _digamma(a: fmpq) -> Term:
 
 
 def _no_real_pole(s: Summation, c0: Term, c1: Term, c2: Term) -> Term | None:
-    """The sum of 1/((k + h)**2 + b) from k = 0, for a whole h >= 0 and b > 0."""
+    """The sum of 1/((k + h)**2 + b) from k = 0, for a whole h >= 0 and b > 0; or for b = 0 and
+    a whole 2 h > 0."""
     h, b = s.region.normal(c1 / c2 / 2).term.whole, c0 / c2 - (c1 / c2 / 2) ** 2
+    twice = s.region.normal(c1 / c2).term.whole or 0
+    if 0 < twice <= MAX_SHIFT and is_zero(b, s.region, 0):
+        before = (t.term(fmpq(4, i**2)) for i in range(2 - twice % 2, twice, 2))
+        return PI**2 / (2 if twice % 2 else 6) - t.add(*before)
     if h is None or not 0 <= h <= MAX_SHIFT or not s.region.holds(b, POSITIVE, 1):
         return None
     coth = 1 + 2 / (t.exp(2 * PI * b**HALF) - 1)

@@ -4,7 +4,8 @@
     from 0 to oo, of u**(s - 1) (1 + c u**p)**-m  B(z, m - z) / (|p| c**z)
     from 0 to 1, of u**(s - 1) (1 - u**p)**-m     B(z, 1 - m) / p
 
-The Gaussian integral and its moments are the first, with p = 2.
+The Gaussian integral and its moments are the first, with p = 2. A further factor log(u) takes
+the derivative in s, which brings in the digamma function.
 """
 
 from collections.abc import Callable
@@ -16,8 +17,9 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import NULL, POSITIVE, Fact
+from montmort.derive.language.functions import digamma
 from montmort.derive.language.ratios import Ratio
-from montmort.derive.language.terms import ONE, Term, TooHard
+from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 
 
 def value(integral: Term, region: Context, questions: list[Term]) -> Term | None:
@@ -48,39 +50,47 @@ def _paths(ends: tuple[Term, ...], u: Term, region: Context) -> list[tuple[list[
 
 
 def _as_densities(
-    f: Ratio, u: Term, inside: Context, integrate: Callable[[Density], Term | None]
+    f: Ratio, u: Term, inside: Context, integrate: Callable[[Density, bool], Term | None]
 ) -> Term | None:
-    if (guess := combination(f, u, inside)) is None:
-        return None
-    total = []
-    for weight, density in guess:
-        if any(each and u in each.free for each in (weight, *density)):
+    total, miss = ZERO, -f.term
+    plain, *logarithmic = f.coefficients(t.log(u))
+    for part, has_log in zip([plain, *logarithmic], (False, True), strict=False):
+        if part == ZERO:
+            continue
+        if (guess := combination(inside.normal(part / f.denominator.term), u, inside)) is None:
             return None
-        if not (found := integrate(density)):
-            return None
-        total.append(weight * found)
-    miss = t.add(*(weight * density.at(u) for weight, density in guess)) - f.term
-    if inside.is_defined(miss, 1) and inside.holds(miss, NULL):
-        return t.add(*total)
-    return None
+        for weight, density in guess:
+            if any(each and u in each.free for each in (weight, *density)):
+                return None
+            if not (found := integrate(density, has_log)):
+                return None
+            total += weight * found
+            miss += weight * density.at(u) * (t.log(u) if has_log else ONE)
+    return total if inside.is_defined(miss, 1) and inside.holds(miss, NULL) else None
 
 
-def _euler(finite: bool, region: Context, questions: list[Term], density: Density) -> Term | None:
+def _euler(
+    finite: bool, region: Context, questions: list[Term], density: Density, has_log: bool
+) -> Term | None:
+    """`rate` is the derivative in z of the logarithm of the value."""
     s, p, c, m = density
     z = s / p
     if finite and m is not None and c == -ONE:
         positive, found = [p, z, 1 - m], _beta(z, 1 - m) / p
+        rate = digamma(z) - digamma(z + 1 - m)
     elif finite:
         return None
     elif m is None:
         positive, found = [p**2, c, z], t.factorial(z - 1) / (t.absolute(p) * c**z)
+        rate = digamma(z) - t.log(c)
     else:
         positive, found = [p**2, c, z, m - z], _beta(z, m - z) / (t.absolute(p) * c**z)
+        rate = digamma(z) - digamma(m - z) - t.log(c)
     for each in positive:
         if not (region.is_defined(each, 1) and region.holds(each, POSITIVE, 1)):
             questions.append(each)
             return None
-    return found
+    return found * rate / p if has_log else found
 
 
 def _beta(a: Term, b: Term) -> Term:

@@ -10,6 +10,7 @@ from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import ONE, ZERO, Term
 
 MAX_SHAPES = 24
+_NEVER = ("sin", "cos", "atan", "asin", "erf")
 
 
 class Density(NamedTuple):
@@ -50,6 +51,8 @@ def _fitted(shape: Term, u: Term, inside: Context) -> tuple[Term, Density] | Non
     def slope(term: Term, divisor: Term = ONE) -> Term:
         return tidy(u * differentiate(term, u) / divisor)
 
+    if any(u in part.free and part.op in _NEVER for part in shape.walk()):
+        return None
     first = slope(shape, shape)
     if (second := slope(first)) == ZERO:
         density = Density(first + 1, ONE, -ONE, ZERO)

@@ -187,10 +187,14 @@ def _zeta(s: Term, *shift: Term) -> Term:
     return t.guarded(t.bind("series", k, k**-s, 1), s)
 
 
-def _digamma(order: Term, x: Term) -> Term:
+def digamma(x: Term) -> Term:
+    return Term("harmonic", x - 1) - t.EULER_GAMMA
+
+
+def _polygamma(order: Term, x: Term) -> Term:
     if order != ZERO:
-        raise t.TooHard("the checker has no rules for polygamma, but for digamma")
-    return t.guarded(_harmonic(x - 1) - t.EULER_GAMMA + 0 * t.log(x), x)
+        raise t.TooHard("the checker has no rules for the derivatives of digamma")
+    return t.guarded(digamma(x), x)
 
 
 def _part_of_gamma(a: Term, *ends: Term) -> Term:
@@ -242,7 +246,7 @@ READINGS: dict[Any, Callable[..., Term]] = {
     sp.loggamma: lambda x: t.guarded(t.log(_gamma(x)) + 0 * t.log(x), x),
     sp.lowergamma: lambda a, x: _part_of_gamma(a, ZERO, x),
     sp.uppergamma: _part_of_gamma,
-    sp.polygamma: _digamma,
+    sp.polygamma: _polygamma,
     sp.zeta: _zeta,
     sp.beta: lambda a, b: t.guarded(_gamma(a) * _gamma(b) / _gamma(a + b), a + b),
     sp.FallingFactorial: _falling,

@@ -165,6 +165,7 @@ def _attempt(goal: Goal) -> bool:
             *binders.RULES,
             *calculus.RULES,
             _by_cases,
+            _by_contraposition,
         ]
     return any(_tries(rule, goal) for rule in rules)
 
@@ -258,6 +259,19 @@ def _by_cases(goal: Goal) -> bool:
     least = [x - b.lower[0].value for x, b in bounds if b.lower and x.op == "integer"]
     options = (factors if len(factors) > 1 else [], least, variables)
     return any(_split(goal, questions, goal.depth - 1) for questions in options)
+
+
+def _by_contraposition(goal: Goal) -> bool:
+    """A plain goal under a hard condition: where the goal fails, so does the condition."""
+    region, term = goal.region, goal.ratio.term
+    if goal.depth != MAX_DEPTH - 2 or goal.spent or goal.signs == NULL:
+        return False
+    hardest = max(region.facts, key=lambda fact: fact.term, default=None)
+    if not hardest or not term < hardest.term or not region.is_defined(hardest.term, 1):
+        return False
+    others = [fact for fact in region.facts if fact != hardest]
+    failing = type(region)(region.work).given([*others, Fact(term, ANY - goal.signs)])
+    return shows(failing, hardest.term, ANY - hardest.signs, goal.depth, frozenset([term]))
 
 
 def _by_enumeration(goal: Goal) -> bool:
