@@ -41,7 +41,7 @@ def test_each_function_of_the_checker(function):
         ("Derivative(Abs(a - 1)*exp(a**2), a, 2)", "diff((1 - a)*exp(a**2), a, 2)"),
         ("Subs(Derivative(sin(x), x), x, a)", "cos(a)"),
         ("Sum(k*Rational(9, 10)**k, (k, 1, oo))", "90"),
-        ("Sum(a**Abs(k), (k, -oo, oo))", "(1 + a)/(1 - a)"),
+        ("Sum((a/9)**Abs(k), (k, -oo, oo))", "(9 + a)/(9 - a)"),
         ("Sum(2**k, (k, -oo, n))", "2**(n + 1)"),
         ("Sum(1/k**2, (k, 1, oo))", "pi**2/6"),
         ("Sum((-1)**k/k, (k, 1, oo))", "-log(2)"),
