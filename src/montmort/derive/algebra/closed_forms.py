@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly, fmpz
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
-from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
+from montmort.derive.language.facts import NEGATIVE, NONZERO, NULL, POSITIVE, Fact, within
 from montmort.derive.language.ratios import product_of
 from montmort.derive.language.terms import ONE, ZERO, Term
 
@@ -33,10 +33,8 @@ class Piece(NamedTuple):
 def opened(binder: Term, region: C, *others: Term) -> tuple[Term, Term, C]:
     """A new index, the body at that index, and the region in which it runs over its range."""
     index = region.fresh(binder, *others, integer=binder.op != "integral")
-    gaps = (side * (index - end) for side, end in zip((1, -1), binder.args[2:], strict=False))
-    inside = region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
     body = t.body_at(binder, index)
-    return index, body, inside.about(body)
+    return index, body, region.assuming(*within(index, binder.args[2:])).about(body)
 
 
 class Summation:

@@ -11,7 +11,7 @@ from montmort.derive.asymptotics.partial_sums import LARGE
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.guess.certificates import by_shifts, by_waves, certificate
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NONZERO, Fact
+from montmort.derive.language.facts import NONNEGATIVE, NONZERO, Fact, within
 from montmort.derive.language.terms import HALF, ZERO, Term, TooHard
 
 
@@ -58,8 +58,7 @@ def _cut(s: Summation) -> Term | None:
 
 
 def _piece(s: Summation, first: Term, *last: Term) -> Term:
-    gaps = (s.k - first, *(end - s.k for end in last))
-    inside = s.region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
+    inside = s.region.assuming(*within(s.k, [first, *last]))
     if inside.empty or inside.normal(s.body).value == 0:
         return ZERO
     return t.bind("sum" if last else "series", s.k, s.body, first, *last)

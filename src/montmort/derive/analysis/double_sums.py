@@ -5,7 +5,7 @@ from itertools import product
 from montmort.derive.analysis.comparisons import linear, outermost
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
-from montmort.derive.language.facts import NONNEGATIVE, Fact, direction
+from montmort.derive.language.facts import Fact, direction, within
 from montmort.derive.language.terms import Term
 
 
@@ -16,13 +16,13 @@ def swapped(outer: Term, region: Context) -> Term | None:
     """
     k = region.fresh(outer, integer=True)
     j = region.fresh(outer, k, integer=True)
-    body, rows = t.body_at(outer, k), _within(k, outer.args[2:])
+    body, rows = t.body_at(outer, k), within(k, outer.args[2:])
     inners = sorted(set(outermost(body, "sum", "series")))
     found = linear(body, inners, region.assuming(*rows)) if len(inners) == 1 else None
     if not found or region.normal(found[1]).value != 0:
         return None
     (inner,), ((weight,), _) = inners, found
-    f, old = weight * t.body_at(inner, j), [*rows, *_within(j, inner.args[2:])]
+    f, old = weight * t.body_at(inner, j), [*rows, *within(j, inner.args[2:])]
     if "series" in (outer.op, inner.op) and not direction(region.assuming(*old).signs(f, 1)):
         return None
     edges = [root for end in inner.args[2:] for root in region.roots(j - end, k)]
@@ -37,19 +37,13 @@ def swapped(outer: Term, region: Context) -> Term | None:
     )
     for ends in product(*choices):
         columns, heights = ([end for end in pair if end] for pair in (ends[:2], ends[2:]))
-        new = [*_within(j, columns), *_within(k, heights)]
+        new = [*within(j, columns), *within(k, heights)]
         if _implies(old, new, region) and _implies(new, old, region):
             column = t.bind("sum" if heights[1:] else "series", k, f, *heights)
             whole = t.bind("sum" if columns[1:] else "series", j, column, *columns)
             if region.is_defined(whole, 1):
                 return whole
     return None
-
-
-def _within(index: Term, ends: tuple[Term, ...] | list[Term]) -> list[Fact]:
-    return [
-        Fact(side * (index - end), NONNEGATIVE) for side, end in zip((1, -1), ends, strict=False)
-    ]
 
 
 def _implies(given: list[Fact], wanted: list[Fact], region: Context) -> bool:

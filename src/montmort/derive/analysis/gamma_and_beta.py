@@ -16,7 +16,7 @@ from montmort.derive.guess.densities import Density, combination
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
-from montmort.derive.language.facts import NULL, POSITIVE, Fact
+from montmort.derive.language.facts import NULL, POSITIVE, within
 from montmort.derive.language.functions import digamma
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
@@ -27,7 +27,7 @@ def value(integral: Term, region: Context, questions: list[Term]) -> Term | None
     u = region.fresh(integral)
     for needs, finite, path in _paths(integral.args[2:], u, region):
         if not needs or integral.args[1].uses(*needs):
-            inside = region.assuming(*(Fact(gap, POSITIVE) for gap in (u, 1 - u)[: 1 + finite]))
+            inside = region.assuming(*within(u, [ZERO, ONE][: 1 + finite], POSITIVE))
             with suppress(TooHard):
                 f = inside.normal(t.body_at(integral, path) * t.absolute(differentiate(path, u)))
                 if found := _as_densities(f, u, inside, partial(_euler, finite, region, questions)):

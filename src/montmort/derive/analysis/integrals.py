@@ -23,6 +23,7 @@ from montmort.derive.language.facts import (
     NULL,
     POSITIVE,
     Fact,
+    within,
 )
 from montmort.derive.language.terms import ZERO, Term, TooHard
 from montmort.derive.language.work import Exhausted
@@ -34,10 +35,8 @@ def ends_of(integral: Term) -> tuple[Term, Term]:
 
 
 def interior(x: Term, ends: tuple[Term, Term], region: Context) -> Context:
-    gaps = (
-        side * (x - end) for side, end in zip((1, -1), ends, strict=True) if end not in t.INFINITIES
-    )
-    return region.assuming(*(Fact(gap, POSITIVE) for gap in gaps))
+    facts = within(x, ends, POSITIVE)
+    return region.assuming(*(fact for fact in facts if not fact.term.uses("infinity")))
 
 
 def approach(end: Term, side: int, far: Term) -> tuple[Term, Term]:
@@ -146,7 +145,7 @@ class Integration:
                 if rounded or self.x in point.free or not self.region.is_defined(point):
                     self.questions += suspects(point)
                     continue
-                gaps = [side * (point - end) for side, end in zip((1, -1), self.ends, strict=False)]
+                gaps = [gap for gap, _ in within(point, self.ends)]
                 signs = [self.region.signs(gap, 1) for gap in gaps]
                 if all(each <= NONNEGATIVE and each != NULL for each in signs):
                     return self._cut_at(point)

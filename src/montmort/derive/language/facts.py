@@ -1,5 +1,6 @@
 """Sets of signs, and the facts and bounds that are stated with them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from montmort.derive.language.terms import Term
@@ -9,7 +10,6 @@ Signs = frozenset[int]
 NEGATIVE, NULL, POSITIVE = frozenset([-1]), frozenset([0]), frozenset([1])
 NONPOSITIVE, NONZERO, NONNEGATIVE = NEGATIVE | NULL, NEGATIVE | POSITIVE, NULL | POSITIVE
 ANY = NONZERO | NULL
-EACH_SIGN = (NEGATIVE, NULL, POSITIVE)
 
 
 def times(a: Signs, b: Signs) -> Signs:
@@ -39,6 +39,11 @@ class Bounds(NamedTuple):
 
     def joined(self, other: "Bounds") -> "Bounds":
         return Bounds(self.lower + other.lower, self.upper + other.upper)
+
+
+def within(x: Term, ends: Sequence[Term], signs: Signs = NONNEGATIVE) -> list[Fact]:
+    """x is past the first end and short of the second, if there are such ends."""
+    return [Fact(side * (x - end), signs) for side, end in zip((1, -1), ends, strict=False)]
 
 
 def between(x: Term, bounds: Bounds) -> list[Fact]:

@@ -13,12 +13,12 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.envelopes import signed, span
 from montmort.derive.language.facts import (
     NONNEGATIVE,
-    NONPOSITIVE,
     POSITIVE,
     Bound,
     Bounds,
     Fact,
     direction,
+    within,
 )
 from montmort.derive.language.functions import FUNCTIONS
 from montmort.derive.language.terms import ONE, ZERO, Term
@@ -123,16 +123,12 @@ def _all_coefficients(goal: "Goal", cs: list[Term], low: Bound | None, high: Bou
     return all(positive) if closed else any(positive)
 
 
-def _interval(region: "Region", x: Term) -> list[Term | None]:
-    return [next((b.value for b in side if not b.value.free), None) for side in region.limits_of(x)]
-
-
 def by_roots(goal: "Goal") -> bool:
     """A polynomial in one variable keeps its sign on an interval that holds none of its roots."""
     x, *others = goal.ratio.atoms
     if others or x.op not in ("real", "integer") or not 2 < len(goal.ratio.coefficients(x)) < 100:
         return False
-    ends = _interval(goal.region, x)
+    ends = goal.region.interval(x)
     try:
         low, high = (balls.evaluate(end, {}) if end else None for end in ends)
     except balls.Unknown:
@@ -255,8 +251,7 @@ def term_by_term(goal: "Goal") -> bool:
     for atom in same:
         slope = goal.ratio.coefficients(atom)[1]
         rest, summand = rest - slope * atom, summand + slope * t.body_at(atom, k)
-    gaps = Fact(k - same[0].args[2], NONNEGATIVE), Fact(k - same[0].args[3], NONPOSITIVE)
-    share = summand + rest / size
+    gaps, share = within(k, same[0].args[2:]), summand + rest / size
     if goal.follows(share, None, *gaps):
         return True
     # The sum is the same when it is taken backwards.
@@ -269,7 +264,7 @@ def term_by_term(goal: "Goal") -> bool:
 def by_boxes(goal: "Goal") -> bool:
     """Cover a bounded domain with boxes, on each of which the value is a positive ball."""
     variables = sorted(goal.ratio.term.free)
-    ends = [_interval(goal.region, x) for x in variables]
+    ends = [goal.region.interval(x) for x in variables]
     if goal.depth != 1 or not 0 < len(ends) <= 2 or not all(all(pair) for pair in ends):
         return False
     with working_precision(balls.BITS):

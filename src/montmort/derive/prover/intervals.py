@@ -20,7 +20,6 @@ from montmort.real.precision import working_precision
 
 if TYPE_CHECKING:
     from montmort.derive.prover.goals import Goal
-    from montmort.derive.prover.region import Region
 
 ORDER = 9
 MAX_PIECES = 300
@@ -38,10 +37,6 @@ def _variable(goal: "Goal") -> Term | None:
 def _is_smooth(part: Term) -> bool:
     plain = part.op in ("real", "integer", "add", "mul", "pow")
     return plain or (part.op in FUNCTIONS and hasattr(arb_series, part.op))
-
-
-def _ends(region: "Region", x: Term) -> list[Term | None]:
-    return [next((b.value for b in side if not b.value.free), None) for side in region.limits_of(x)]
 
 
 def _series(f: Term, x: arb) -> Any:
@@ -105,7 +100,7 @@ def _guesses(near: arb) -> Iterator[Term]:
 def by_taylor_series(goal: "Goal") -> bool:
     """Cover a bounded interval with pieces. On each the goal is positive, or else it has a zero of
     order m nearby, and its m-th derivative keeps the right sign from there across the piece."""
-    if goal.depth != 1 or not (x := _variable(goal)) or not all(ends := _ends(goal.region, x)):
+    if goal.depth != 1 or not (x := _variable(goal)) or not all(ends := goal.region.interval(x)):
         return False
     f, orders = goal.ratio.term, dict[Term, int]()
 
@@ -143,7 +138,7 @@ def by_cutting(goal: "Goal") -> bool:
     if goal.depth != 3 or not (x := _variable(goal)) or x in goal.spent:
         return False
     inner, middle = goal._replace(spent=goal.spent | {x}), []
-    for end, side in zip(_ends(goal.region, x), (-1, 1), strict=True):
+    for end, side in zip(goal.region.interval(x), (-1, 1), strict=True):
         with working_precision(balls.BITS), suppress(Unknown):
             if end and _taylor(f, arb(balls.evaluate(end, {}))):
                 continue

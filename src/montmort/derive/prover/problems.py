@@ -19,6 +19,7 @@ from montmort.derive.language.facts import (
     POSITIVE,
     Fact,
     Signs,
+    within,
 )
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
@@ -239,10 +240,8 @@ class Problem:
             symbol, first, last = ranges[0]
             ends = [self.term(end) for end in (first, last)[: 1 + (last != sp.oo)]]
             with self.translator.bound(symbol, integer=True) as k:
-                gaps = (side * (k - end) for side, end in zip((1, -1), ends, strict=False))
                 self.require_defined(region, *ends)
-                inside = region.assuming(*(Fact(gap, NONNEGATIVE) for gap in gaps))
-                facts = self._over(ranges[1:], premise, inside)
+                facts = self._over(ranges[1:], premise, region.assuming(*within(k, ends)))
             return [Fact(t.bind("every", k, f, *ends, label=sorted(s)), POSITIVE) for f, s in facts]
         left, right = self.instance(premise, region)
         needs = []

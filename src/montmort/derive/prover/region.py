@@ -91,6 +91,10 @@ class Region:
     def limits_of(self, atom: Term) -> Bounds:
         return self.bounds.get(atom, Bounds())
 
+    def interval(self, x: Term) -> list[Term | None]:
+        """A constant below x and one above it, where there are such."""
+        return [next((b.value for b in s if not b.value.free), None) for s in self.limits_of(x)]
+
     def roots(self, term: Term, x: Term, approximate: bool = False) -> list[Term]:
         """Suggestions for where a factor of the term is zero, as values of x."""
         found: list[Term] = []
