@@ -22,6 +22,7 @@ from montmort.derive.language.statements import Statement
 from montmort.derive.language.translation import to_sympy
 from montmort.derive.prover import goals
 from montmort.derive.prover.binders import by_an_integral
+from montmort.derive.prover.consistency import is_contradictory
 from montmort.derive.prover.problems import Problem
 from montmort.derive.refute import counterexamples
 
@@ -311,6 +312,12 @@ def test_lhopital_at_a_point_needs_its_conditions_only_nearby(top, value, stands
     )
     rule = derive.lhopital(*slopes, derive.tends_to(exp(x) * (1 + x), x, 1, at=0))
     assert derive.tends_to(top / log(1 + x), x, value, at=0, by=rule).stands == stands
+
+
+def test_a_condition_that_only_says_defined_contradicts_nothing():
+    _, region = read(x, sp.Lt(x**4 - x + 1, oo, evaluate=False))
+    assert region.facts
+    assert not is_contradictory(region.facts, region.work)
 
 
 def test_a_limit_from_one_side_is_no_lemma_for_the_other():

@@ -23,8 +23,7 @@ _SPARE_BITS = 64
 
 # mpmath has no interval form of these, but each is monotone where it is real.
 _MONOTONE = ("erf", "erfc", "asin", "acos", "atan", "sinh", "tanh", "asinh", "acosh", "atanh")
-_MONOTONE += ("zeta",)
-FUNCTIONS = (*_MONOTONE, "exp", "log", "sin", "cos", "tan", "cosh", "gamma", "factorial")
+FUNCTIONS = (*_MONOTONE, "exp", "log", "sin", "cos", "tan", "cosh", "gamma", "factorial", "zeta")
 OPERATIONS = ("Add", "Mul", "Pow", "Abs", "floor", "ceiling", "binomial", "Max", "harmonic")
 
 
@@ -95,7 +94,7 @@ class Functions:
                 raise Undecided
             case "gamma" if not (iv.isint(x) and x < 100):  # Small factorials come from a table.
                 return self._widened(iv.gamma(x))
-            case _ if name in _MONOTONE:
+            case _ if name in (*_MONOTONE, "zeta"):
                 ends = [getattr(self.floats, name)(self.floats.mpf(end)) for end in (x.a, x.b)]
                 if any(end.imag for end in ends):
                     raise Undecided

@@ -87,8 +87,8 @@ def _euler(
         positive, found = [p**2, c, z, m - z], _beta(z, m - z) / (t.absolute(p) * c**z)
         rate = digamma(z) - digamma(m - z) - t.log(c)
     for each in positive:
-        if not (region.is_defined(each, 1) and region.holds(each, POSITIVE, 1)):
-            questions.append(each)
+        if not ((defined := region.is_defined(each, 1)) and region.holds(each, POSITIVE, 1)):
+            questions += [each] * defined  # Cases on a sign cover only where there is one.
             return None
     return found * rate / p if has_log else found
 

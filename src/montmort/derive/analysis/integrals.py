@@ -120,8 +120,8 @@ class Integration:
             return cut
         if not defined:
             return None
-        if kinks:  # With no zero to cut at, a longer search may find that they keep one sign.
-            self.inside = self.inside.assuming(*(Fact(u, self.inside.signs(u, 2)) for u in kinks))
+        for u in filter(self.inside.is_defined, kinks):  # A longer search may find one sign.
+            self.inside = self.inside.assuming(Fact(u, self.inside.signs(u, 2)))
             ratio = self.inside.normal(ratio.term)
         if not is_continuous(ratio.term, x):
             return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
@@ -16,7 +17,8 @@ def multipliers(goal: Ratio, condition: Ratio) -> Iterator[fmpq]:
 
     Those that serve form an interval, at whose ends the matrix of that quadratic is singular.
     """
-    atoms = [ONE, *sorted({*goal.atoms, *condition.atoms})]
+    degrees = {sum(powers.values()) for f in (goal, condition) for _, powers in f.monomials}
+    atoms = [ONE] * (degrees != {2}) + sorted({*goal.atoms, *condition.atoms})
     quadratic = all(f.bottom.is_one() and f.top.total_degree() <= 2 for f in (goal, condition))
     if not quadratic or len(atoms) > MAX_ATOMS:
         return
@@ -24,9 +26,9 @@ def multipliers(goal: Ratio, condition: Ratio) -> Iterator[fmpq]:
     places = range(len(atoms) + 1)
     powers = fmpq_mat([[i**j for j in places] for i in places])
     values = fmpq_mat([[(a - i * b).det()] for i in places])
-    determinant = fmpq_poly(powers.solve(values).entries())  # type: ignore[no-untyped-call]
+    determinant = fmpq_poly(powers.solve(values).entries())
     near = sorted(fmpq(int(root.real * 2**20), 2**20) for root in _real_roots(determinant))
-    exact = [root for root, _ in determinant.roots()] if near else []  # type: ignore[no-untyped-call]
+    exact = [root for root, _ in determinant.roots()] if near else []
     for c in [*exact, *((low + high) / 2 for low, high in pairwise(near))]:
         # With no negative eigenvalue, the polynomial whose roots are their negatives has no
         # negative coefficient.
@@ -35,7 +37,8 @@ def multipliers(goal: Ratio, condition: Ratio) -> Iterator[fmpq]:
 
 
 def _real_roots(polynomial: fmpq_poly) -> list[complex]:
-    roots = (complex(root) for root, _ in polynomial.complex_roots())  # type: ignore[no-untyped-call]
+    found: Any = polynomial.complex_roots() if polynomial.degree() > 0 else []
+    roots = (complex(root) for root, _ in found)
     return [root for root in roots if not root.imag and abs(root) < 1e100]
 
 

@@ -76,8 +76,8 @@ WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 def shows(
     region: "Region", term: Term, signs: Signs, depth: int, spent: frozenset[Term] = frozenset()
 ) -> bool:
-    if region.empty:
-        return True
+    if region.empty or not signs:  # The rules would read a goal with no signs as "positive".
+        return region.empty
     try:
         if (region := region.about(term)).empty:
             return True
