@@ -179,6 +179,8 @@ def without(step, change):
 
 # The mean of a sum needs no independence.
 SPARE = {"10_likelihood": {("The mean", "iid")}}
+# A limit does not depend on where its sequence starts.
+SPARE["02_one_in_e"] = {("Drawn at least once", "n >= 2"), ("Drawn twice or more", "n >= 2")}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
