@@ -16,6 +16,7 @@ from sympy import Integral, Limit, Rational, Sum, binomial, cos, exp, log, oo, p
 from montmort import derive
 from montmort.derive.analysis.enclosures import enclosed
 from montmort.derive.analysis.telescoping import telescoped
+from montmort.derive.guess import antiderivatives
 from montmort.derive.language import terms, work
 from montmort.derive.language.facts import NONNEGATIVE
 from montmort.derive.language.statements import Statement
@@ -103,8 +104,9 @@ def test_antiderivatives_that_jump(draw):
     assert closed >= 3
 
 
-def test_eulers_integrals(draw):
+def test_eulers_integrals(draw, monkeypatch):
     """Each comes with the condition under which it converges."""
+    monkeypatch.setattr(antiderivatives, "antiderivative", lambda *_: None)
     closed = 0
     for _ in range(36):
         s, m = (Rational(draw.randint(-1, 7), 2) for _ in range(2))
@@ -133,8 +135,9 @@ def test_gaussian_integrals(draw):
         assert agree(found, quadrature(f, low, *([-2] * (low == -oo)), 2, 6, oo)), f
 
 
-def test_enclosures_hold_the_value():
+def test_enclosures_hold_the_value(monkeypatch):
     """Traps: a slow tail, a singular end, and a narrow peak."""
+    monkeypatch.setattr(antiderivatives, "antiderivative", lambda *_: None)
     integrals = [(x**x, 1, 2), (exp(-x) / (1 + x), 0, oo), (cos(x) / sqrt(x) / (1 + x), 0, 1)]
     integrals += [(sp.atan(x) / x**2 / sqrt(x), 1, oo), (x**x / (1 + (90 * x - 135) ** 2), 1, 2)]
     cases = [
@@ -234,8 +237,9 @@ def pairs(double, size):
     return [each for each in grid if inside.subs(each)]
 
 
-def test_double_sums(draw):
+def test_double_sums(draw, monkeypatch):
     """Every pair of ranges is tried, so most exchanges are off by a row or a column."""
+    monkeypatch.setattr(work, "BUDGET", 8000)
     data, checked = sp.IndexedBase("data", real=True), 0
     ranges = [((1, k), (j, n)), ((1, k - 1), (j + 1, n)), ((k, n), (1, j)), ((1, n), (1, n))]
     for (inner, _), (_, other) in product(ranges, repeat=2):

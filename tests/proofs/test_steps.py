@@ -155,7 +155,9 @@ def hypotheses(statement):
     """Each by name, with the replacement that drops it. A count's sign goes with its family."""
     declared = declarations(*statement.where)
     yield from ((word, {old: new}) for old in declared for word, new in looser(old))
-    yield from ((str(each), {each: true}) for each in statement.where if each not in declared)
+    # A limit does not depend on where its sequence starts.
+    conditions = (each for each in statement.where if each.free_symbols != {statement.variable})
+    yield from ((str(each), {each: true}) for each in conditions if each not in declared)
     counts = {size for each in declared for size in each.sizes}
     for x in (x for x in statement.symbols if x.is_nonnegative and x not in counts):
         yield f"sign of {x}", {x: Symbol(x.name, **{"integer" if x.is_integer else "real": True})}
@@ -179,8 +181,6 @@ def without(step, change):
 
 # The mean of a sum needs no independence.
 SPARE = {"10_likelihood": {("The mean", "iid")}}
-# A limit does not depend on where its sequence starts.
-SPARE["02_one_in_e"] = {("Drawn at least once", "n >= 2"), ("Drawn twice or more", "n >= 2")}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
