@@ -141,7 +141,7 @@ def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
             visible = slice(None) if logarithm else _visible(law, ks)
             ks, part = ks[visible], values[visible]
             part[:] = np.nan
-            if _is_scattered(ks) and _has_ratios(law):
+            if _is_scattered(ks, logarithm) and _has_ratios(law):
                 part[:] = mass_runs.scattered_masses(law, ks, logarithm)
             elif (found := law._closed_form(ks, None, logarithm)) is not None:
                 part[:] = found
@@ -192,9 +192,10 @@ def _has_ratios(law: "DiscreteLaw") -> bool:
     return bool(terms and terms.rising + terms.falling)
 
 
-def _is_scattered(ks: NDArray[Any]) -> bool:
+def _is_scattered(ks: NDArray[Any], logarithm: bool = False) -> bool:
     """Whether polynomials cost less than runs through all the points between."""
-    return ks.size > 4 and int(ks[-1]) - int(ks[0]) > 2000 + 3 * ks.size
+    longest_run = 1200 + ks.size if logarithm else 2000 + 3 * ks.size
+    return ks.size > 4 and int(ks[-1]) - int(ks[0]) > longest_run
 
 
 def _by_runs(
@@ -202,7 +203,7 @@ def _by_runs(
 ) -> None:
     """Fill in the NaNs, in short runs of points that are no more than `gap` apart."""
     wanted = np.flatnonzero(np.isnan(values))
-    if not wanted.size:
+    if wanted.size <= (ks.size > _SHORT_SUPPORT):  # One that is left over is quicker as a scalar.
         return
     part, starts = ks[wanted], []
     if part[-1] - part[0] >= min(wanted.size + gap, MAX_LENGTH):

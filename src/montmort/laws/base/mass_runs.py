@@ -72,7 +72,7 @@ def narrow_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: b
     if last > centre:
         last += _spare_steps(_ratios(law, last))
     if has_both_sides and last - first >= compensated.MAX_LENGTH:
-        if max(centre - first, last - centre) >= compensated.MAX_LENGTH:
+        if max(centre - first, last - centre) >= min(5000 + ks.size, compensated.MAX_LENGTH):
             return None
         halves = np.split(ks, [ks.searchsorted(centre)])
         sides = [narrow_tails(law, half, upper, logarithm) for half in halves]

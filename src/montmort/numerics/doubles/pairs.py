@@ -37,7 +37,13 @@ def halves(a: Any) -> tuple[Any, Any]:
 def product_error(a: Any, b: Any, product: Any, b_halves: tuple[Any, Any] | None = None) -> Any:
     """a·b - product, exactly, where product is a·b rounded."""
     (a1, a2), (b1, b2) = halves(a), b_halves or halves(b)
-    return ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+    error = a1 * b1 - product
+    if type(b2) is float and not b2:
+        return error + a2 * b1
+    error += a1 * b2
+    error += a2 * b1
+    error += a2 * b2
+    return error
 
 
 class Pair:
@@ -109,6 +115,8 @@ def horner(top: Any, coefficients: list[Pair], x: Any) -> Pair:
     the compensated Horner scheme of Graillat, Langlois and Louvet.
     """
     value, correction, x_halves = top, 0.0, halves(x)
+    if not np.count_nonzero(x_halves[1]):  # As for whole numbers under 2^26.
+        x_halves = x, 0.0
     for c in reversed(coefficients):
         product = value * x
         lost = product_error(value, x, product, x_halves) + c.correction
@@ -121,7 +129,8 @@ def plain_horner(coefficients: Any, x: Any) -> Any:
     """A polynomial in doubles, from the highest power down."""
     total = coefficients[0] if len(coefficients) else 0.0
     for c in coefficients[1:]:
-        total = total * x + c
+        total = total * x
+        total += c
     return total
 
 
