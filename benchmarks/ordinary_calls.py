@@ -4,12 +4,13 @@ Each run draws new parameters and points, so nothing is tuned or cached, and eve
 the law's construction. SciPy is called in its fastest ordinary way, as `binom.pmf(k, n, p)` with
 no frozen law. A figure is the median, over the draws, of the best of a few calls.
 
-    python benchmarks/ordinary_calls.py [--seed N] [--draws N] [--only TEXT]
+    python benchmarks/ordinary_calls.py [--seed N] [--draws N] [--only TEXT] [--continuous]
 """
 
 import argparse
 import statistics
 import time
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -18,6 +19,7 @@ from scipy import stats
 import montmort as mm
 
 METHODS = {"pmf": "pmf", "cdf": "cdf", "logpmf": "logpmf", "icdf": "ppf"}
+CONTINUOUS_METHODS = {"pdf": "pdf", "logpdf": "logpdf", "cdf": "cdf", "ccdf": "sf", "icdf": "ppf"}
 SPREADS = 4
 
 
@@ -63,6 +65,21 @@ def table(rng, large):
     )
 
 
+def continuous_laws(rng):
+    """Each family with its parameters, and then SciPy's with its own."""
+    a, b, size = between(rng, 0.3, 30), between(rng, 0.3, 30), between(rng, 0.01, 100)
+    origin, degrees = round(rng.uniform(-10, 10), 2), int(between(rng, 1, 300))
+    return [
+        (mm.Uniform, (origin, round(origin + size, 4)), stats.uniform, (origin, size)),
+        (mm.Normal, (origin, size), stats.norm, (origin, size)),
+        (mm.Exponential, (size,), stats.expon, (0, 1 / size)),
+        (mm.Gamma, (a, size), stats.gamma, (a, 0, size)),
+        (mm.ChiSquared, (degrees,), stats.chi2, (degrees,)),
+        (mm.Beta, (a, b), stats.beta, (a, b)),
+        (mm.StudentT, (degrees,), stats.t, (degrees,)),
+    ]
+
+
 def arguments(rng, law, method, count):
     """Levels, or points scattered evenly over the support to four deviations from the mean."""
     if method == "icdf":
@@ -90,11 +107,36 @@ def measure(rng, family, large, method, count):
     build, peer = family(rng, large)
     x = arguments(rng, build(), method, count)
     finish = float if count == 1 else np.asarray
-    ours, our_time = timed(lambda: finish(getattr(build(), method)(x)))
-    theirs, their_time = timed(lambda: peer(METHODS[method], x))
+    return compared(lambda: finish(getattr(build(), method)(x)), lambda: peer(METHODS[method], x))
+
+
+def measure_continuous(rng, row, method):
+    """At 1,000 levels, or at as many draws from the law."""
+    family, parameters, peer, its_parameters = continuous_laws(rng)[row]
+    x = rng.random(1000) if method == "icdf" else family(*parameters).sample(1000, rng=rng)
+    return compared(
+        lambda: getattr(family(*parameters), method)(x),
+        lambda: getattr(peer, CONTINUOUS_METHODS[method])(x, *its_parameters),
+    )
+
+
+def compared(our_call, their_call):
+    (ours, our_time), (theirs, their_time) = timed(our_call), timed(their_call)
     # SciPy keeps few digits for a large law, or gives NaN. This shows only that the calls match.
     np.testing.assert_allclose(ours, np.where(np.isnan(theirs), ours, theirs), rtol=1e-2, atol=1e-3)
     return our_time, their_time
+
+
+def discrete_calls(rng):
+    families = binomial, poisson, hypergeometric, uniform, table
+    for family, large, method, count in product(families, (False, True), METHODS, (1, 1000)):
+        name = f"{'large' if large else 'small'} {family.__name__}, {method} at {count:,}"
+        yield name, partial(measure, rng, family, large, method, count)
+
+
+def continuous_calls(rng):
+    for (row, (family, *_)), method in product(enumerate(continuous_laws(rng)), CONTINUOUS_METHODS):
+        yield f"{family.__name__}, {method} at 1,000", partial(measure_continuous, rng, row, method)
 
 
 def main():
@@ -102,15 +144,14 @@ def main():
     parser.add_argument("--seed", type=int, default=np.random.default_rng().integers(10**6))
     parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--only", default="", help="time only the calls whose names hold this")
+    parser.add_argument("--continuous", action="store_true", help="time those laws' arrays instead")
     options = parser.parse_args()
     rng, speedups, worst = np.random.default_rng(options.seed), [], (np.inf, "")
     print(f"Seed {options.seed}\n\n| Call | montmort | scipy.stats | Speed-up |\n|---|---|---|---|")
-    families = binomial, poisson, hypergeometric, uniform, table
-    for family, large, method, count in product(families, (False, True), METHODS, (1, 1000)):
-        name = f"{'large' if large else 'small'} {family.__name__}, {method} at {count:,}"
+    for name, call in (continuous_calls if options.continuous else discrete_calls)(rng):
         if options.only not in name:
             continue
-        pairs = [measure(rng, family, large, method, count) for _ in range(options.draws)]
+        pairs = [call() for _ in range(options.draws)]
         ratios = [theirs / ours for ours, theirs in pairs]
         speedups.append(statistics.median(ratios))
         worst = min(worst, (min(ratios), name))

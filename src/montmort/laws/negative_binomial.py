@@ -15,7 +15,10 @@ from montmort.numerics.incomplete import beta_tail
 from montmort.numerics.mass_ratios import Steps
 from montmort.numerics.ratio_sums import exact_rising, factorial
 from montmort.parameters import Number
-from montmort.real import Real, certified, extra_precision, lift, or_symbol, to_ball, to_fmpq
+from montmort.real import Real, certified, extra_precision, lift, log, or_symbol, to_ball, to_fmpq
+
+_WORTH_VECTORS, _LONGEST_RUN = 16, 10_000
+_NEARLY_GAMMA = 0.05
 
 
 class NegativeBinomial(DiscreteLaw):
@@ -82,6 +85,35 @@ class NegativeBinomial(DiscreteLaw):
 
     def _steps(self, k: int) -> Steps:
         return Steps(1 - self.p, [(self.successes + k, 1)], [(k + 1, 1)])
+
+    def _closed_form(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
+        from montmort.numerics.doubles import balls, log_masses, pairs, tail_ratios
+
+        if (
+            ks.size < _WORTH_VECTORS
+            or ks.dtype == object
+            or ks[-1] - ks[0] < _LONGEST_RUN + ks.size
+        ):
+            return None
+        r, k = self.successes, balls.Balls(pairs.Pair.of_whole(ks), 0.0)
+        start = (r * log(self.p)).ball() - to_ball(r).lgamma()
+        logs = log_masses.gamma_ratio(k + 1, r - 1) + k * log(1 - self.p).ball() + start
+        if upper is None:
+            return (logs if logarithm else logs.exp()).nearest()
+        base, ratio = tail_ratios.negative_binomial(r, self.p, k)
+        tails = (logs.exp() * ratio).tail(base, upper)
+        return (tails.log() if logarithm else tails).nearest()
+
+    def _guess_quantiles(self, levels: Any, upper: bool) -> Any:
+        """With a small p, -(X + (successes + 1)/2)·log(1 - p) has nearly the gamma law."""
+        import numpy as np
+        import scipy.special
+
+        if self.p * self.successes > _NEARLY_GAMMA:
+            return None
+        inverse = scipy.special.gammainccinv if upper else scipy.special.gammaincinv
+        r = float(self.successes)
+        return np.ceil(inverse(r, levels) / -math.log1p(-float(self.p)) - (r + 1) / 2)
 
     def _tail(self, k: int, upper: bool) -> Real:
         if k == 0:

@@ -1,61 +1,73 @@
-"""The classical continuous laws over arrays: correctly rounded doubles, from `panels`.
+"""The classical continuous laws over arrays: correctly rounded doubles.
 
-A point with few neighbours, or whose value is too near the boundary between two doubles, is handed
-to the scalar method.
+The formulas in `direct` are tried first, and `panels` takes what they leave. A point with few
+neighbours, or whose value is too near the boundary between two doubles, goes to the scalar method.
 """
 
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from montmort.laws.base.arrays import as_array, one_by_one
+from montmort.laws.continuous import direct
 from montmort.laws.continuous.panels import Panels
 from montmort.laws.continuous.smooth import SmoothLaw
 from montmort.numerics.doubles import typed
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.doubles.rounding import Floats, nearest_chances, nearest_logs
-from montmort.parameters import datum, is_narrow
-from montmort.real import Real
+from montmort.parameters import is_narrow
+from montmort.real import Real, working_precision
 
 Scalar = Callable[[Any], Any]
+Route = Callable[[Floats], Any]
 
 _FEW = 16
 _CHUNK = 4096
+_BITS = 160
 _NEWTON_STEPS = 3
 
 
 def values(law: SmoothLaw, x: Any, scalar: Scalar, upper: bool | None, logarithm: bool) -> Floats:
     """Tails, or densities if `upper` is None. `scalar` is the method to agree with."""
-    return _filled(x, scalar, partial(_values, law, scalar, upper, logarithm))
+    first = partial(direct.values, law, upper, logarithm)
+    return _filled(x, scalar, _ends(law), first, partial(_values, law, scalar, upper, logarithm))
 
 
 def quantiles(law: SmoothLaw, q: Any, scalar: Scalar, upper: bool) -> Floats:
-    return _filled(q, scalar, partial(_quantiles, law, upper))
+    first = partial(direct.quantiles, law, upper)
+    return _filled(q, scalar, [0, 1], first, partial(_quantiles, law, upper))
 
 
-def _filled(given: Any, scalar: Scalar, quick: Callable[[Floats], Floats]) -> Floats:
-    """`quick` takes distinct sorted doubles, and leaves a NaN for each that it is unsure of."""
+def _filled(given: Any, scalar: Scalar, ends: list[float], first: Route, second: Route) -> Floats:
+    """`first` takes doubles between the `ends`, and `second` distinct sorted doubles.
+
+    Each leaves a NaN where it is unsure.
+    """
     array = as_array(given)
     is_exact = array.dtype.kind == "f" or (array.dtype.kind in "iu" and (abs(array) < 2**53).all())
     if array.size < _FEW or not is_exact or np.isnan(array).any():
         return one_by_one(scalar, given)
-    points, places = np.unique(array.astype(float).ravel(), return_inverse=True)
-    with np.errstate(all="ignore"):
-        found = quick(points)
-    unsure = np.isnan(found)
-    found[unsure] = one_by_one(scalar, points[unsure])
-    found = found[places].reshape(array.shape)
+    points, found = array.astype(float).ravel(), np.full(array.size, np.nan)
+    with np.errstate(all="ignore"), working_precision(_BITS):
+        for chunk in _chunks((points > ends[0]) & (points < ends[1])):
+            found[chunk] = first(points[chunk])
+    if (is_left := np.isnan(found)).any():
+        left, places = np.unique(points[is_left], return_inverse=True)
+        with np.errstate(all="ignore"):
+            rest = second(left) if left.size >= _FEW else np.full(left.size, np.nan)
+        unsure = np.isnan(rest)
+        rest[unsure] = one_by_one(scalar, left[unsure])
+        found[is_left] = rest[places]
     if is_narrow(given):  # About one in 10,000 widens to a double that reads as a typed decimal.
         with np.errstate(all="ignore"):
-            is_decimal = _meant(points).correction != 0
-        misread = is_decimal[places].reshape(array.shape) & (array == np.asarray(given))
-        found[misread] = one_by_one(scalar, np.asarray(given)[misread])
-    return found
+            is_decimal = typed.meant_anywhere(points).correction != 0
+        misread = is_decimal & (points == np.asarray(given).ravel())
+        found[misread] = one_by_one(scalar, np.asarray(given).ravel()[misread])
+    return found.reshape(array.shape)
 
 
 def _values(
@@ -69,13 +81,11 @@ def _values(
     if upper is not None and inner.size:
         _fill_saturated(scalar, inner, results)
         _fill_saturated(scalar, inner[::-1], results[::-1])
-    elif inner.size and not any(law._log_slope()[0]):
-        results[:] = float(scalar(inner[0]))
     open_places = np.flatnonzero(np.isnan(results))
     panels = Panels(law, inner[open_places], is_density=upper is None)
-    for chunk, index in _chunks(panels):
-        places = open_places[chunk]
-        value, _, error = panels.evaluate(_meant(inner[places]), index)
+    for chunk in _chunks(panels.index >= 0):
+        places, index = open_places[chunk], panels.index[chunk]
+        value, _, error = panels.evaluate(typed.meant_anywhere(inner[places]), index)
         error = np.where(value.value > 2 * error, error / value.value, np.nan)
         complement = upper is not None and panels.upper.take(index) != upper
         rounded = nearest_logs if logarithm else nearest_chances
@@ -92,22 +102,15 @@ def _fill_saturated(tail: Scalar, outside_in: Floats, results: Floats) -> None:
 
 def _quantiles(law: SmoothLaw, upper: bool, levels: Floats) -> Floats:
     """SciPy guesses. A double is kept if the tail crosses the level between its two boundaries."""
-    import scipy.special
-
-    found = np.full(levels.size, np.nan)
-    guesses = np.full(levels.size, np.nan)
-    for flipped in (False, True):
-        part = (levels > 0) & (levels < 1) & ((levels > 0.5) == flipped)
-        small = 1 - levels[part] if flipped else levels[part]
-        guesses[part] = law._rough_quantiles(scipy.special, small, upper != flipped)
+    found, guesses = np.full(levels.size, np.nan), direct.rough_quantiles(law, upper, levels)
     low, high = _ends(law)
     order = np.flatnonzero((guesses > low) & (guesses < high))
     order = order[np.argsort(guesses[order])]
     panels = Panels(law, guesses[order], is_density=False)
-    for chunk, index in _chunks(panels):
-        places, x = order[chunk], guesses[order[chunk]]
+    for chunk in _chunks(panels.index >= 0):
+        places, x, index = order[chunk], guesses[order[chunk]], panels.index[chunk]
         for _ in range(_NEWTON_STEPS):
-            x, is_sure = _newton(panels, index, x, _meant(levels[places]), upper)
+            x, is_sure = _newton(panels, index, x, typed.meant_anywhere(levels[places]), upper)
             is_sure &= (x > low) & (x < high) & (np.abs(x) > 1e-290)
             found[places[is_sure]] = x[is_sure]
             if is_sure.all():
@@ -137,20 +140,7 @@ def _ends(law: SmoothLaw) -> list[float]:
     return [end if type(end) is float else float(Real(end)) for end in law.support()]
 
 
-def _chunks(panels: Panels) -> Iterator[tuple[Any, Any]]:
-    """The places of the points that have a panel, and those panels, a cache's worth at a time."""
-    covered = np.flatnonzero(panels.index >= 0)
-    for start in range(0, covered.size, _CHUNK):
-        chunk = covered[start : start + _CHUNK]
-        yield chunk, panels.index[chunk]
-
-
-def _meant(x: Floats) -> Pair:
-    """What each double means by the rule for floats; a NaN where a pair cannot hold that."""
-    size, is_known = typed.meant(np.abs(x))
-    correction = size.correction * np.sign(x)
-    for place in np.flatnonzero(~is_known).tolist():
-        double = float(x[place])
-        is_held = double == 0 or 1e-290 < abs(double) < 1e290
-        correction[place] = datum("x", double) - Fraction(double) if is_held else np.nan
-    return Pair(x, correction)
+def _chunks(is_wanted: Any) -> Iterator[Any]:
+    """The places that are wanted, a cache's worth at a time."""
+    places = np.flatnonzero(is_wanted)
+    return (places[start : start + _CHUNK] for start in range(0, places.size, _CHUNK))

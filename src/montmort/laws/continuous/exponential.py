@@ -44,6 +44,15 @@ class Exponential(SmoothLaw):
     def _log_slope(self) -> tuple[list[Any], list[Any]]:
         return [-self.rate], [1]
 
+    def _origin_and_rate(self) -> tuple[Any, Any]:
+        return 0, Real(self.rate).ball()
+
+    def _log_densities(self, z: Any) -> Any:
+        return -z
+
+    def _tail_ratios(self, z: Any) -> Any:
+        return 1.0, -1
+
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         return -(special.xlogy(1, q) if upper else special.log1p(-q)) / self._doubles[0]
 

@@ -8,7 +8,7 @@ from montmort.laws.base.record import cached
 from montmort.laws.continuous import smooth
 from montmort.numerics import incomplete
 from montmort.parameters import Number
-from montmort.real import Real, constant, exp, gamma, is_symbolic, lift
+from montmort.real import Real, constant, exp, gamma, is_symbolic, lift, to_ball
 
 
 class GammaFamily(smooth.SmoothLaw):
@@ -45,6 +45,15 @@ class GammaFamily(smooth.SmoothLaw):
 
     def _log_slope(self) -> tuple[list[Any], list[Any]]:
         return [(self.shape - 1) * self.scale, -1], [0, self.scale]
+
+    def _origin_and_rate(self) -> tuple[Any, Any]:
+        return 0, 1 / Real(self.scale).ball()
+
+    def _log_densities(self, z: Any) -> Any:
+        return z.log() * (self.shape - 1) - z - to_ball(self.shape).lgamma()
+
+    def _tail_ratios(self, z: Any) -> Any:
+        return smooth.tail_ratios().gamma(self.shape, z)
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         inverse = special.gammainccinv if upper else special.gammaincinv

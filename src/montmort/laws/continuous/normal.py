@@ -5,7 +5,9 @@ from fractions import Fraction
 from types import ModuleType
 from typing import Any
 
-from montmort.laws.continuous.smooth import SmoothLaw, location, scale
+from flint import arb
+
+from montmort.laws.continuous.smooth import SmoothLaw, location, scale, tail_ratios
 from montmort.numerics.normal import normal_score, normal_tail
 from montmort.parameters import Number
 from montmort.real import Real, exp, lift, pi, sqrt, to_fmpq
@@ -56,6 +58,15 @@ class Normal(SmoothLaw):
 
     def _log_slope(self) -> tuple[list[Any], list[Any]]:
         return [self.mean(), -1], [self.variance()]
+
+    def _origin_and_rate(self) -> tuple[Any, Any]:
+        return self.mean().ball(), 1 / self.standard_deviation().ball()
+
+    def _log_densities(self, z: Any) -> Any:
+        return (z * z).times(-0.5) - (2 * arb.pi()).log() / 2
+
+    def _tail_ratios(self, z: Any) -> Any:
+        return tail_ratios().normal(z)
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         mean, spread = self._doubles

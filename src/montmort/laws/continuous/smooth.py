@@ -34,7 +34,19 @@ class SmoothLaw(ContinuousLaw):
 
     @abstractmethod
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
-        """Guesses for an array of levels of at most 1/2, from `scipy.special`. Any are safe."""
+        """Guesses for an array of levels, none near 1, from `scipy.special`. Any are safe."""
+
+    def _origin_and_rate(self) -> tuple[Any, Any]:
+        """The next two take `Balls` of (x - origin)·rate, and speak of that variable's law."""
+        return 0, 1
+
+    @abstractmethod
+    def _log_densities(self, z: Any) -> Any:
+        """The log of the density, as `Balls`."""
+
+    @abstractmethod
+    def _tail_ratios(self, z: Any) -> tuple[Any, Any]:
+        """(base, ratio) such that the cdf is base + density·ratio."""
 
     @cached
     def _doubles(self) -> list[float]:
@@ -64,6 +76,12 @@ def _arrays() -> ModuleType:
     from montmort.laws.continuous import arrays
 
     return arrays
+
+
+def tail_ratios() -> ModuleType:
+    from montmort.numerics.doubles import tail_ratios
+
+    return tail_ratios
 
 
 def location(name: str, value: Number) -> Any:

@@ -47,6 +47,15 @@ class Uniform(SmoothLaw):
     def _log_slope(self) -> tuple[list[Any], list[Any]]:
         return [0], [1]
 
+    def _origin_and_rate(self) -> tuple[Any, Any]:
+        return Real(self.low).ball(), 1 / Real(self.high - self.low).ball()
+
+    def _log_densities(self, z: Any) -> Any:
+        return z.times(0)
+
+    def _tail_ratios(self, z: Any) -> Any:
+        return 0.0, z
+
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         low, high = self._doubles
         return high - q * (high - low) if upper else low + q * (high - low)

@@ -5,12 +5,14 @@ after the point, it is Stirling's series.
 """
 
 import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import arb, arb_poly, fmpq
 
 from montmort.numerics.doubles import pairs, rounding
+from montmort.numerics.doubles.balls import Balls
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.wide_tail import log_series, series_length
@@ -94,14 +96,27 @@ def far(terms: MassRatios, start: arb, t: Any) -> tuple[Pair, Any]:
         y = whole + s
         growth, slip = pairs.log1p(s / whole)
         part = (y + Pair(-0.5)) * growth
-        series = pairs.plain_horner(_STIRLING, 1 / (y.value * y.value)) / y.value
-        total -= part + Pair(series)
+        series = _stirling(y.value)
+        total -= part + series.middle
         lost = 2.0**-96 * (np.abs(part.value) + np.abs(s.value) + np.abs(total.value))
-        error += y.value * slip + lost + 2.0**-50 * series + 2.0**-72
-        error = np.where(y.value < max(_LEAST_ARGUMENT, c * 2.0**-29), np.inf, error)
+        error += y.value * slip + lost + series.radius
+        error = np.where(y.value < c * 2.0**-29, np.inf, error)
     line = steps * Pair.of_ball(slope) + Pair.of_ball(start)
     error += np.abs(steps.value) * (2.0**-98 * abs(float(slope)) + 2 * float(slope.rad()))
     return total + line, error + 2.0**-98 * abs(float(start)) + 2 * float(start.rad())
+
+
+def _stirling(y: Any) -> Balls:
+    """δ(y), from the double that is nearest to y."""
+    series = pairs.plain_horner(_STIRLING, 1 / (y * y)) / y
+    return Balls(Pair(series), np.where(y < _LEAST_ARGUMENT, np.inf, 2.0**-50 * series + 2.0**-72))
+
+
+def gamma_ratio(y: Balls, d: Fraction) -> Balls:
+    """log(Γ(y + d)/Γ(y)) by Stirling's series, for y and y + d that are good to 2^-90."""
+    end = y + d
+    powers = (end - Fraction(1, 2)) * (Balls.of(d) / y).log1p() + (y.log() - 1) * d
+    return powers + _stirling(end.middle.value) - _stirling(y.middle.value)
 
 
 def nearest_powers(start: arb, slope: arb, t: Any, logarithm: bool, complement: bool) -> Any:

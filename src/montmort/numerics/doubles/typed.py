@@ -1,15 +1,16 @@
 """Arrays of floats as the pairs that they mean: a short float is the decimal that was typed."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from montmort.numerics.doubles.pairs import Pair
-from montmort.parameters import TYPED_DIGITS
+from montmort.parameters import TYPED_DIGITS, datum
 
 _POWERS = np.array([float(10**i) for i in range(23)])  # These are exact.
 _BOUNDS = np.array([float(f"1e{i}") for i in range(TYPED_DIGITS - 22, TYPED_DIGITS)])
-_DENOMINATORS = np.array([10**i for i in range(23)] + [2 ** (53 + i) for i in range(41)], object)
+_DENOMINATORS = np.array([10**i for i in range(23)] + [2**i for i in range(94)], object)
 
 
 def _decimals(x: Any) -> tuple[Any, Any, Any, Any]:
@@ -32,6 +33,30 @@ def meant(x: Any) -> tuple[Pair, Any]:
     return Pair(x, is_typed * (Pair(digits) / Pair(_POWERS[places]) - Pair(x)).value), is_known
 
 
+def meant_anywhere(x: Any) -> Pair:
+    """`meant` for either sign and any size, with a NaN where a pair cannot hold it."""
+    size, is_known = meant(np.abs(x))
+    correction = size.correction * np.sign(x)
+    for place in np.flatnonzero(~is_known & (x != 0)).tolist():
+        double = float(x[place])
+        if not 1e-290 < abs(double) < 1e290:
+            correction[place] = np.nan
+        elif float(f"{double:.{TYPED_DIGITS}g}") == double:
+            correction[place] = datum("x", double) - Fraction(double)
+        else:
+            correction[place] = 0.0
+    return Pair(x, correction)
+
+
+def ratios(x: Any) -> tuple[Any, Any, Any, Any]:
+    """What each double means, as an int64 over an `int`; where it was typed; and where known."""
+    digits, places, is_typed, is_known = _decimals(x)
+    mantissas, exponents = np.frexp(x)
+    tops = np.where(is_typed, digits, mantissas * 2.0**53).astype(np.int64)
+    rows = np.where(is_typed, places, _POWERS.size + 53 - exponents)
+    return tops, _DENOMINATORS.take(rows, mode="clip"), is_typed, is_known
+
+
 def meant_ratios(chances: list[float]) -> tuple[list[int], list[int], list[int]]:
     """Numerators and denominators, and the places of those that must be read one by one.
 
@@ -40,10 +65,7 @@ def meant_ratios(chances: list[float]) -> tuple[list[int], list[int], list[int]]
     x = np.array(chances)
     is_plain = (x > _BOUNDS[0] / 10) & (x < 1)
     x[~is_plain] = 0.5
-    digits, places, is_typed, is_known = _decimals(x)
-    mantissas, exponents = np.frexp(x)
-    tops = np.where(is_typed, digits, mantissas * 2.0**53).astype(np.int64)
-    bottoms = _DENOMINATORS[np.where(is_typed, places, _POWERS.size - exponents)]
+    tops, bottoms, is_typed, is_known = ratios(x)
     is_left = ~(is_plain & is_known)
     is_left[np.argmax(~is_typed)] = True
     return tops.tolist(), bottoms.tolist(), np.flatnonzero(is_left).tolist()
