@@ -116,10 +116,14 @@ def survives_a_larger_tribe(rng):
     """Let a tenth be informed and a tenth follow. As the tribe grows the guesses fade, and the
     heading halves the angle c between the oasis and the celebrity. That leaves 14·sin(c/4) days.
     """
-    c = mm.derive.variable("C", law=mm.Uniform(low=0, high=sympy.pi))
+    c = sympy.Symbol("c", real=True)
     limit = 56 / sympy.pi * (1 - sympy.cos(sympy.pi / 4))
-    days = mm.derive.Expect(14 * sympy.sin(c / 4))
-    yield mm.derive.equal(days, limit, reason="the size of the angle is uniform")
+    yield mm.derive.equal(
+        sympy.Integral(14 * sympy.sin(c / 4), (c, 0, sympy.pi)) / sympy.pi,
+        limit,
+        reason="the size of the angle c is uniform",
+        by=mm.derive.antiderivative(-56 * sympy.cos(c / 4)),
+    )
 
     small, large = mean_days(50), mean_days(500, nomads=5000)
     yield mm.compare(large, ">", small, what="5000 nomads end farther off than 500, in mean days")

@@ -47,7 +47,7 @@ def independent_variances_add():
 
 def markov():
     X = variable("X", between=(0, oo), mean=mu)
-    return at_most(Pr(X >= t), Expect(X) / t)
+    return at_most(Pr(t <= X), Expect(X) / t)
 
 
 def chebyshev():
@@ -73,7 +73,7 @@ def the_rule_of_succession():
 def chernoff_for_a_binomial():
     X, level = variable("X", law=mm.Binomial(n=n, p=p)), (1 + delta) * n * p
     return at_most(
-        Pr(X >= level), (exp(delta) / (1 + delta) ** (1 + delta)) ** (n * p), [p > 0, p < 1]
+        Pr(level <= X), (exp(delta) / (1 + delta) ** (1 + delta)) ** (n * p), [p > 0, p < 1]
     )
 
 
