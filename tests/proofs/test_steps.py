@@ -15,7 +15,6 @@ from sympy import Derivative, Rational, Symbol, Tuple, oo, true
 from sympy.core.symbol import Str
 
 import montmort as mm
-from montmort import ledger
 from montmort.claims.discovery.find import find
 from montmort.derive import judging
 from montmort.derive.language.work import Exhausted, Work
@@ -59,7 +58,8 @@ def derivations(path):
         for argument in filter(derives, arguments):
             rng = dict.fromkeys(inspect.signature(argument).parameters, np.random.default_rng(0))
             found += [item for item in argument(**rng) if isinstance(item, Argument)]
-    ledger.drain()
+    # Some are meant to fail, and evidence that nobody reads fails a test.
+    assert {each.outcome for each in found} <= {"passed", "failed"}
     return found
 
 
