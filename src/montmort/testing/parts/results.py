@@ -124,7 +124,7 @@ def assertion(
         return test(*args, **kwargs).require()
 
     asserted.__name__ = asserted.__qualname__ = name
-    text = cleandoc(test.__doc__ or "").partition("\n\n")[2].partition(">>>")[0]
+    text = cleandoc(test.__doc__ or "").partition(">>>")[0]
     summary = f"Raise AssertionError unless `{test.__name__}` passes, and return its evidence."
     asserted.__doc__ = f"{summary}\n\n{text.strip()}\n\n{cleandoc(example)}"
     return asserted
