@@ -5,7 +5,6 @@ import numbers
 import sys
 from collections.abc import (
     Callable,
-    Collection,
     Hashable,
     Iterable,
     Iterator,
@@ -79,12 +78,12 @@ def in_order(table: Mapping[Any, Any]) -> dict[Any, Any]:
     return dict(table)
 
 
-def whole_weights(weights: Collection[int | Fraction]) -> list[int]:
-    """The least whole numbers in the same proportions."""
-    unit = math.lcm(*{weight.denominator for weight in weights})
-    ways = [weight.numerator * (unit // weight.denominator) for weight in weights]
-    common = math.gcd(*ways)
-    return [each // common for each in ways] if common > 1 else ways
+def whole_weights(weights: Mapping[Any, int | Fraction]) -> dict[Any, int]:
+    """The same outcomes, with the least whole numbers in the same proportions."""
+    unit = math.lcm(*{weight.denominator for weight in weights.values()})
+    ways = {key: x.numerator * (unit // x.denominator) for key, x in weights.items()}
+    common = math.gcd(*ways.values())
+    return {key: x // common for key, x in ways.items()} if common > 1 else ways
 
 
 def _from_array(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mat
 
 from montmort.errors import LimitExceeded
+from montmort.outcomes import whole_weights
 from montmort.real import to_fraction
 
 MAX_TANGLED = 2500
@@ -19,6 +20,11 @@ class Row(NamedTuple):
 
     moves: tuple[tuple[int, int], ...]
     total: int
+
+    @classmethod
+    def of(cls, chances: Mapping[int, int | Fraction]) -> "Row":
+        ways = whole_weights(chances)
+        return cls(tuple((int(state), x) for state, x in ways.items()), sum(ways.values()))
 
 
 def stepped(weights: Mapping[int, int], rows: Any) -> tuple[dict[int, int], int]:

@@ -57,7 +57,7 @@ class Categorical(Law, Operators):
                 rows[label] = rows[label] + exact if label in rows else exact
         if not rows:
             raise InvalidArgument("at least one weight must be above 0")
-        self._set(dict(zip(rows, whole_weights(rows.values()), strict=True)))
+        self._set(whole_weights(rows))
 
     def _set(self, weights: dict[Any, int]) -> None:
         if (common := math.gcd(*weights.values())) > 1:

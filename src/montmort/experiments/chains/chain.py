@@ -10,7 +10,7 @@ from montmort.experiments.chains.states import States
 from montmort.experiments.replay import loops
 from montmort.experiments.replay.explorer import Explorer
 from montmort.experiments.rows import Row
-from montmort.outcomes import as_outcome, whole_weights
+from montmort.outcomes import as_outcome
 from montmort.parameters import shown
 
 MAX_STATES = 200_000
@@ -41,9 +41,7 @@ class Chain:
             found = numbers.get(key)
             return self._number(key, after) if found is None else found
 
-        weights = loops.weights(self._explorer, call)
-        ways = whole_weights(weights.values())
-        return Row(tuple(zip(map(int, weights), ways, strict=True)), sum(ways))
+        return Row.of(loops.weights(self._explorer, call))
 
     def rows_until_stopped(self) -> list[Row | None]:
         """A row for every state that can be reached, and None for each that ends the chain."""

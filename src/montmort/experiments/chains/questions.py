@@ -88,8 +88,7 @@ def law_until(
     {0: Fraction(7, 10), 10: Fraction(3, 10)}
     """
     chain, rows = _stopping(step, start, stop, like, max_paths)
-    found = ends(rows)
-    return law_from(chain.by_outcome(dict(zip(found, whole_weights(found.values()), strict=True))))
+    return law_from(chain.by_outcome(whole_weights(ends(rows))))
 
 
 def steps_until(

@@ -32,7 +32,7 @@ def waiting_time(rows: Sequence[Row | None]) -> DiscreteLaw:
     except CycleError:
         return StepsUntil(tuple(rows))
     masses = {k: Fraction(x, unit) for k, (x, _, unit) in enumerate(_exact_steps(rows)) if x}
-    return Finite.from_weights(dict(zip(masses, whole_weights(masses.values()), strict=True)))
+    return Finite.from_weights(whole_weights(masses))
 
 
 def _exact_steps(rows: Sequence[Row | None]) -> Iterator[tuple[int, dict[int, int], int]]:

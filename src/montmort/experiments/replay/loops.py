@@ -43,7 +43,7 @@ def _weights(explorer: Explorer, call: Call) -> dict[Any, int]:
             refusal = explorer.refusal_of_loops = error  # The next state of a chain is spared this.
     for chances, left in merged(explorer, call, may_stop_early=False):
         if not left:
-            return dict(zip(chances, whole_weights(chances.values()), strict=True))
+            return whole_weights(chances)
     raise refusal
 
 
@@ -77,8 +77,7 @@ def merged(explorer: Explorer, call: Call, may_stop_early: bool) -> Iterator[Bou
                     return
         except TooManyPaths:
             return
-        ways = whole_weights(moves.values())
-        rows[number] = Row(tuple(zip(moves, ways, strict=True)), sum(ways))
+        rows[number] = Row.of(moves)
         if done == len(waiting) or (may_stop_early and done >= due):
             due = done + done // 2
             if trapped(rows):

@@ -23,7 +23,7 @@ class Weights(NamedTuple):
     @classmethod
     def of(cls, weights: Iterable[int | Fraction], first: int = 0) -> "Weights":
         rows = {result: weight for result, weight in enumerate(weights, first) if weight}
-        return cls(tuple(rows), tuple(whole_weights(rows.values())))
+        return cls(tuple(rows), tuple(whole_weights(rows).values()))
 
     def draw(self, walker: Walker) -> int:
         return self.results[walker.pick(self.ways)]

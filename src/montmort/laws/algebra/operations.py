@@ -148,13 +148,13 @@ def image(law: Any, f: Function) -> Any:
         label = as_outcome(piece.value)
         chances[label] = chances.get(label, 0) + chance_of(law, piece)
     try:
-        exact = [chance.fraction() for chance in chances.values()]
+        exact = {label: chance.fraction() for label, chance in chances.items()}
     except MontmortError as error:
         raise InvalidArgument(
             "f gives values that are not whole numbers, and a table of those needs fractions that "
             f"{law!r} cannot give; have f give whole numbers, or use expect"
         ) from error
-    return law_from(dict(zip(chances, whole_weights(exact), strict=True)))
+    return law_from(whole_weights(exact))
 
 
 def given(law: Any, f: Function) -> Any:

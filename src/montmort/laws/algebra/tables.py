@@ -36,7 +36,7 @@ def weights_of(law: DiscreteLaw, limit: int = SHORT) -> Weights | None:
         table = law.table() if is_short(law, limit) else None
     except MontmortError:
         return None
-    return dict(zip(table, whole_weights(table.values()), strict=True)) if table else None
+    return whole_weights(table) if table else None
 
 
 def is_whole(law: DiscreteLaw) -> bool:
