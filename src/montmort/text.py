@@ -3,8 +3,9 @@
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_CEILING, Context
+from itertools import islice
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -21,6 +22,12 @@ def upper_bound(rate: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def abridged(texts: Iterable[str]) -> str:
+    """The first dozen, with commas between, and dots for any more."""
+    first = list(islice(texts, 13))
+    return ", ".join([*first[:12], "..."] if first[12:] else first)
 
 
 def command_line(arguments: Sequence[str]) -> str:

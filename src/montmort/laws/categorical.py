@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from itertools import accumulate, islice
+from itertools import accumulate
 from types import MappingProxyType
 from typing import Any
 
@@ -20,8 +20,7 @@ from montmort.laws.base.values import exactly
 from montmort.outcomes import as_outcome, in_order, whole_weights
 from montmort.parameters import Number, datum, out_of_range, shown
 from montmort.real import Real, log
-
-_SHOWN_ROWS = 12
+from montmort.text import abridged
 
 
 def _on_numbers(name: str) -> Callable[..., Any]:
@@ -172,8 +171,8 @@ class Categorical(Law, Operators):
         return type(self), (dict(self.weights),)
 
     def __repr__(self) -> str:
-        rows = [f"{shown(k)}: {shown(x)}" for k, x in islice(self.weights.items(), _SHOWN_ROWS)]
-        return f"Categorical({{{', '.join(rows + ['...'] * (len(self.weights) > _SHOWN_ROWS))}}})"
+        rows = (f"{shown(label)}: {shown(ways)}" for label, ways in self.weights.items())
+        return f"Categorical({{{abridged(rows)}}})"
 
     def _weight(self, label: Any) -> int:
         return self._ways.get(as_outcome(label), 0)

@@ -24,10 +24,10 @@ from montmort.real import (
     to_fmpq,
     working_precision,
 )
+from montmort.text import abridged
 
 MAX_TRIALS = 100_000
 _MAX_WORK = 4 * 10**9
-_SHOWN = 12
 _SHARED_BITS = 120  # Questions about doubles all use one product.
 
 
@@ -54,8 +54,7 @@ class PoissonBinomial(KernelLaw):
         super().__init__(chances=tuple(listed))
 
     def __repr__(self) -> str:
-        shown = [*map(literal, self.chances[:_SHOWN]), *["..."] * (len(self.chances) > _SHOWN)]
-        return f"PoissonBinomial(chances=[{', '.join(shown)}])"
+        return f"PoissonBinomial(chances=[{abridged(map(literal, self.chances))}])"
 
     def mean(self) -> Any:
         return self._total(lambda p: p)

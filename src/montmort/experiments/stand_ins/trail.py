@@ -4,7 +4,6 @@ import copy
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from traceback import walk_stack
 from typing import Any
 
@@ -12,6 +11,7 @@ from montmort.experiments.places import place
 from montmort.experiments.stand_ins.uniform import Uniform
 from montmort.parameters import shown
 from montmort.real import to_fraction
+from montmort.text import abridged
 
 _SHOWN_DRAWS = 24
 
@@ -53,16 +53,12 @@ def recorded(rng: Any) -> Iterator[Callable[[], list[str]]]:
 def _text(value: Any) -> str:
     """A uniform is shown as what is known of it, once the path has ended."""
     if type(value) is Uniform:
-        low, high = (_number(to_fraction(end)) for end in sorted(value._ends()))
+        low, high = (float(to_fraction(end)) for end in sorted(value._ends()))
         ranked = value._draw.ranked
         rank = ranked.index(value._draw) + 1
         among = f" (number {rank} of the {len(ranked)} there, in order)" if ranked[1:] else ""
-        return f"a number from {low} to {high}{among}"
+        return f"a number from {low:.6g} to {high:.6g}{among}"
     value = value.tolist() if hasattr(value, "tolist") else value
     if type(value) is list:
-        return f"[{', '.join([*map(_text, value[:12]), *['...'][: len(value) > 12]])}]"
+        return f"[{abridged(map(_text, value))}]"
     return shown(value)
-
-
-def _number(value: Fraction) -> str:
-    return f"{float(value):.6g}"

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate
 from types import MappingProxyType
 from typing import Any
 
@@ -30,8 +30,8 @@ from montmort.parameters import (
     shown,
 )
 from montmort.real import Real
+from montmort.text import abridged
 
-_SHOWN_ROWS = 12
 _LONG = 60  # Rows of floats past which NumPy, if it is loaded already, reads them more quickly.
 _MAX_BITS = 2**33
 _AS_TYPED = f"%.{TYPED_DIGITS}g"
@@ -156,12 +156,9 @@ class Finite(DiscreteLaw):
         return type(self).from_weights, (dict(self.weights),), {"rests_on": self.rests_on}
 
     def __repr__(self) -> str:
-        exact = self.rests_on is None
-        rows = [
-            f"{literal(k)}: {literal(chance) if exact else float(chance)}"
-            for k, chance in islice(self.table.items(), _SHOWN_ROWS)
-        ]
-        return f"Finite({{{', '.join(rows + ['...'] * (len(self.table) > _SHOWN_ROWS))}}})"
+        show = literal if self.rests_on is None else float
+        rows = (f"{literal(k)}: {show(chance)}" for k, chance in self.table.items())
+        return f"Finite({{{abridged(rows)}}})"
 
     @gives_truth
     def is_possible(self, k: Any) -> Any:
