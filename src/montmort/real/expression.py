@@ -4,7 +4,7 @@ Graphs can be deep (a sum of a million masses), so nothing here recurses.
 """
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -151,6 +151,14 @@ def walk(root: Node, skip: Callable[[Node], bool] = lambda _: False) -> Iterator
             seen.add(node)
             stack.append((node, True))
             stack.extend([(operand, False) for operand in node.operands])
+
+
+def substituted(root: Node, replacements: Mapping[Node, Node | None]) -> Node:
+    """The graph with some nodes replaced. A node that is missing, or maps to None, stays."""
+    rebuilt: dict[Node, Node] = {}
+    for node in walk(root):
+        rebuilt[node] = replacements.get(node) or node.over(rebuilt)
+    return rebuilt[root]
 
 
 def enclose(root: Node) -> Enclosure:

@@ -14,7 +14,7 @@ from flint import fmpq, fmpz
 from montmort.errors import LimitExceeded, MontmortError, NotRational
 from montmort.real.enclosure import ONE
 from montmort.real.exact import not_rational, require_exact_size, to_fmpq
-from montmort.real.expression import PRIMITIVES, Kernel, Node, apply, walk
+from montmort.real.expression import PRIMITIVES, Kernel, Node, apply, substituted, walk
 
 # An exact step on b bits costs about b^1.3; this allows three steps of the largest size.
 _EXACT_WORK = 2.0**34
@@ -109,11 +109,8 @@ def _times(weight: fmpq, node: Node) -> Node:
 
 def expand(root: Node) -> Node:
     """An equal expression, with like terms collected after each kernel is written out."""
-    expanded: dict[Node, Node] = {}
-    for node in walk(root):
-        written = node.head.expansion() if isinstance(node.head, Kernel) else None
-        expanded[node] = written or node.over(expanded)
-    return cancel(expanded[root])
+    written = {x: x.head.expansion() for x in walk(root) if isinstance(x.head, Kernel)}
+    return cancel(substituted(root, written))
 
 
 def fold(root: Node, allowed: float = _EXACT_WORK) -> tuple[Node, MontmortError | None]:
@@ -213,11 +210,10 @@ def _divide_out(root: Node) -> Node:
     same = {node: node for node in walk(root)}
     divided: dict[Node, Node] = {}
     for node in same:
-        divided[node] = node.over(divided)
         if node.head == "multiply" and node.operands[1].head == "invert":
             sides = node.operands[0], node.operands[1].operands[0]
             top, bottom = (_terms(side, same, set()) for side in sides)
             ratios = {top[x] / bottom[x] for x in top} if top.keys() == bottom.keys() else ()
             if len(ratios) == 1:
                 divided[node] = Node(min(ratios))
-    return root if divided[root] is root else fold(cancel(divided[root]), QUICK_WORK)[0]
+    return fold(cancel(substituted(root, divided)), QUICK_WORK)[0] if divided else root

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from montmort.real.decide import require_defined
 from montmort.real.enclosure import CLOSE
-from montmort.real.expression import PI, Kernel, Node, apply, enclose, walk
+from montmort.real.expression import PI, Kernel, Node, apply, enclose, substituted, walk
 from montmort.real.number import Real
 from montmort.real.precision import working_precision
 from montmort.real.simplify import cancel, expand, fold
@@ -157,14 +157,8 @@ def rational_by_algebra(root: Node) -> Node:
         forms = _forms(root)
         if _written_size(root) <= _MAX_EXPANDED_NODES:
             forms[root] = sympy.expand_mul(forms[root], deep=False)
-    reduced: dict[Node, Node] = {}
-    for node in walk(root):
-        form = forms.get(node)
-        if node.constant is None and form is not None and form.is_Rational:
-            reduced[node] = Node(fmpq(form.p, form.q))
-        else:
-            reduced[node] = node.over(reduced)
-    return reduced[root]
+    found = {x: form for x, form in forms.items() if form.is_Rational and x.constant is None}
+    return substituted(root, {x: Node(fmpq(form.p, form.q)) for x, form in found.items()})
 
 
 def from_sympy(expression: Any) -> Node | None:
