@@ -105,11 +105,8 @@ class Copies(Convolved):
         if (place + 64) * self.n * total.bit_length() > _MAX_EXACT_BITS:
             raise LimitExceeded(f"this fraction of {self!r} is past the limit; ask for digits")
         ways = _leading(tuple(weights), self.n, 1 << place.bit_length())
-        share = to_fraction(
-            fmpq(
-                ways[place] if event == "at" else ways.truncate(place + 1)(1), fmpz(total) ** self.n
-            )
-        )
+        favourable = ways[place] if event == "at" else ways.truncate(place + 1)(1)
+        share = to_fraction(fmpq(favourable, fmpz(total) ** self.n))
         return 1 - share if event == "above" else share
 
     def _ball(self, k: int, event: Event) -> arb:
@@ -138,9 +135,10 @@ class Copies(Convolved):
             if event == "at":
                 tilted = floor.mass(k)
             else:
-                side = range(floor.first, floor.first + len(floor.units))
-                side = [j for j in side if (j > k) == (event == "above")]  # type: ignore[assignment]
-                terms = (floor.units[j - floor.first] * (theta * (k - j)).exp() for j in side)
+                rows, is_above = enumerate(floor.units, floor.first), event == "above"
+                terms = (
+                    units * (theta * (k - j)).exp() for j, units in rows if (j > k) == is_above
+                )
                 tilted = floor.ball(sum(terms, arb(0)))
             return tilted * arb.exp(self.n * total.log() - theta * k)
 

@@ -10,6 +10,7 @@ from montmort.laws.algebra.norms import norm_bound
 from montmort.laws.algebra.pieces import Piece
 from montmort.laws.algebra.tables import exact_sum
 from montmort.laws.base.discrete import DiscreteLaw
+from montmort.numerics.balls import log2_size, within
 from montmort.real import Real, certified, extra_precision, to_fraction
 
 _WRITTEN = 300
@@ -81,7 +82,7 @@ def _ball(law: DiscreteLaw, piece: Piece) -> arb:
         value = arb_poly(piece.value)
         terms = zip(ks, masses(law, range(ks.start, ks.stop))[:: ks.step], strict=True)
         total = sum((value(k) * mass for k, mass in terms), arb(0))
-    return total + arb(0, (size * arb((1, 1 - bits)).sqrt()).upper())
+    return total + within(size * arb((1, 1 - bits)).sqrt())
 
 
 def norm_of(law: DiscreteLaw, polynomial: fmpq_poly, order: int) -> arb:
@@ -94,5 +95,4 @@ def norm_of(law: DiscreteLaw, polynomial: fmpq_poly, order: int) -> arb:
 
 
 def _bits(x: arb) -> int:
-    mantissa, exponent = x.upper().man_exp()
-    return max(int(mantissa.bit_length() + exponent), 0)
+    return max(log2_size(x.upper()), 0)

@@ -34,8 +34,8 @@ class Floor:
     def under(cls, first: int, masses: Sequence[arb], bits: int) -> "Floor":
         scale = arb((1, bits))
         with working_precision(bits + 32):
-            lows = (x.lower() * scale if x > 0 else arb(0) for x in masses)
-            return cls._trimmed(first, [_floor(low) for low in lows], bits)
+            units = [(x.lower() * scale).floor().fmpz() if x > 0 else 0 for x in masses]
+        return cls._trimmed(first, units, bits)
 
     @classmethod
     def _trimmed(cls, first: int, units: list[Any], bits: int) -> "Floor":
@@ -82,11 +82,6 @@ class Floor:
     @cached_property
     def _shortfall(self) -> arb:
         return arb(0).union(arb(2**self.bits - self._totals[-1]))
-
-
-def _floor(x: arb) -> fmpz:
-    mantissa, exponent = x.lower().man_exp()
-    return mantissa << int(exponent) if exponent >= 0 else mantissa >> min(int(-exponent), 2**40)
 
 
 @lru_cache(maxsize=16)

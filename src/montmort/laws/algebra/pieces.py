@@ -34,7 +34,7 @@ class Piece(NamedTuple):
     start: int
     step: int
     count: Any
-    value: Any
+    value: Any = None
 
     @property
     def ends(self) -> list[Any]:
@@ -59,25 +59,22 @@ class Piece(NamedTuple):
         return hash(self[:3])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (
-            *self[:3],
-            self.value.coeffs() if self.varies else self.value,
-            self.varies,
-        )
+        value = self.value.coeffs() if self.varies else self.value
+        return _rebuilt, (self.start, self.step, self.count, value, self.varies)
 
 
 def _rebuilt(start: int, step: int, count: Any, value: Any, varies: bool) -> Piece:
     return Piece(start, step, count, fmpq_poly(value) if varies else value)
 
 
-def covering(law: DiscreteLaw, value: Any = None) -> tuple[Piece, ...]:
+def _covering(law: DiscreteLaw) -> list[Piece]:
     """One run over the whole support, or two if it has no end on either side."""
     low, high = law.support()
     if low > -math.inf:
-        return (Piece(low, 1, high - low + 1, value),)
+        return [Piece(low, 1, high - low + 1)]
     if high < math.inf:
-        return (Piece(high, -1, math.inf, value),)
-    return Piece(0, 1, math.inf, value), Piece(-1, -1, math.inf, value)
+        return [Piece(high, -1, math.inf)]
+    return [Piece(0, 1, math.inf), Piece(-1, -1, math.inf)]
 
 
 def pieces_of(law: DiscreteLaw, f: Callable[[Any], Any]) -> tuple[Piece, ...]:
@@ -98,7 +95,7 @@ def pieces_of(law: DiscreteLaw, f: Callable[[Any], Any]) -> tuple[Piece, ...]:
 
 def _followed(law: DiscreteLaw, f: Callable[[Any], Any], tries: int) -> Iterator[Piece | None]:
     """It ends with None if the pieces are too many."""
-    waiting = list(covering(law))
+    waiting = _covering(law)
     for _ in range(tries):
         rest = waiting.pop()
         run = _Run(rest)
@@ -112,7 +109,7 @@ def _followed(law: DiscreteLaw, f: Callable[[Any], Any], tries: int) -> Iterator
                 counts = [len(range(i, rest.count, run.stride)) for i in range(run.stride)]
             step = rest.step * run.stride
             waiting += [
-                Piece(rest.start + i * rest.step, step, n, None) for i, n in enumerate(counts) if n
+                Piece(rest.start + i * rest.step, step, n) for i, n in enumerate(counts) if n
             ]
             continue
         if piece is None or run.is_lost:
@@ -131,17 +128,17 @@ def _followed(law: DiscreteLaw, f: Callable[[Any], Any], tries: int) -> Iterator
 def _joined(points: Iterator[Piece]) -> list[Piece]:
     pieces: list[Piece] = []
     for point in points:
-        last = pieces[-1] if pieces else None
-        is_next = last and last.start + last.count == point.start
-        if last and is_next and type(point.value) in (bool, int, str) and _same(last, point):
+        if pieces and _continues(last := pieces[-1], point):
             pieces[-1] = last._replace(count=last.count + 1)
         else:
             pieces.append(point)
     return pieces
 
 
-def _same(a: Piece, b: Piece) -> bool:
-    return type(a.value) is type(b.value) and bool(a.value == b.value)
+def _continues(piece: Piece, point: Piece) -> bool:
+    is_next, kind = piece.start + piece.count == point.start, type(point.value)
+    is_comparable = kind in (bool, int, str) and kind is type(piece.value)
+    return is_next and is_comparable and piece.value == point.value
 
 
 class _Run:

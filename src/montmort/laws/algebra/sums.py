@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
 from itertools import accumulate, islice
 from typing import Any
 
@@ -20,6 +19,7 @@ from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.finite import Finite
 from montmort.laws.base.law import Sampler
 from montmort.laws.base.record import cached
+from montmort.numerics.trials import paired
 from montmort.real import Real, extra_precision
 
 _LISTED = 3000
@@ -51,10 +51,7 @@ class Sum(Convolved):
         return sum(lows), sum(highs)
 
     def _floor(self, bits: int) -> Floor:
-        floors = [floor_of(part, bits) for part in self.parts]
-        while len(floors) > 1:
-            floors = [reduce(operator.add, floors[i : i + 2]) for i in range(0, len(floors), 2)]
-        return floors[0]
+        return paired(operator.add, [floor_of(part, bits) for part in self.parts])
 
     def _norm_bound(self, order: int) -> arb:
         return sum((norm_bound(part, order) for part in self.parts), arb(0))
@@ -176,14 +173,10 @@ class Sum(Convolved):
         if event == "at":
             total, others = arb(0), others[::-1]
         elif event == "below":
-            total, others = (
-                under * b.cdf(k - js[0]).ball(),
-                list(accumulate(others, initial=low))[:0:-1],
-            )
+            total = under * b.cdf(k - js[0]).ball()
+            others = list(accumulate(others, initial=low))[:0:-1]
         else:
-            total, others = (
-                over * b.ccdf(k - js[-1] - 1).ball(),
-                list(accumulate(others[:0:-1], initial=high)),
-            )
+            total = over * b.ccdf(k - js[-1] - 1).ball()
+            others = list(accumulate(others[:0:-1], initial=high))
         total = sum(map(operator.mul, masses(a, js), others), total)
         return total, [(under * high).upper(), (over * low).upper()]

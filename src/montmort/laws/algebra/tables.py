@@ -39,16 +39,12 @@ def weights_of(law: DiscreteLaw, limit: int = SHORT) -> Weights | None:
     return whole_weights(table) if table else None
 
 
-def is_whole(law: DiscreteLaw) -> bool:
-    return not isinstance(law, Finite) or all(type(value) is int for value in law.weights)
-
-
 def add(a: Weights, b: Weights) -> Weights | None:
     step = spacing(a, b)
     if (_length(a, step) + _length(b, step)) * 4 < len(a) * len(b):
         if (_length(a, step) + _length(b, step)) * (_bits(a) + _bits(b)) > MAX_BITS:
             return None
-        return _from_polynomial(polynomial(a, step) * polynomial(b, step), min(a) + min(b), step)
+        return _from_polynomial(_polynomial(a, step) * _polynomial(b, step), min(a) + min(b), step)
     if len(a) * len(b) * (1 + (_bits(a) + _bits(b)) // 1000) > _MAX_PRODUCTS:
         return None
     sums: dict[Any, int] = {}
@@ -66,7 +62,7 @@ def sum_of(a: Weights, n: int) -> Weights | None:
     if min(length, sums) * (n * _bits(a) + 64) > MAX_BITS:
         return None
     if length <= 16 * sums and length * n * _bits(a) <= 4 * MAX_BITS:
-        return _from_polynomial(polynomial(a, step) ** n, n * min(a), step)
+        return _from_polynomial(_polynomial(a, step) ** n, n * min(a), step)
     if sums * len(a) * min(n, 1 + n // len(a)) > _MAX_PRODUCTS:
         return None
     total: Weights | None = a
@@ -107,7 +103,7 @@ def spacing(*tables: Iterable[Any]) -> Any:
     return step if unit == 1 else Fraction(step, unit)
 
 
-def polynomial(a: Weights, step: Any = 1) -> fmpz_poly:
+def _polynomial(a: Weights, step: Any) -> fmpz_poly:
     """The weights as coefficients, from the least value up."""
     least, coefficients = min(a), [0] * (_length(a, step) + 1)
     for value, weight in a.items():
