@@ -167,9 +167,8 @@ def _below(n: Any, epsilon: Any, p: Any) -> Any:
 
 def _bernstein_rate(epsilon: Number, variance: Number) -> Any:
     gap = _epsilon(epsilon)
-    return gap**2 / (
-        2 * _share("variance", variance, parameters.positive, or_zero=True) + 2 * gap / 3
-    )
+    spread = _share("variance", variance, parameters.positive, or_zero=True)
+    return gap**2 / (2 * spread + 2 * gap / 3)
 
 
 def _exponent(delta: Number, hypotheses: Number) -> Any:
@@ -178,7 +177,7 @@ def _exponent(delta: Number, hypotheses: Number) -> Any:
 
 
 def _hypotheses(value: Number) -> Any:
-    return or_symbol(parameters.whole, "hypotheses", value, 1)
+    return _count("hypotheses", value)
 
 
 def _count(name: str, value: Number) -> Any:

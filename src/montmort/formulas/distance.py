@@ -67,9 +67,8 @@ def _overlap(table: Finite, other: DiscreteLaw) -> Real:
         return certified(_overlap_ball, table, other, exact=_exact_overlap, same_as=_row_by_row)
     ours, theirs = (sum(law.weights.values()) for law in (table, other))
     rows = table.weights.items()
-    return Real(sum(min(w * theirs, other.weights.get(k, 0) * ours) for k, w in rows)) / (
-        ours * theirs
-    )
+    shared = sum(min(weight * theirs, other.weights.get(k, 0) * ours) for k, weight in rows)
+    return Real(shared) / (ours * theirs)
 
 
 def _overlap_ball(table: Finite, other: DiscreteLaw) -> arb:

@@ -1,6 +1,7 @@
 """The worst of several polls."""
 
 import math
+import operator
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 from flint import arb, arb_poly, ctx, fmpq
 
 from montmort.errors import InvalidArgument, LimitExceeded
+from montmort.laws.algebra.floors import masses
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.law import Sampler
 from montmort.laws.base.record import cached
 from montmort.laws.binomial import Binomial
+from montmort.numerics.balls import within
 from montmort.numerics.stretches import Expansion, power_sum
 from montmort.parameters import Number, count, probability, shown
 from montmort.real import Real, certified, extra_precision, require_exact_size, to_fmpq
@@ -79,13 +82,10 @@ class WorstOf(DiscreteLaw):
     def _one_outside(self, ks: range) -> list[arb]:
         """`_one_beyond` for a run of k ≥ 0, added from the far end."""
         poll, centre, last = self._poll, self._expected, ks[-1]
-        steps = [arb(0)] * (len(ks) - 1)
-        if above := range(centre + ks[0] + 1, min(centre + last, self.n) + 1):
-            steps[: len(above)] = poll._masses(above)
-        if below := range(max(centre - last, 0), centre - ks[0]):
-            for index, mass in enumerate(reversed(poll._masses(below))):
-                steps[index] += mass
-        return list(accumulate(reversed(steps), initial=self._one_beyond(last).ball()))[::-1]
+        above = masses(poll, range(centre + ks[0] + 1, centre + last + 1))
+        below = masses(poll, range(centre - last, centre - ks[0]))
+        steps = map(operator.add, reversed(above), below)
+        return list(accumulate(steps, initial=self._one_beyond(last).ball()))[::-1]
 
     def _log_cdfs(self, ks: range) -> list[arb]:
         return [self.hypotheses * (-outside).log1p() for outside in self._one_outside(ks)]
@@ -123,7 +123,7 @@ class WorstOf(DiscreteLaw):
             total = (self._by_stretches if is_wide else self._by_terms)(order, stop)
             # Later tails are smaller than the last, and their weights total under high^order.
             last = self.hypotheses * self._one_beyond(stop).ball()
-            return total + arb(0, (high**order * last).abs_upper())
+            return total + within(high**order * last)
 
     def _by_terms(self, order: int, stop: int) -> arb:
         """The moment's sum over k < stop."""

@@ -38,6 +38,7 @@ class Sweep:
 
     def __init__(self, family: Any, parameters: dict[str, Any]) -> None:
         self._family = family
+        self._laws: dict[int, Any] = {}
         self._fixed = {name: x for name, x in parameters.items() if not is_array(x)}
         arrays = {name: as_given(x) for name, x in parameters.items() if is_array(x)}
         self.shape = _common_shape(*(x.shape for x in arrays.values()))
@@ -100,10 +101,6 @@ class Sweep:
     @cached
     def _places(self) -> NDArray[np.intp]:
         return np.arange(int(np.prod(self.shape))).reshape(self.shape)
-
-    @cached
-    def _laws(self) -> dict[int, Any]:
-        return {}
 
     @cached
     def _tilting(self) -> Any:

@@ -5,6 +5,7 @@ angle θ with deviation σ, contributes ψ(w) = E exp(i w·(cos θ, sin θ)).
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -73,16 +74,11 @@ def characteristic(tribe: Tribe, xs: Sequence[arb], ys: Sequence[arb]) -> list[l
             ((p * informed + q * guess) ** size for size, p, q in groups), start=acb(1)
         )
 
-    grid = [
-        list(map(value, *rows))
-        for rows in zip(squares, _informed(tribe.noise, xs, ys), strict=False)
-    ]
+    informed = _informed(tribe.noise, xs, ys)
+    grid = [list(map(value, *rows)) for rows in zip(squares, informed, strict=True)]
     if tribe.followers:
         factors = _followers(tribe, xs, ys)
-        grid = [
-            [a * b for a, b in zip(*rows, strict=False)]
-            for rows in zip(grid, factors, strict=False)
-        ]
+        grid = [list(map(operator.mul, *rows)) for rows in zip(grid, factors, strict=True)]
     return grid
 
 
