@@ -33,7 +33,7 @@ def narrowing(explorer: Explorer, call: Call) -> Iterator[Bounds]:
 def path_to(explorer: Explorer, call: Call, wanted: Any) -> Path | None:
     """One of the likelier paths to an outcome, or None if they are all too far down."""
     with suppress(TooManyPaths):
-        for outcome in _rounds(explorer, call, _FIRST_FLOOR):
+        for outcome in _rounds(explorer, call):
             if [outcome] == [wanted]:
                 return explorer.walker.path()
     return None
@@ -47,7 +47,7 @@ def _likeliest_first(explorer: Explorer, call: Call) -> Iterator[Bounds]:
         float(1 - left),
     )
     try:
-        for outcome in _rounds(explorer, call, _FIRST_FLOOR):
+        for outcome in _rounds(explorer, call):
             if outcome is _END_OF_ROUND:
                 left = 1 - sum(chances.values(), Fraction(0))
                 yield Bounds(chances, left)
@@ -60,9 +60,9 @@ def _likeliest_first(explorer: Explorer, call: Call) -> Iterator[Bounds]:
 _END_OF_ROUND = object()
 
 
-def _rounds(explorer: Explorer, call: Call, floor: int) -> Iterator[Any]:
+def _rounds(explorer: Explorer, call: Call) -> Iterator[Any]:
     """The outcomes of all paths. A round puts off each path whose chance falls below 1/floor."""
-    walker = explorer.walker
+    walker, floor = explorer.walker, _FIRST_FLOOR
 
     def guide(_: int) -> int:
         top, bottom = walker.chance()

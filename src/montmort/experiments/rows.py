@@ -1,7 +1,7 @@
 """Exact arithmetic on a chain's rows: one step forward, and the visits until it ends."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -40,19 +40,24 @@ def stepped(weights: Mapping[int, int], rows: Any) -> tuple[dict[int, int], int]
     return after, factor
 
 
+def reached(starts: Sequence[int], onward: Callable[[int], Iterable[int]]) -> frozenset[int]:
+    """The `starts`, and all that they lead to in any number of steps."""
+    seen, waiting = set(starts), list(starts)
+    while waiting:
+        fresh = set(onward(waiting.pop())) - seen
+        seen |= fresh
+        waiting += fresh
+    return frozenset(seen)
+
+
 def trapped(rows: Sequence[Row | None]) -> set[int]:
     """The states from which no end can be reached. An end has None for its row."""
     sources: list[list[int]] = [[] for _ in rows]
     for state, row in enumerate(rows):
         for target, _ in row.moves if row else ():
             sources[target].append(state)
-    waiting = [state for state, row in enumerate(rows) if row is None]
-    left = set(range(len(rows))).difference(waiting)
-    while waiting:
-        fresh = left.intersection(sources[waiting.pop()])
-        left -= fresh
-        waiting += fresh
-    return left
+    finals = [state for state, row in enumerate(rows) if row is None]
+    return set(range(len(rows))) - reached(finals, sources.__getitem__)
 
 
 def ends(rows: Sequence[Row | None]) -> dict[int, Fraction]:

@@ -2,10 +2,12 @@
 
 import dis
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
 from typing import NamedTuple
+
+from montmort.experiments.rows import reached
 
 # Bytecode changes with each release. On any other, every function is watched and no loop is merged.
 IS_READABLE = sys.implementation.name == "cpython" and sys.version_info < (3, 15)
@@ -51,7 +53,7 @@ class _Flow:
                 self._sources[target].append(offset)
 
     def loop(self, top: int) -> Loop | None:
-        body = _reached(top, lambda offset: (x for x in self._sources[offset] if x >= top))
+        body = reached([top], lambda offset: (x for x in self._sources[offset] if x >= top))
         first, *rest = (self.steps[x] for x in sorted(body) if not self._is_prefix(x))
         used = [name for step in (first, *rest) for name in _variables(step)]
         live = [name for name in dict.fromkeys(used) if self._is_read(name, top, body)]
@@ -83,7 +85,7 @@ class _Flow:
         def onward(offset: int) -> list[int]:
             return self._on_error(offset) + ([] if is_set(offset) else self._onward(offset))
 
-        unset = _reached(top, onward)
+        unset = reached([top], onward)
         if name in self.code.co_freevars or (name in self.code.co_cellvars and unset - body):
             return True
         return any(name in _variables(self.steps[x]) and not is_set(x) for x in unset)
@@ -95,15 +97,6 @@ class _Flow:
         step = self.steps[offset]
         goes_on = step.opname not in _EXITS + _JUMPS
         return [step.argval] * _is_jump(step) + ([self._following[offset]] if goes_on else [])
-
-
-def _reached(start: int, onward: Callable[[int], Iterable[int]]) -> frozenset[int]:
-    seen, waiting = {start}, [start]
-    while waiting:
-        fresh = set(onward(waiting.pop())) - seen
-        seen |= fresh
-        waiting += fresh
-    return frozenset(seen)
 
 
 def _targets(steps: list[dis.Instruction]) -> tuple[tuple[str, ...], int]:

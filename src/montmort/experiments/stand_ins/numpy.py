@@ -42,6 +42,10 @@ class _Shared(StandIn):
 
     __slots__ = ()
     _real: Any
+    _spare: Any
+
+    def _spare_state(self) -> object:
+        return self._spare.state["state"]["state"].tolist()
 
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         def draw(n: int, p: float) -> int:
@@ -178,9 +182,6 @@ class Generator(_Shared, np.random.Generator):
         self._spare, self._real = np.random.SFC64(0), np.random.Generator(np.random.SFC64(0))
         np.random.Generator.__init__(self, self._spare)
 
-    def _spare_state(self) -> object:
-        return self._spare.state["state"]["state"].tolist()
-
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: Any = 0
     ) -> Any:
@@ -253,8 +254,6 @@ class RandomState(_Shared, np.random.RandomState):
         self._walker = walker
         self._spare, self._real = np.random.SFC64(0), np.random.RandomState(np.random.SFC64(0))
         np.random.RandomState.__init__(self, self._spare)
-
-    _spare_state = Generator._spare_state
 
     def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
         if size is None and dtype is int:
