@@ -215,10 +215,10 @@ def _reduced(law: Any) -> tuple[DiscreteLaw, Any, Any]:
     """A law on the integers, with the scale and the shift that make this one of it."""
     if isinstance(law, Affine | Scaled):
         return law.law, law.scale, law.shift
-    step = tables.spacing(law.weights) if isinstance(law, Finite) else 1
-    if step != 1 or (isinstance(law, Finite) and not law._is_whole):
-        least = law.support()[0]
-        return affine(law, 1 / Fraction(step), -least / Fraction(step)), step, least
+    if isinstance(law, Finite):
+        step, least = tables.spacing(law.weights), law.support()[0]
+        if step != 1 or not law._is_whole:
+            return affine(law, 1 / Fraction(step), -least / Fraction(step)), step, least
     return law, 1, 0
 
 
