@@ -36,6 +36,8 @@ Function = Callable[[Any], Any]
 # The families in which one parameter adds up, when the others are equal.
 _ADDITIVE: dict[type, str] = {Binomial: "n", Poisson: "rate", NegativeBinomial: "successes"}
 _LISTED = 1024
+# An unbounded support ends in a float infinity, and Python cannot add a far larger int to that.
+_MAX_TERM = 10**200
 
 
 def add(law: Any, other: Any) -> Any:
@@ -93,6 +95,8 @@ def affine(law: Any, scale: Any, shift: Any) -> Any:
     if weights := tables.weights_of(law, tables.SHORT if is_whole else _LISTED):
         return Finite.from_weights({scale * value + shift: ways for value, ways in weights.items()})
     if is_whole:
+        if max(abs(scale), abs(shift)) > _MAX_TERM:
+            raise LimitExceeded(f"a factor or a term is past the limit of {_MAX_TERM:.0e}")
         return Affine(law, scale, shift)
     return Scaled(law if scale > 0 else Affine(law, -1, 0), abs(Fraction(scale)), Fraction(shift))
 
