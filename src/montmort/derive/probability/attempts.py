@@ -150,24 +150,16 @@ class Attempts:
             return None
         setting.region.work.left, self.is_hopeless = self.left, is_hopeless
         with suppress(Exhausted, TooHard, Unproved):
-            ranges = (each for x in (self.written, self.gap) for each in setting.ranges(x))
-            self.facts = {
-                bounds.cleared(setting.region, x): "monotonicity" for xs in ranges for x in xs
-            }
+            self.facts = dict.fromkeys(self._ranges(), "monotonicity")
             found.append(("monotonicity", list(self.facts)))
-            ranged, means = setting.region.assuming(*self.facts), filter(is_moment, self.gap.walk())
-            setting.learn(
-                [Fact(x, POSITIVE) for x in means if r.is_closed(x) and ranged.holds(x, POSITIVE)]
-            )
             if not self.problem.statement.variable:
                 region = self.problem.with_premises(setting.region, optional=True)
                 for facts in self._selections(found):
                     if (lines := self._by_weights(region, facts)) is not None:
                         return lines
-        unknowns = {x for x in self.gap.walk() if is_moment(x)}
-        for name, facts in islice(
-            (each for each in found if _bears_on(each[1], unknowns)), MAX_ALONE
-        ):
+        wanted = _means(self.gap)
+        useful = (each for each in found if any(_means(f.term) & wanted for f in each[1]))
+        for name, facts in islice(useful, MAX_ALONE):
             if (
                 not is_hopeless()
                 and (lines := self._tried([name], [*found[0][1], *facts])) is not None
@@ -175,15 +167,35 @@ class Attempts:
                 return lines
         return None
 
+    def _ranges(self) -> list[Fact]:
+        """The bounds on each mean, and those parts of `where` that they clear of a denominator."""
+        setting = self.setting
+
+        def of(*terms: Term) -> list[Fact]:
+            return [fact for term in terms for each in setting.ranges(term) for fact in each]
+
+        facts = of(self.written, self.gap)
+        for fact in (fact for fact in facts if len(_means(fact.term)) == 1):
+            (mean,) = _means(fact.term)
+            if r.is_closed(mean) and setting.region.assuming(fact).holds(mean, POSITIVE):
+                setting.learn([Fact(mean, POSITIVE)])
+        facts = [bounds.cleared(setting.region, fact) for fact in facts]
+        for fact in (fact for fact in setting.domain if _is_quotient(setting, fact.term)):
+            own = of(setting.region.normal(fact.term).denominator.term)
+            facts += [*own, bounds.cleared(setting.region.assuming(*own), fact)]
+        return facts
+
     def _selections(self, found: list[Named]) -> Iterator[list[Fact]]:
-        """Adds to what is found. The ranges; each new fact alone; all so far, whenever their number
-        has doubled, and at the end."""
+        """Adds to what is found. The ranges; each new fact alone, and with its partners; and all
+        so far, whenever their number has doubled and at the end."""
         yield found[0][1]
         tried = len(found)
         with suppress(Exhausted):
             for name, facts in self._all_facts():
                 found.append((name, facts))
                 yield facts
+                if partners := self._partners(facts):
+                    yield [*partners, *facts]
                 if len(found) > 2 * tried:
                     yield list(self.facts)
                     tried = len(found)
@@ -191,8 +203,16 @@ class Attempts:
             self.left = max(self.left, GUESS)
             yield list(self.facts)
 
+    def _partners(self, facts: list[Fact]) -> list[Fact]:
+        """Those that tie the step to just the further means of which these facts speak."""
+        own, wanted = _means(t.add(*(fact.term for fact in facts))), _means(self.gap)
+        others = (fact for fact in self.facts if fact not in facts and own - wanted)
+        tied = ((fact, _means(fact.term)) for fact in others)
+        return [fact for fact, means in tied if means & wanted and means - wanted == own - wanted]
+
     def _all_facts(self) -> Iterator[Named]:
         guesser = guesses.Guesser(self.setting, self.written, self.gap, self.problem.signs)
+        yield from self._checked(guesser.powers([]))
         yield from self._checked(guesser.guesses())
         first = list(self.facts)
         if cells := [fact for _, facts in self._checked(guesser.cells()) for fact in facts]:
@@ -242,5 +262,10 @@ class Attempts:
             raise Exhausted
 
 
-def _bears_on(facts: Sequence[Fact], unknowns: set[Term]) -> bool:
-    return any(not unknowns.isdisjoint(fact.term.walk()) for fact in facts)
+def _is_quotient(setting: Setting, term: Term) -> bool:
+    is_plain = not term.uses(*t.BINDERS) and weights.is_unknown(term)
+    return is_plain and weights.is_unknown(setting.region.normal(term).denominator.term)
+
+
+def _means(term: Term) -> set[Term]:
+    return set(filter(is_moment, term.walk()))

@@ -41,13 +41,18 @@ def is_event(term: Term) -> bool:
     return term.op == "switch" and {*term.args[1:]} <= {ZERO, ONE}
 
 
+def joined(test: Term) -> tuple[Term, ...]:
+    """The events, if this is the sum that tests their union or the product that tests all."""
+    return test.args if test.op in ("add", "mul") and all(map(is_event, test.args)) else ()
+
+
 def unpacked(fact: Fact) -> list[Fact]:
     """What a fact about an indicator says of its test."""
     term, signs = fact
     if is_event(term):
         allowed = frozenset(s for s in ANY if term.args[2 + s].whole in signs)
         return unpacked(Fact(term.args[0], allowed))
-    if term.op == "mul" and all(map(is_event, term.args)) and 0 not in signs:
+    if term.op == "mul" and joined(term) and 0 not in signs:
         return [each for arg in term.args for each in unpacked(Fact(arg, signs & POSITIVE))]
     return [fact]
 

@@ -48,6 +48,8 @@ def _always(means: Expectations, region: Region, body: Term, signs: Signs) -> bo
 def ranges(means: Expectations, region: Region, term: Term) -> list[Fact]:
     """A mean lies between any bounds on the outcomes."""
     value, body = means.removed(r.expect(term), region), r.tidied(means.removed(term, region))
+    if r.is_event(body) or (body.op == "mul" and r.joined(body)):
+        return [Fact(value, NONNEGATIVE), Fact(1 - value, NONNEGATIVE)]
     ends = ((side, outcomes.bound(means.model, region, body, side)) for side in (1, -1))
     return [Fact(side * (value - end), NONNEGATIVE) for side, end in ends if end]
 

@@ -147,8 +147,9 @@ class Expectations:
                 return parts
         if factor.op in ("add", "sum", "product") or r.is_member(factor):
             return ()
-        if factor.op == "switch" and u.op == "add" and r.is_event(u.args[0]):
-            self.model.used.append("inclusion and exclusion")
+        if factor == r.has_sign(u, POSITIVE) and (events := r.joined(u)):
+            self.model.used += ["inclusion and exclusion"] * (u.op == "add")
+            return events if u.op == "mul" else [1 - t.mul(*(1 - each for each in events))]
         if lifted := _two_sided(factor, region) or _solved(factor, region) or _lifted(factor):
             return [lifted]
         if factor.op not in ("switch", "exp") and factor not in self._normal:

@@ -240,10 +240,10 @@ class Products:
         declared = self.model.of(members[0])
         if declared.kind == "shuffle":
             fixed = r.has_sign(r.member(declared.name, k) - k, NULL)
-            is_match = members == r.members(fixed) and outcomes.holds(
-                self.model, inside, u - fixed, NULL
-            )
-            return shapes.matches(length, *declared.sizes) if is_match else None
+            for counted in (fixed, 1 - fixed) if members == r.members(fixed) else ():
+                if outcomes.holds(self.model, inside, u - counted, NULL):
+                    return shapes.matches(length, *declared.sizes, misses=counted != fixed)
+            return None
         if not self.model.is_independent_across(u, k, inside):
             return None
         sums = (

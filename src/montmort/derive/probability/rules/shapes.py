@@ -167,11 +167,12 @@ def fixed_points(n: Term) -> Shape:
     )
 
 
-def matches(places: Term, n: Term) -> Shape:
-    """How many of so many places a shuffle of n fixes, by inclusion and exclusion: any r of them
-    are all fixed with chance (n - r)!/n!."""
+def matches(places: Term, n: Term, misses: bool) -> Shape:
+    """How many of so many places a shuffle of n fixes, or else misses, by inclusion and exclusion:
+    any r of them are all fixed with chance (n - r)!/n!."""
 
     def weight(k: Term) -> Term:
+        k = places - k if misses else k
         j = t.fresh(k.free | places.free | n.free, integer=True)
         r = k + j
         term = t.binomial(r, k) * t.binomial(places, r) * t.factorial(n - r) / t.factorial(n)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
@@ -117,6 +117,13 @@ class Guesser:
         yield from self._nested()
         for every in self.region.universals:
             yield "adding up", partial(bounds.added_up, self.region, every)
+        for body, ranges in self.sites if self.signs != NULL else ():
+            if r.is_event(body) and (events := r.joined(body.args[0])):
+                union = t.add(*events) - body
+                misses = t.add(*(1 - each for each in events)) - (1 - body)
+                yield self._always(
+                    "the union bound", union if body.args[0].op == "add" else misses, ranges
+                )
         gaps = dict.fromkeys([self.written, self._undeclared(self.written), self.gap])
         for term in (x for gap in gaps for each in sizes_opened(gap) for x in self._whole(each)):
             name = "monotonicity" if self.signs == NULL else _name_of(term)
@@ -180,8 +187,13 @@ class Guesser:
     def powers(self, facts: Sequence[Fact]) -> Iterator[Guess]:
         """A bound on a mean, raised to the power that the mean has elsewhere."""
         parts = (x for term in (self.gap, *(f.term for f in facts)) for x in term.walk())
-        found = (x.args for x in parts if x.op == "pow" and r.is_closed(x) and is_moment(x.args[0]))
-        for mean, power in dict.fromkeys(each for each in found if each[1].free):
+        powers = (x.args for x in parts if x.op == "pow" and r.is_closed(x) and x.args[1].free)
+        found = list(dict.fromkeys(powers))
+        for (small, power), (large, other) in permutations(found, 2):
+            if power == other and any(_sites(large - small)):
+                rule = partial(bounds.raised, self.region, Fact(ZERO, NULL), small, large, power)
+                yield "raising to a power", rule
+        for mean, power in (each for each in found if is_moment(each[0])):
             for fact in (fact for fact in facts if mean in fact.term.walk()):
                 rest, *slopes = self.region.normal(fact.term).coefficients(mean)
                 if len(slopes) == 1 and not any(_sites(rest + slopes[0])):
@@ -320,6 +332,8 @@ class Guesser:
         parts = list(dict.fromkeys(_outside_sums(body)))
         for x in (x for x in parts if x.op == "abs"):
             yield from (("monotonicity", x + side * x.args[0]) for side in (1, -1))
+            sizes = (t.absolute(c * part) for part, c in r.linear(x.args[0]).items())
+            yield "the triangle inequality", t.add(*sizes) - x
             yield "Cauchy-Schwarz", (x - r.expect(x.args[0] ** 2) ** t.HALF) ** 2
         inner = [x.args[0] for x in parts if x.op in ("pow", "log", "exp")]
         for u in list(dict.fromkeys([*r.sources(body), *inner]))[:MAX_PARTS]:
@@ -336,7 +350,9 @@ class Guesser:
                     )
                 )
             a, b = (outcomes.bound(self.model, region, u, side) for side in (1, -1))
-            if a and b:
+            if a and b and f in (_Y**2, _Y * _Y):
+                yield "the chord", (b - u) * (u - a)
+            elif a and b:
                 fa, fb = (t.substitute(f, {_Y: end}) for end in (a, b))
                 lines.append(("the chord", fa + (fb - fa) * (u - a) / (b - a)))
             yield from ((name, side * (body - line)) for name, line in lines for side in (1, -1))
