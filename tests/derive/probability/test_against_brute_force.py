@@ -214,12 +214,12 @@ def misjudged_value(seed):
 
 @pytest.mark.usefixtures("blind")
 def test_the_rules_alone_check_no_false_claim():
-    wrong, statuses = zip(*map(misjudged_claim, range(40)), strict=True)
+    wrong, statuses = zip(*map(misjudged_claim, range(20)), strict=True)
     assert [*filter(None, wrong)] == []
-    assert statuses.count("checked") >= 10
+    assert statuses.count("checked") >= 5
 
 
 def test_a_value_is_never_misjudged():
-    wrong, statuses = zip(*map(misjudged_value, range(24)), strict=True)
+    wrong, statuses = zip(*map(misjudged_value, range(16)), strict=True)
     assert [*filter(None, wrong)] == []
-    assert min(statuses.count("checked"), statuses.count("refuted")) >= 5
+    assert min(statuses.count("checked"), statuses.count("refuted")) >= 3

@@ -9,6 +9,7 @@ import sympy as sp
 
 import montmort as mm
 from montmort import derive
+from montmort.derive.probability import refuting
 
 RULES = {"==": derive.equal, "<=": derive.at_most, "<": derive.below}
 NAMES = {**vars(sp), **{name: getattr(mm, name) for name in mm.__all__}, **vars(derive)}
@@ -60,7 +61,8 @@ def each_row_of(name):
 
 
 @each_row_of("statements.txt")
-def test_row(row):
+def test_row(row, monkeypatch):
+    monkeypatch.setattr(refuting, "_rescues", lambda *_: iter(()))  # They only add to a message.
     assert row.step().status == {"true": "checked", "false": "refuted"}[row.label]
 
 

@@ -127,10 +127,12 @@ class Attempts:
         with bounded():
             for region in problem.regions(work):
                 if not problem.statement.variable or problem.holds_eventually(region):
+                    work.left = 2 * GUESS
+                    informed = region.assuming(*self.setting.learned, *facts)
                     # Even to read a lemma takes work.
                     work.left = budget + BRIEF * len(problem.premises)
                     problem.is_hasty = budget <= BRIEF
-                    lines += self.check(problem, region.assuming(*self.setting.learned, *facts))
+                    lines += self.check(problem, informed)
         return lines
 
     def _tried(self, names: Sequence[str], facts: Sequence[Fact]) -> Sequence[str] | None:

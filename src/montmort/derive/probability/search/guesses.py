@@ -130,6 +130,9 @@ class Guesser:
             yield self._always(name, term, signs=self.signs)
         yield from self._exchanges()
         if self.signs != NULL:
+            for size in (body for body, ranges in self.sites if body.op == "abs" and not ranges):
+                rule = partial(bounds.cauchy_schwarz, self.setting.means, self.region, size, ONE)
+                yield "Cauchy-Schwarz", rule
             counted = [each for site in self.sites for each in _counted(*site)]
             for body, ranges in self.sites:
                 for each, inner in _counted(body, ranges):
@@ -334,7 +337,6 @@ class Guesser:
             yield from (("monotonicity", x + side * x.args[0]) for side in (1, -1))
             sizes = (t.absolute(c * part) for part, c in r.linear(x.args[0]).items())
             yield "the triangle inequality", t.add(*sizes) - x
-            yield "Cauchy-Schwarz", (x - r.expect(x.args[0] ** 2) ** t.HALF) ** 2
         inner = [x.args[0] for x in parts if x.op in ("pow", "log", "exp")]
         for u in list(dict.fromkeys([*r.sources(body), *inner]))[:MAX_PARTS]:
             f = r.replaced(body, {u: _Y})
