@@ -242,7 +242,7 @@ class Products:
             fixed = r.has_sign(r.member(declared.name, k) - k, NULL)
             for counted in (fixed, 1 - fixed) if members == r.members(fixed) else ():
                 if outcomes.holds(self.model, inside, u - counted, NULL):
-                    return shapes.matches(length, *declared.sizes, misses=counted != fixed)
+                    return shapes.matches(length, declared.sizes[0], counted != fixed)
             return None
         if not self.model.is_independent_across(u, k, inside):
             return None
