@@ -16,7 +16,7 @@ from montmort.parameters import Number, count
 from montmort.testing.parts.counting import Wording, cells_part, rate_objections
 from montmort.testing.parts.fine_structure import evenness, ranked_part
 from montmort.testing.parts.left_out import TOPIC, moment_parts
-from montmort.testing.parts.results import Part, SampleEvidence, assertion
+from montmort.testing.parts.results import NO_OBJECTION, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import Repeats, in_dictionary_order, order_of_trials
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
 from montmort.testing.parts.whole_law import law_parts, statistic_part
@@ -95,7 +95,7 @@ def is_bootstrap(
     in_order = times is None and not in_dictionary_order(first)
     groupings = {"runs of rows": np.arange(rows) * min(_RUNS, rows) // rows}
     if groups is not None:
-        groupings["groups"] = group_numbers(groups, range(rows), rows, in_order=in_order)
+        groupings["groups"] = group_numbers(groups, range(rows), in_order=in_order)
 
     parts = [copies.part(budget.part(0.02), "resamples", 0 if in_order else left_out.n)]
     parts += _row_parts(drawn, chances, left_out.n, budget.part(0.3))
@@ -208,7 +208,7 @@ def _overlap_part(resamples: Values, chances: Floats, budget: Budget) -> Part:
     expected = draws * float(chances[earlier[np.diff(earlier, prepend=-1) > 0] % rows].sum())
     evidence = log_excess(hits, len(later), expected, 1 if hits > expected else -1)
     if evidence < -math.log(budget.spend(ways=2)):
-        return Part([], False)
+        return NO_OBJECTION
     return Part(
         [
             f"{hits:,} draws were of a row in the previous resample, and about {expected:,.0f} "
@@ -224,7 +224,7 @@ def _split_part(found: Tally, chances: Floats, draws: int, budget: Budget) -> Pa
     that multiplies a false-alarm rate by less than exp(N·2^-48).
     """
     if not 0.25 < (share := math.fsum(chances)) < 0.75:
-        return Part([], False)
+        return NO_OBJECTION
     first = f"draws from the first {counted(len(chances), 'row')}"
     terms = Wording.of_number(first, "resample", found.n)
     law = Binomial(n=draws, p=Fraction(share))

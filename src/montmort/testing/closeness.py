@@ -42,9 +42,8 @@ def assert_close(actual: Any, expected: Any, rtol: Number = 1e-9) -> Finding:
 
 
 def _fault(actual: Any, expected: Any, tolerance: float) -> str | None:
-    if type(actual) is type(expected) is float and abs(actual - expected) < tolerance * abs(
-        expected
-    ):
+    are_floats = type(actual) is type(expected) is float
+    if are_floats and abs(actual - expected) < tolerance * abs(expected):
         return None
     if actual is expected and isinstance(actual, Real):
         return None

@@ -13,7 +13,7 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
 from montmort.testing.parts.counting import Wording
-from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.tally import BadSample, Values, as_array
 from montmort.testing.statistics import guesses
 from montmort.testing.statistics.bounds import POWER, ROUNDING, Floats, Integers, log_chernoff
@@ -223,7 +223,7 @@ def _sets_part(sets: _Sets, n: int, budget: Budget, terms: Wording) -> Part:
         side = 1 if hits > expected else -1
         if log_excess(hits, n, expected * (1 + side * 2.0**-24), side) >= needed:
             return Part([terms.against(sets.name(at), hits, expected)])
-    return Part([], False)
+    return NO_OBJECTION
 
 
 def _likeliest_part(outside: _Sets, n: int, budget: Budget, terms: Wording) -> Part:
@@ -256,7 +256,7 @@ def _lags_part(scores: Floats, budget: Budget) -> Part:
     """
     level, n = budget.spend(ways=4), len(scores)
     if n < 8 or (sums := guesses.lagged_sums(scores)) is None:
-        return Part([], False)
+        return NO_OBJECTION
     lags = np.arange(1.0, n)
     needed = -np.log(level * np.maximum(1 / n, 1 / (lags * (lags + 1))))
     lag = 1 + int(np.argmax(sums**2 / ((n - lags) * needed)))
@@ -265,7 +265,7 @@ def _lags_part(scores: Floats, budget: Budget) -> Part:
     total = float(np.sum(earlier * later))
     margin = len(later) * (stake + stake**2) * (ROUNDING + 2.0**-32)
     if stake * abs(total) - stake**2 * np.sum(earlier**2) / 24 - margin < needed[lag - 1]:
-        return Part([], False)
+        return NO_OBJECTION
     which = "neighbouring samples" if lag == 1 else f"samples {lag:,} apart"
     return Part(
         [f"the random numbers behind {which} go together; are they reused, or is a seed shared?"]

@@ -62,12 +62,11 @@ def are_independent(*streams: Samples, alpha: Number = ALPHA) -> SampleEvidence:
             fault = fault or _shared_values(read, first, second, budget.part(0.05 / len(pairs)))
 
     # The least telling stream, cut to the shortest length, against a copy of itself.
-    size, trial = min(min(each.n for each in read), 2**12), 0.75 * budget.alpha / len(pairs)
-    could_fail = bool(fault) or all(
-        any(_sees_a_copy(each.codes[:head], trial) for head in (size, min(s.n for s in read)))
-        for each in read
-    )
     lengths = sorted({each.n for each in read})
+    heads, trial = (min(lengths[0], 2**12), lengths[0]), 0.75 * budget.alpha / len(pairs)
+    could_fail = bool(fault) or all(
+        any(_sees_a_copy(each.codes[:head], trial) for head in heads) for each in read
+    )
     span = f"{lengths[0]:,} to " * (len(lengths) > 1) + counted(lengths[-1], "sample")
     text = (
         f"in {len(read)} streams of {span}, none went with another or with itself at any lag, and "
@@ -101,12 +100,12 @@ def _stream(samples: Samples, name: str) -> Stream:
 
 def _sees_a_copy(codes: Codes, alpha: float) -> bool:
     """Whether the first check of `_between` would object, with these codes on both sides."""
-    if not np.ptp(codes):
-        return False
     return bool(_crossed(codes, codes, Budget(alpha).part(0.5 * 0.8)))
 
 
 def _crossed(source: Codes, target: Codes, budget: Budget) -> tuple[int, float] | None:
+    if not (np.ptp(source) and np.ptp(target)):
+        return None
     sums = guesses.crossed_sums(guesses.centred(source), guesses.centred(target))
     return dependence.correlated_lag(
         source, target, np.arange(1 - len(source), len(target)), sums, budget
@@ -119,8 +118,7 @@ def _between(streams: list[Stream], first: int, second: int, budget: Budget) -> 
     which = f"streams {first} and {second}"
     theirs = dependence.features(b)
     for words, (share, source) in dependence.features(a).items():
-        part, target = lagged.part(share), theirs[words][1]
-        if np.ptp(source) and np.ptp(target) and (found := _crossed(source, target, part)):
+        if found := _crossed(source, theirs[words][1], lagged.part(share)):
             lag, size = found
             left, right = a.keys[max(-lag, 0) :], b.keys[max(lag, 0) :]
             if dependence.matching_stretch(left, right) == min(len(left), len(right)):

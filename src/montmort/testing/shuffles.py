@@ -13,7 +13,7 @@ from montmort.testing.parts import permutations as checks
 from montmort.testing.parts.counting import Wording
 from montmort.testing.parts.dependence import RESEEDED, order_part, sorted_part
 from montmort.testing.parts.fine_structure import evenness
-from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
+from montmort.testing.parts.results import NO_OBJECTION, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import in_dictionary_order
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
 from montmort.testing.parts.whole_law import law_parts, statistic_part
@@ -81,7 +81,7 @@ def is_shuffled(
     ]
     in_order = times is None and not in_dictionary_order(table)
     if groups is not None:
-        numbers = group_numbers(groups, items, n, in_order=in_order)
+        numbers = group_numbers(groups, items, in_order=in_order)
         parts += _by_group(places, numbers, budget.part(0.08))
     if in_order and n >= 2 * _STRIDE:
         parts.append(_strided(places[:128], budget.part(0.02)))
@@ -93,9 +93,7 @@ def is_shuffled(
         "no orders were repeated, no items stayed together and no parity was favoured, beyond "
         "chance"
     )
-    return SampleEvidence(
-        claimed, [*parts, Part([], False, lambda: Account(text))], trials, budget.alpha
-    )
+    return SampleEvidence(claimed, [*parts, Part.note(text)], trials, budget.alpha)
 
 
 assert_shuffled = assertion(
@@ -161,7 +159,7 @@ def _strided(places: Integers, budget: Budget) -> Part:
     keys = places % _STRIDE * _STRIDE + np.arange(places.shape[1]) % _STRIDE
     table = group_counts(keys, _STRIDE**2).reshape(-1, _STRIDE)
     if not strata_part(table, budget, "", trials=len(places)).objections:
-        return Part([], False)
+        return NO_OBJECTION
     fault = "items at a fixed stride in sorted order land at a fixed stride"
     return Part([f"{fault}; does each worker shuffle only its own share?"])
 

@@ -13,7 +13,7 @@ from montmort.parameters import Number, count, shown
 from montmort.testing.parts.betting import Bets, mean_part
 from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
 from montmort.testing.parts.fine_structure import evenness, ranked_part
-from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import Repeats, in_dictionary_order, order_of_trials
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
 from montmort.testing.parts.whole_law import statistic_part
@@ -76,7 +76,7 @@ def are_subsets(
     else:
         parts = list(_weighted_parts(rows, in_order, items, chances, budget.part(0.85)))
     if groups is not None:
-        numbers = group_numbers(groups, items, len(items), in_order=in_order) % MAX_GROUPS
+        numbers = group_numbers(groups, items, in_order=in_order) % MAX_GROUPS
         parts += [_strata_part(rows, numbers, budget.part(0.1), "groups"), GROUPS_NOTE]
     if not any(part.objections for part in parts):
         parts.append(order_of_trials(rows, budget.part(0.05), "draws"))
@@ -222,7 +222,7 @@ def _ranges_part(rows: Integers, items: Any, budget: Budget) -> Part:
     seen = np.cumsum(np.bincount(rows.ravel(), minlength=total))[cuts - 1]
     logs = _log_drawn(seen, cuts, total, rows.shape[1], len(rows))
     if logs[at := logs.argmin()] > math.log(budget.spend(ways=2 * len(cuts))):
-        return Part([], False)
+        return NO_OBJECTION
     end, cut, hits = "first", int(cuts[at]), int(seen[at])
     if 2 * cut > total:
         end, cut, hits = "last", total - cut, rows.size - hits
@@ -246,7 +246,7 @@ def _halves_part(rows: Integers, total: int, budget: Budget) -> Part:
     favoured = np.bincount(early.ravel(), minlength=total) > early.size / total
     hits, marked = int(favoured[late].sum()), int(favoured.sum())
     if _log_drawn(hits, marked, total, rows.shape[1], len(late)) > math.log(budget.spend(ways=2)):
-        return Part([], False)
+        return NO_OBJECTION
     expected = late.size * marked / total
     cause = "some items are favoured" if hits > expected else "the draws are balanced, as folds are"
     return Part(
@@ -265,7 +265,7 @@ def _overlap_part(rows: Integers, low: Floats, high: Floats, budget: Budget) -> 
     side, expected = (1, most) if hits > most else (-1, least)
     evidence = log_excess(hits / size, len(rows) - 1, expected / size, side)
     if evidence < -math.log(budget.spend(ways=2)):
-        return Part([], False)
+        return NO_OBJECTION
     return Part([_terms(rows).against("an item of the draw before", hits, expected)])
 
 

@@ -16,7 +16,7 @@ from scipy.special import gammaln
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
 from montmort.testing.parts.remainders import FEWEST_CELLS, name_pattern, patterns
-from montmort.testing.parts.results import Account, Part, SampleEvidence, assertion
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.labels import has_labels, label, numbered
 from montmort.testing.samples.tally import BadSample, Samples, Tally, Values, float_type, tally
 from montmort.testing.statistics import bounds
@@ -88,6 +88,7 @@ class _Pool:
 
     def __init__(self, a: Tally, b: Tally, labels: list[Any]) -> None:
         self.n_a, self.n_b, self.labels = a.n, b.n, labels
+        self.log_deal = rounded_up(*log_choose(a.n + b.n, a.n, -1))  # the chance of any one deal
         self.values, places = np.unique(_joined(a, b), return_inverse=True)
         self.counts = np.zeros((2, len(self.values)), np.int64)
         np.add.at(self.counts[0], places[: len(a.values)], a.counts)
@@ -145,8 +146,7 @@ class _Pool:
             objections = [
                 f"the two cdfs differ by {gaps.max():.2g} at {self._name(0, gaps.argmax())}"
             ]
-        apart = rounded_up(*log_choose(n_a + n_b, n_a, -1))
-        return Part(objections, bool(apart <= math.log(level)), account)
+        return Part(objections, bool(self.log_deal <= math.log(level)), account)
 
     def compare_cells(self, budget: Budget) -> Part:
         """A likelihood ratio for many small differences, over fine cells and over coarse ones.
@@ -164,9 +164,8 @@ class _Pool:
                 logs = gammaln([*(prior + counts), total, *prior, total + pooled])
                 margin = ROUNDING * np.sum(1 + abs(logs))
                 ratios.append(logs[:3].sum() - logs[3:].sum() - margin)
-        log_null = rounded_up(*log_choose(self.n_a + self.n_b, self.n_a, -1))
-        if bounds.log_average(np.array(ratios)) - log_null < -math.log(budget.spend()):
-            return Part([], False)
+        if bounds.log_average(np.array(ratios)) - self.log_deal < -math.log(budget.spend()):
+            return NO_OBJECTION
         return Part(["many values are each a little likelier in one sample than in the other"])
 
     def _quantiles(self, levels: Any) -> Integers:

@@ -158,14 +158,11 @@ def mean_part(
         text, details = bets.survivors(level, subject, unit)
         return Account(f"{text}; a claim outside that range would have been caught", details)
 
-    rejected = any(bets.rule_out(mean, side, level) for side in (1, -1))
-    return Part(
-        [f"{bets.survivors(level, subject, unit)[0]}; {mean:.12g} was expected"]
-        if rejected
-        else [],
-        any(bets.could_rule_out(mean, side, level) for side in (1, -1)),
-        account,
-    )
+    objections = []
+    if any(bets.rule_out(mean, side, level) for side in (1, -1)):
+        objections = [f"{bets.survivors(level, subject, unit)[0]}; {mean:.12g} was expected"]
+    could_fail = any(bets.could_rule_out(mean, side, level) for side in (1, -1))
+    return Part(objections, could_fail, account)
 
 
 def _spread(values: Floats, counts: Floats, step: int) -> tuple[Floats, Floats]:

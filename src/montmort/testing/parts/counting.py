@@ -87,17 +87,17 @@ def cells_part(
         return terms.form.format(name(int(ranges.start[at]), int(ranges.stop[at])))
 
     def explain(alarm: Alarm) -> str:
-        if alarm.part == "evenness":
-            example = terms.against(subject(alarm.at), seen[alarm.at], n * ranges.mass[alarm.at])
-            return (
-                f"the counts of the {terms.things} fit too well to be random, as if they were "
-                f"balanced or dealt without replacement. For one, {example}"
-            )
         if alarm.part == "shape" and not terms.is_ordered:
             return f"the likelier {terms.things} and the rarer ones are out of proportion"
         if alarm.part == "shape":
             return f"the {terms.things} {_SHAPES[alarm.at][int(alarm.over)]}"
-        return terms.against(subject(alarm.at), seen[alarm.at], n * ranges.mass[alarm.at])
+        example = terms.against(subject(alarm.at), seen[alarm.at], n * ranges.mass[alarm.at])
+        if alarm.part == "evenness":
+            return (
+                f"the counts of the {terms.things} fit too well to be random, as if they were "
+                f"balanced or dealt without replacement. For one, {example}"
+            )
+        return example
 
     def account() -> Account:
         if cells.size == 1:

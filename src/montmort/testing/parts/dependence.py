@@ -5,12 +5,11 @@ objection in words, or None.
 """
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from montmort.testing.parts.results import Account, Part
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part
 from montmort.testing.samples.stream import CLASSES, Codes, Stream
 from montmort.testing.statistics import guesses, orders
 from montmort.testing.statistics.bounds import Floats
@@ -28,7 +27,7 @@ _SEGMENTS = 32
 def order_part(stream: Stream, budget: Budget, things: str = "samples") -> Part:
     """If every order of the samples is equally likely, an objection stays within the budget."""
     if stream.distinct == 1 or stream.n < 8:
-        return Part([], False)
+        return NO_OBJECTION
     if stream.is_sorted:
         return sorted_part(things)
     fault = dependence(stream, budget, things)
@@ -38,7 +37,7 @@ def order_part(stream: Stream, budget: Budget, things: str = "samples") -> Part:
 
 def sorted_part(things: str) -> Part:
     note = f"the {things} are sorted, so they were tested as counts, and not for dependence"
-    return Part([], False, lambda: Account(note, {"order_tested": False}))
+    return Part.note(note, order_tested=False)
 
 
 def dependence(stream: Stream, budget: Budget, things: str) -> str | None:
@@ -73,11 +72,14 @@ def correlated_lag(
     level, spread = budget.spend(ways=4), float(source.std() * target.std())
     pairs = np.minimum(len(source), len(target) - lags) - np.maximum(-lags, 0)
     scores = abs(sums) / (spread * np.sqrt(pairs))
-    suspects = np.flatnonzero(scores**2 > -math.log(level))
+    if not len(suspects := np.flatnonzero(scores**2 > -math.log(level))):
+        return None
     sides, nearness = (1, lags[suspects] - 1.0) if lags[0] > 0 else (2, abs(lags[suspects]) * 1.0)
     levels = level * np.maximum(1 / len(lags), 1 / (sides * (nearness + 1) * (nearness + 2)))
-    hints = source - source.mean() if len(suspects) else np.empty(0)
-    for at, its_level in _most_promising(suspects, levels, scores, abs(sums), hints, target):
+    hints = source - source.mean()
+    boldest = orders.stake_for(hints, target, 1, 1e-300) * abs(sums[suspects]) / scores[suspects]
+    for best in _most_promising(scores[suspects], -np.log(levels), boldest):
+        at, its_level = suspects[best], float(levels[best])
         lag, size = int(lags[at]), int(pairs[at])
         stake = math.copysign(orders.stake_for(hints, target, size, its_level), sums[at])
         known = hints[max(-lag, 0) :][:size]
@@ -86,19 +88,11 @@ def correlated_lag(
     return None
 
 
-def _most_promising(
-    suspects: Any, levels: Floats, scores: Floats, sums: Floats, hints: Any, target: Codes
-) -> Iterator[tuple[int, float]]:
+def _most_promising(scores: Floats, needed: Floats, boldest: Floats) -> list[int]:
     """The two lags whose bets seem to pay best, if they may pay enough."""
-    if not len(suspects):
-        return
-    needed = -np.log(levels)
-    boldest = orders.stake_for(hints, target, 1, 1e-300) * sums[suspects] / scores[suspects]
     stakes = np.minimum(np.sqrt(2 * needed), boldest)
-    surplus = stakes * scores[suspects] - stakes**2 / 2 - needed * 0.7
-    for best in np.argsort(-surplus)[:2]:
-        if surplus[best] > 0:
-            yield int(suspects[best]), float(levels[best])
+    surplus = stakes * scores - stakes**2 / 2 - needed * 0.7
+    return [best for best in np.argsort(-surplus)[:2] if surplus[best] > 0]
 
 
 def is_associated(rows: Any, columns: Codes, budget: Budget) -> bool:
@@ -145,12 +139,8 @@ def _repetition(stream: Stream, lag: int, things: str) -> str | None:
     keys = stream.keys
     if 10 * lag < 9 * stream.n and np.array_equal(keys[lag:], keys[:-lag]):
         divisors = 1 + np.flatnonzero(lag % np.arange(1, lag + 1) == 0)
-        lag = next(
-            d
-            for d in divisors.tolist()
-            if np.array_equal(keys[d : d + lag], keys[:lag]) or d == lag
-        )
-        return f"the {things} start again after {lag:,}; {RESEEDED}"
+        periods = (d for d in divisors.tolist() if np.array_equal(keys[d : d + lag], keys[:lag]))
+        return f"the {things} start again after {next(periods, lag):,}; {RESEEDED}"
     batches = keys[: stream.n // lag * lag].reshape(-1, lag)
     changes = 1 + np.flatnonzero((batches[1:] != batches[:-1]).any(axis=1))
     if len(changes) > 2 and (times := int(np.gcd.reduce(changes))) > 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from montmort.testing.parts.counting import Wording, cells_part
 from montmort.testing.parts.remainders import FEWEST_CELLS, remainders_part
-from montmort.testing.parts.results import Part
+from montmort.testing.parts.results import NO_OBJECTION, Part
 from montmort.testing.samples.tally import Tally, exact_array, plain
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import Integers
@@ -55,7 +55,7 @@ def within_cells(found: Tally, target: Target, level: float, terms: Wording) -> 
     """
     n, band = found.n, bounds.cdf_band(found.n, level)
     if band > np.max(target.cells.mass):
-        return Part([], False)
+        return NO_OBJECTION
     wanted = np.arange(1, _PROBES) * (n / _PROBES)
     at = np.unique(np.searchsorted(found.running[1:], wanted.astype(np.int64)))
     first, last = plain(target.edges[0]), plain(target.edges[-1])
@@ -65,7 +65,7 @@ def within_cells(found: Tally, target: Target, level: float, terms: Wording) -> 
     guesses = abs(found.running[at + 1] / n - np.interp(x, edges, target.cells.below[1:-1]))
     suspects = np.sort(np.argsort(-guesses)[: min(np.count_nonzero(guesses > band / 2), _SUSPECTS)])
     if not len(suspects):
-        return Part([], False)
+        return NO_OBJECTION
     if isinstance(target, Continuous):
         edges = target.edges_near(x[suspects])
     else:
@@ -73,7 +73,7 @@ def within_cells(found: Tally, target: Target, level: float, terms: Wording) -> 
     cut, seen = target.cut(edges), np.cumsum(found.between(edges))[:-1]
     gaps = abs(seen / n - cut.below[1:-1]) - cut.slack[1:-1]
     if gaps[worst := gaps.argmax()] < band:
-        return Part([], False)
+        return NO_OBJECTION
     subject = terms.form.format(f"{spelled(edges[worst])} or less")
     return Part([terms.against(subject, seen[worst], n * cut.below[worst + 1])])
 
@@ -101,7 +101,7 @@ def evenness(found: Tally, size: int, budget: Budget, things: str) -> Part:
 def _by_chance(counts: Integers, target: Tabulated, budget: Budget, terms: Wording) -> Part:
     steps = np.diff(target.cells.mass)
     if target.cells.size < FEWEST_CELLS or steps.max() <= 0 or steps.min() >= 0:
-        return Part([], False)
+        return NO_OBJECTION
 
     def single(at: int) -> str:
         return terms.form.format(target.name_cells(at, at + 1))
@@ -145,11 +145,11 @@ def _wild(found: Tally, counts: Integers, target: Target, budget: Budget, terms:
     """
     level, values = budget.spend(ways=found.n), _suspects(found, counts, target)
     if not len(values):
-        return Part([], False)
+        return NO_OBJECTION
     sources = target.sources(values)
     logs = [target.log_density(each) for each in sources]
     if logs[0] is None:
-        return Part([], False)
+        return NO_OBJECTION
     below = target.cells.below[1:-1]
     quartiles = target.edges[np.minimum(np.searchsorted(below, [0.25, 0.75]), len(below) - 1)]
     left, right = map(plain, quartiles)
@@ -161,9 +161,9 @@ def _wild(found: Tally, counts: Integers, target: Target, budget: Budget, terms:
     surprise = np.max(np.array(logs), axis=0) + math.log(4) - log_g
     worst = int(surprise.argmin())
     if not surprise[worst] <= math.log(level):
-        return Part([], False)
+        return NO_OBJECTION
     if isinstance(target, Continuous) and target.masses(values[worst:][:1])[0] > 1e-6:
-        return Part([], False)
+        return NO_OBJECTION
     subject = terms.form.format(spelled(values[worst]))
     return Part([f"the law all but rules out {subject}, but it was seen"])
 
@@ -198,7 +198,7 @@ def _pile(found: Tally, counts: Integers, target: Target, budget: Budget, terms:
     """Given one sample, its repeats among the rest are binomial. The union is over the samples."""
     n, level = found.n, budget.spend(ways=found.n)
     if len(found.values) == n:
-        return Part([], False)
+        return NO_OBJECTION
     cells = np.flatnonzero(counts)
     stops = np.searchsorted(found.running, np.cumsum(counts[cells]))
     starts = np.append(0, stops[:-1])
@@ -207,11 +207,11 @@ def _pile(found: Tally, counts: Integers, target: Target, budget: Budget, terms:
     at = np.unique([*tops[np.argsort(-excess)[:6]], *tops[[0, -1]], found.counts.argmax()])
     at = at[[found.counts[i] > 1 and abs(plain(found.values[i])) < math.inf for i in at]]
     if not len(at):
-        return Part([], False)
+        return NO_OBJECTION
     masses = target.masses(found.values[at])
     surprise = bounds.log_at_least(found.counts[at] - 1, n - 1, masses)
     if surprise[worst := surprise.argmin()] > math.log(level):
-        return Part([], False)
+        return NO_OBJECTION
     value, seen = spelled(found.values[at[worst]]), int(found.counts[at[worst]])
     sighting = terms.times(f"the one value {value}", seen)
     return Part([f"{sighting} in {terms.within}; its chance is at most {masses[worst]:.2g}"])
@@ -231,11 +231,11 @@ def _repeats(
     values = found.values[start:stop]
     repeats = int(found.counts[start:stop].sum()) - len(values)
     if repeats < 2:
-        return Part([], False)
+        return NO_OBJECTION
     for tried in (values[len(values) // 16 :: len(values) // 8 + 1], values):
         expected = n * len(values) * float(np.mean(target.masses(tried)))
         if log_repeats(repeats, expected) < needed:
-            return Part([], False)
+            return NO_OBJECTION
     return Part(
         [
             f"{n - len(found.values):,} of {terms.within} repeat another, which is far too many "

@@ -14,7 +14,7 @@ from scipy.special import gammaln, logsumexp
 
 from montmort.parameters import shown
 from montmort.testing.parts.counting import Wording, caught_rise, rate_objections
-from montmort.testing.parts.results import Account, Part
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part
 from montmort.testing.samples.tally import Tally
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import Integers, log_choose, rounded_up
@@ -95,14 +95,11 @@ def repeats_part(places: Integers, times: Integers, budget: Budget, fault: str) 
     hashes = places.view(np.uint64) @ mixed(np.arange(n))
     order = np.argsort(hashes)
     same = np.flatnonzero(np.diff(hashes[order]) == 0)
-    repeats = (
-        trials
-        - len(places)
-        + int((places[order[same]] == places[order[same + 1]]).all(axis=1).sum())
-    )
+    are_equal = (places[order[same]] == places[order[same + 1]]).all(axis=1)
+    repeats = trials - len(places) + int(are_equal.sum())
     rate = math.exp(min(rounded_up(math.log(trials), -gammaln(n + 1)), 0))
     if bounds.log_at_least(repeats, trials, rate) > math.log(budget.spend()):
-        return Part([], False)
+        return NO_OBJECTION
     return Part([f"{repeats:,} of {trials:,} {fault}"])
 
 
@@ -119,7 +116,7 @@ def together_part(places: Integers, times: Integers, budget: Budget, which: str)
     excess = np.sqrt(seen) - np.sqrt(expected)
     at = int(excess.argmax())
     if excess[at] < 1 or _log_near(seen[at], expected[at], trials, n, ways[at]) > math.log(level):
-        return Part([], False)
+        return NO_OBJECTION
     return Part(
         [
             f"{which} stay together: {seen[at]:,.0f} pairs landed within {widths[at]:,} of each "

@@ -35,15 +35,15 @@ def picture(
     span, origin = max(right[-1] - right[0], widths[0]), 0
     if abs(right[0]) > 1e6 * span:
         origin = round(right[len(right) // 2], -math.floor(math.log10(span)))
-    x = np.array([float(edge - origin) for edge in right]) - (widths - target.discrete) / 2
+    middles = np.array([float(edge - origin) for edge in right]) - (widths - target.discrete) / 2
     ranges = cells.ranges
     least, most = bounds.accepted_counts(n, ranges.low[shown], ranges.high[shown], level)
     low, high, sampled, exact = (
         (heights / widths).tolist()
         for heights in (least / n, most / n, seen[shown] / n, ranges.mass[shown])
     )
-    half = np.diff(x).min(initial=1) / 2 if by_value else widths / 2
-    steps = np.column_stack([x - half, x + half]).ravel().tolist()
+    half = np.diff(middles).min(initial=1) / 2 if by_value else widths / 2
+    x, steps = middles.tolist(), np.column_stack([middles - half, middles + half]).ravel().tolist()
     title = f"{n:,} samples over {target.name}"
     if (outside := 1 - seen[shown].sum() / n) >= 0.01:
         title += f" ({outside:.0%} lie beyond the plot)"
@@ -54,12 +54,8 @@ def picture(
         x_label=f"{what} − {origin}" if origin else what,
         y_label="share of samples" if by_value else "density",
         series=[
-            Series(
-                label="samples", x=x.tolist(), y=sampled, style="bars" if by_value else "points"
-            ),
-            Series(
-                label="exact law", x=x.tolist(), y=exact, style="points" if by_value else "line"
-            ),
+            Series(label="samples", x=x, y=sampled, style="bars" if by_value else "points"),
+            Series(label="exact law", x=x, y=exact, style="points" if by_value else "line"),
             Series(
                 label=f"accepted at α = {alpha:g}",
                 x=steps,

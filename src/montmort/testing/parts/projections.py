@@ -7,14 +7,14 @@ always tested, and the samples' moments say which of the rest are worth it.
 import math
 from collections.abc import Iterator, Mapping
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from montmort.errors import InvalidArgument
 from montmort.testing.parts.counting import Wording
 from montmort.testing.parts.dependence import order_part, sorted_part
-from montmort.testing.parts.results import Account, Part
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part
 from montmort.testing.parts.whole_law import law_parts
 from montmort.testing.samples.grid import DOUBLE, SINGLE, grid_of
 from montmort.testing.samples.stream import Stream
@@ -29,10 +29,7 @@ from montmort.text import counted
 _ALWAYS = 6  # entries that are always tested, alone and in pairs
 _SUSPECTS = 3
 
-
-class _Sum(NamedTuple):
-    name: str
-    weights: Floats
+_Sum = tuple[str, Floats, float]  # a name, weights, and a share of the budget
 
 
 def vector_parts(
@@ -66,12 +63,12 @@ def vector_parts(
 
     noise = np.zeros(width) if law.discrete else _noise(rows, law.extent, precision)
     parts.append(_fixed_part(centred, law, noise))
-    for each, share in _sums(law, errors, deviations):
-        sum_law, shift, scale = law.along(each.weights)
+    for name, weights, share in _sums(law, errors, deviations):
+        sum_law, shift, scale = law.along(weights)
         if sum_law is not None and not any(part.objections for part in parts):
-            values = (table @ each.weights - shift) / scale
-            blur = None if law.discrete else float(abs(each.weights) @ noise / scale)
-            parts += _tested(each.name, values, sum_law, blur, budget.part(share))
+            values = (table @ weights - shift) / scale
+            blur = float(abs(weights) @ noise / scale)
+            parts += _tested(name, values, sum_law, blur, budget.part(share))
     if isinstance(law, Gaussian) and not any(part.objections for part in parts):
         # The length moves by no more than the vector does.
         lengths = np.linalg.norm(centred @ law.axes.T, axis=1)
@@ -96,7 +93,7 @@ def _order_part(rows: Values, centred: Floats, law: VectorLaw, budget: Budget) -
         if (part := order_part(stream, budget.part(share), things)).objections:
             return part
     text = "sums of the entries fitted their laws too, and the rows' order showed no dependence"
-    return Part([], False, lambda: Account(text))
+    return Part.note(text)
 
 
 def _rows(samples: Any, width: int) -> Values:
@@ -138,14 +135,14 @@ def _fixed_part(centred: Floats, law: VectorLaw, noise: Floats) -> Part:
     allowed = allowed + 2.0**-40 * abs(law.fixed) @ abs(law.mean)
     strays = np.flatnonzero((abs(centred @ law.fixed.T) > allowed).any(axis=1))
     if not len(strays):
-        return Part([], False)
+        return NO_OBJECTION
     row, total = strays[0], law.mean.sum()
     if isinstance(law, Gaussian):
         return Part([f"row {row} lies outside the flat to which the covariance confines it"])
     return Part([f"row {row} adds up to {centred[row].sum() + total:.9g}, not {total:.9g}"])
 
 
-def _sums(law: VectorLaw, errors: Floats, deviations: Floats) -> Iterator[tuple[_Sum, float]]:
+def _sums(law: VectorLaw, errors: Floats, deviations: Floats) -> Iterator[_Sum]:
     """Pairs, halves and principal axes, with shares that would add up to 0.45 over all of them."""
     width = len(errors)
     scales = (deviations > 1e-149) / deviations if isinstance(law, Gaussian) else np.ones(width)
@@ -160,7 +157,7 @@ def _sums(law: VectorLaw, errors: Floats, deviations: Floats) -> Iterator[tuple[
             weights[[i, j]] = scales[i], sign * scales[j]
             name = f"entry {i} {'plus' if sign > 0 else 'minus'} entry {j}"
             name += ", in standard deviations" * isinstance(law, Gaussian)
-            yield _Sum(name, weights), 0.3 / (math.comb(width, 2) * len(law.signs))
+            yield name, weights, 0.3 / (math.comb(width, 2) * len(law.signs))
     if width > 2:
         places = np.arange(width)
         halves = {
@@ -170,16 +167,16 @@ def _sums(law: VectorLaw, errors: Floats, deviations: Floats) -> Iterator[tuple[
         if isinstance(law, Gaussian):
             halves["all the"] = places >= 0
         for name, chosen in halves.items():
-            yield _Sum(f"the sum of {name} entries", scales * chosen), 0.03
+            yield f"the sum of {name} entries", scales * chosen, 0.03
     if isinstance(law, Gaussian) and len(law.axes) > 1:
         for name, axis in [("widest", law.axes[0]), ("narrowest", law.axes[-1])]:
-            yield _Sum(f"the part along the law's {name} axis", axis), 0.03
+            yield f"the part along the law's {name} axis", axis, 0.03
 
 
-def _tested(name: str, values: Floats, law: Any, blur: float | None, budget: Budget) -> list[Part]:
+def _tested(name: str, values: Floats, law: Any, blur: float, budget: Budget) -> list[Part]:
     found, target = tally(values), prepared(law)
     if isinstance(target, Continuous):
-        target = target.with_noise(blur or 0.0)
+        target = target.with_noise(blur)
     return _about(name, law_parts(found, target, budget, name, Wording(counted(found.n, "row"))))
 
 

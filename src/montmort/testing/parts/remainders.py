@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from montmort.testing.parts.counting import Wording, rate_objections
-from montmort.testing.parts.results import Account, Part
+from montmort.testing.parts.results import NO_OBJECTION, Account, Part
 from montmort.testing.samples.tally import Tally, Values, plain
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import ROUNDING, Floats
@@ -27,13 +27,13 @@ def remainders_part(found: Tally, target: Target, budget: Budget, terms: Wording
     """By the best means that the law allows: its whole table, its peak, or its masses nearby."""
     if target.rounded:
         note = "low bits were not tested: these samples are floats, which drop them past 2^53"
-        return Part([], False, lambda: Account(note))
+        return Part.note(note)
     if not target.listed:
         if target.peak is None:
             return _within_blocks(found, target, budget, terms)
         return _pattern_part(found, *_even_patterns(target.peak), budget, terms)
     if len(target.points) < FEWEST_CELLS or target.points.dtype.kind != "i":
-        return Part([], False)
+        return NO_OBJECTION
     cells, ends = target.cells, target.points[[0, -1]]
     # The two end cells may hold any pattern.
     pooled = [end != point for end, point in zip(target.support, ends, strict=True)]
@@ -51,7 +51,7 @@ def _within_blocks(found: Tally, target: Target, budget: Budget, terms: Wording)
     wide = np.flatnonzero(np.diff(target.edges.astype(object)) > 2)
     first = plain(target.edges[wide[0] if len(wide) and target.support[0] > -math.inf else 0])
     if found.values.dtype.kind != "i" or not (kept := found.values >= first).any():
-        return Part([], False)
+        return NO_OBJECTION
     values, counts = found.values[kept], found.counts[kept]
     moduli = np.array([modulus for modulus, _ in _REMAINDERS])
     guesses = bounds.log_surprise(patterns(values, counts), counts.sum(), 1 / moduli, 1 / moduli)
@@ -77,7 +77,7 @@ def _within_blocks(found: Tally, target: Target, budget: Budget, terms: Wording)
                 name = name_pattern(_REMAINDERS.index((modulus, remainder)))
                 among = Wording(f"{int(seen.sum()):,} of the {terms.within}")
                 return Part([among.against(name, hits, expected[remainder])])
-    return Part([], False)
+    return NO_OBJECTION
 
 
 def _even_patterns(peak: float) -> tuple[Floats, Floats]:

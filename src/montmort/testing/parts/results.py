@@ -39,9 +39,17 @@ class Part:
     account: Callable[[], Account] = lambda: Account("")
     refusal: str = ""
 
+    @classmethod
+    def note(cls, text: str, **details: object) -> "Part":
+        """No check, but a sentence for the account of a pass."""
+        return cls([], False, lambda: Account(text, details))
+
     def quiet(self) -> "Part":
         """This check as a further one, which adds nothing to the account of a pass."""
         return Part(self.objections, False)
+
+
+NO_OBJECTION = Part([], could_fail=False)
 
 
 class SampleEvidence(Evidence):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from montmort.testing.parts.dependence import RESEEDED, order_part, sorted_part
-from montmort.testing.parts.results import Part
+from montmort.testing.parts.results import NO_OBJECTION, Part
 from montmort.testing.samples.stream import Stream
 from montmort.testing.samples.tally import Values
 from montmort.testing.statistics.bounds import TINY, Floats
@@ -42,12 +42,12 @@ class Repeats:
         are then no fair sample, so all must have been added.
         """
         if unordered and not self.is_whole:
-            return Part([], False)
+            return NO_OBJECTION
         trials = unordered or self._trials
         seen = np.exp(np.minimum(list(self._logs.values()), 0)).sum() * (1 + 2.0**-40) + TINY
         repeats = trials - len(self._logs)
         if log_repeats(repeats, trials * seen) < -math.log(budget.spend()):
-            return Part([], False)
+            return NO_OBJECTION
         return Part([f"{repeats:,} of {trials:,} {things} repeat an earlier one; {RESEEDED}"])
 
 

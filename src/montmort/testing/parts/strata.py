@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from montmort.testing.parts.results import Account, Part
+from montmort.testing.parts.results import NO_OBJECTION, Part
 from montmort.testing.statistics.bounds import Floats, Integers
 from montmort.testing.statistics.budget import Budget
 from montmort.testing.statistics.dispersion import log_association, log_evenness, log_scatter
@@ -39,7 +39,7 @@ def strata_part(
     pearson = np.sum((table - expected) ** 2 / (expected + 1e-9))
     even = bool(pearson < degrees)
     if abs(pearson - degrees) < min(3 * math.sqrt(2 * degrees), 0.8 * degrees) or not degrees:
-        return Part([], False)
+        return NO_OBJECTION
     if shares is None:
         evidence = log_association(table, even=even, sequences=trials)
     else:
@@ -53,4 +53,4 @@ def strata_part(
     return Part([f"{where} are spread too {fault}"] if evidence >= needed else [], False)
 
 
-GROUPS_NOTE = Part([], False, lambda: Account("the groups were spread as chance would spread them"))
+GROUPS_NOTE = Part.note("the groups were spread as chance would spread them")

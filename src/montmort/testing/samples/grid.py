@@ -125,7 +125,7 @@ class Grid:
         return "" if not step else "whole numbers" if step == 1 else f"multiples of {step:g}"
 
 
-def grid_of(found: Tally, precision: Any = None) -> Grid:
+def grid_of(found: Tally, precision: Any) -> Grid:
     """The grid that `precision` states, or else the coarsest that holds the samples."""
     values = found.floats()
     overflows = bool(np.isinf(values[[0, -1]]).any())
@@ -188,9 +188,8 @@ def _decimals(values: Floats, probes: Floats, held: Grid) -> Decimals:
     for power in powers[_on_grid(probes, 10.0 ** powers[:, None], held).all(axis=1)].tolist():
         # Any value fits once the step is within its own rounding.
         reach = 10.0**power / (SINGLE.epsilon / 2 if held.formats else 2 * DOUBLE)
-        if _on_grid(
-            values[slice(*np.searchsorted(values, [-reach, reach]))], 10.0**power, held
-        ).all():
+        near = values[slice(*np.searchsorted(values, [-reach, reach]))]
+        if _on_grid(near, 10.0**power, held).all():
             step = float(f"1e{power}")
             break
     steps = 10 ** (np.floor(sizes) - np.arange(8 if held.formats else _MOST_DIGITS)[:, None])

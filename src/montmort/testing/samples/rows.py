@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, islice
 from typing import Any
 
@@ -117,7 +117,7 @@ def index_blocks(resamples: Any, rows: int, draws: int, noun: str) -> Iterator[V
         done += len(batch)
 
 
-def group_numbers(groups: Any, items: Iterable[Any], size: int, *, in_order: bool) -> Integers:
+def group_numbers(groups: Any, items: Sequence[Any], *, in_order: bool) -> Integers:
     """A number for each item's group, from a sequence in the items' order or a mapping."""
     if not in_order:
         raise InvalidArgument("groups needs the trials in their own order, not sorted or counted")
@@ -127,6 +127,6 @@ def group_numbers(groups: Any, items: Iterable[Any], size: int, *, in_order: boo
             groups = [known[item] for item in items]
         except KeyError as error:
             raise InvalidArgument(f"groups has no entry for {shown(error.args[0])}") from None
-    if len(given := as_numbers(groups, "groups")) != size:
+    if len(given := as_numbers(groups, "groups")) != (size := len(items)):
         raise InvalidArgument(f"groups must have {size:,} entries, one an item, not {len(given):,}")
     return np.unique(given, return_inverse=True)[1].astype(np.int64)

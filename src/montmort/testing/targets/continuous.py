@@ -67,7 +67,7 @@ class Continuous(Target):
         self._origin = min(abs(low), span) if math.isfinite(low) else 0.0
         self._on_grid = lru_cache(maxsize=16)(self._rounded_to)
 
-    def suited(self, found: Tally, precision: Any = None) -> "Continuous":
+    def suited(self, found: Tally, precision: Any) -> "Continuous":
         return self._on_grid(grid_of(found, precision), precision is not None)
 
     def with_noise(self, noise: float) -> "Continuous":

@@ -19,18 +19,7 @@ def edges_and_quartiles(
     tail: float,
 ) -> tuple[Floats, Floats]:
     """Edges out to `tail` on each side. `loc` and `scale` say where to start looking."""
-    edges, below = _refined(cdf, _bracket(cdf, support, loc, scale, tail), tail)
-    return _tidied(edges), np.interp([0.25, 0.75], below, edges)
-
-
-def _bracket(
-    cdf: Callable[[Floats], Floats],
-    support: tuple[float, float],
-    loc: float,
-    scale: float,
-    tail: float,
-) -> Floats:
-    """Points that reach both tails. Steps start short: a cdf by quadrature goes wrong far out."""
+    # Points that reach both tails. Steps start short: a cdf by quadrature goes wrong far out.
     low, high = np.clip(support, -_FARTHEST, _FARTHEST).tolist()
     points = [start := min(max(loc, low), high)]
     for side, end in [(-1, low), (1, high)]:
@@ -44,7 +33,8 @@ def _bracket(
                 break
             points.append(point)
             step, growth = step * growth, growth * 1.2
-    return np.unique(points)
+    edges, below = _refined(cdf, np.unique(points), tail)
+    return _tidied(edges), np.interp([0.25, 0.75], below, edges)
 
 
 def _refined(cdf: Callable[[Floats], Floats], points: Floats, tail: float) -> tuple[Floats, Floats]:

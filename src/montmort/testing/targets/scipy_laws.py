@@ -33,7 +33,9 @@ from montmort.testing.targets.target import LEVELS, MAX_LISTED, Target, whole_po
 
 CDF_ERROR = 1e-9  # assumed of any cdf that SciPy computes
 
-_MAX_SUMMED = 2**20
+_SUMMED = (2**12, 2**16, 2**20)  # masses, in tables that are tried in turn
+_CUTS = np.concatenate([LEVELS, [0.5], 1 - LEVELS])
+
 # SciPy's tails are wrong at extremes, so ours stand in. Each gives a law and a shift.
 _OURS: dict[str, Any] = {
     "bernoulli": lambda p: (Binomial(n=1, p=p), 0),
@@ -65,9 +67,8 @@ _NEW_NAMES = {
 
 
 def is_scipy(law: Any) -> bool:
-    return any(kind.__module__.startswith("scipy.stats") for kind in type(law).__mro__) and hasattr(
-        law, "cdf"
-    )
+    is_theirs = any(kind.__module__.startswith("scipy.stats") for kind in type(law).__mro__)
+    return is_theirs and hasattr(law, "cdf")
 
 
 def scipy_target(law: Any, epsilon: float) -> Target:
@@ -131,16 +132,15 @@ class _View:
 
     def quantiles(self) -> Any:
         """Only where to cut, so they need no accuracy. SciPy's own are slow, and some raise."""
-        levels = np.concatenate([LEVELS, [0.5], 1 - LEVELS])
         first, last = (int(np.clip(end, -(2**61), 2**61)) for end in self.support)
         low = high = min(max(0, first), last)
         with np.errstate(all="ignore"):
-            while low > first and self.cdf(float(low)) > levels[0]:
+            while low > first and self.cdf(float(low)) > _CUTS[0]:
                 low = max(2 * low - high - 1, first)
-            while high < last and self.cdf(float(high)) < levels.max():
+            while high < last and self.cdf(float(high)) < _CUTS.max():
                 high = min(2 * high - low + 1, last)
-            ends = np.full(len(levels), low), np.full(len(levels), high)
-            return least_each(lambda k: self.cdf(k.astype(float)) >= levels, *ends)
+            ends = np.full(len(_CUTS), low), np.full(len(_CUTS), high)
+            return least_each(lambda k: self.cdf(k.astype(float)) >= _CUTS, *ends)
 
     def error(self, edges: Values) -> Floats | float:
         return CDF_ERROR
@@ -212,21 +212,17 @@ class _Summed(_View):
         self.name, self.support, self.log_formula = view.name, view.support, view.log_formula
         if not np.isfinite(view.support[0]):
             raise InvalidArgument(f"{view.name} needs a least value or a cdf of its own")
-        size = MAX_LISTED
-        while True:
+        for size in _SUMMED:
             self._values = np.arange(
                 view.support[0], min(view.support[0] + size, view.support[1] + 1)
             )
             self._cdf = np.append(0, np.cumsum(view.pmf(self._values)))
-            if size == _MAX_SUMMED or self._cdf[-1] > 1 - LEVELS[0] or len(self._values) < size:
+            if self._cdf[-1] > 1 - LEVELS[0] or len(self._values) < size:
                 break
-            size *= 16
         self.cdf = lambda edges: self._cdf[np.searchsorted(self._values, edges, side="right")]
 
     def quantiles(self) -> Any:
-        return self._values[
-            np.searchsorted(self._cdf[1:-1], np.concatenate([LEVELS, [0.5], 1 - LEVELS]))
-        ]
+        return self._values[np.searchsorted(self._cdf[1:-1], _CUTS)]
 
     def error(self, edges: Values) -> Floats:
         return np.asarray(CDF_ERROR + (edges > self._values[-1]) * abs(1 - self._cdf[-1]))

@@ -39,9 +39,8 @@ class Tabulated(Target):
     listed = True
 
     def __init__(self, name: str, values: list[Any], mass: Floats, epsilon: float) -> None:
-        self._is_blurred = False
-        if epsilon and any(value % 1 for value in values):
-            self._is_blurred = True
+        self._is_blurred = bool(epsilon) and any(value % 1 for value in values)
+        if self._is_blurred:
             values = [float(float_type(epsilon)(float(value))) for value in values]
         self.points, cell = np.unique(exact_array(values), return_inverse=True)
         self.name, self.epsilon, self.support = name, epsilon, (values[0], values[-1])
@@ -75,8 +74,7 @@ class Tabulated(Target):
     @cached_property
     def cells(self) -> Cells:
         """The masses as given, since a difference of two tails would lose a small one."""
-        mass = self._cells.mass
-        return Cells(mass, bins=self._bins(self._cells))
+        return Cells(self._cells.mass, bins=self._bins(self._cells))
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -10,13 +10,8 @@ from scipy.special import ndtr
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import shown
-from montmort.testing.samples.tally import (
-    EXACT_IN_DOUBLES,
-    Tally,
-    Values,
-    exact_array,
-    plain,
-)
+from montmort.testing.samples.grid import DOUBLE
+from montmort.testing.samples.tally import EXACT_IN_DOUBLES, Tally, Values, exact_array, plain
 from montmort.testing.statistics.bounds import TINY, Floats, Integers
 from montmort.testing.statistics.cells import Cells
 
@@ -25,7 +20,6 @@ MAX_LISTED = 4096
 SCORE_STEP = 1 / 32
 LEVELS = ndtr(np.arange(-6, 0, SCORE_STEP))
 
-_DOUBLE = 2.0**-52
 _BINS = 48
 BINNED_TAIL = 1e-3
 
@@ -59,7 +53,7 @@ class Target(ABC):
         """The log of the mass or the density at each value, if that is known."""
         return None
 
-    def suited(self, found: Tally, precision: Any = None) -> "Target":
+    def suited(self, found: Tally, precision: Any) -> "Target":
         """This law as these samples, rounded as `precision` says, would show it."""
         if precision is not None:
             raise InvalidArgument(f"precision is for a continuous law, and {self.name} is not one")
@@ -88,7 +82,7 @@ class Target(ABC):
     def rounded(self) -> bool:
         """Whether the samples are doubles, and too coarse to hold every value of the law."""
         largest = max(abs(plain(self.points[0])), abs(plain(self.points[-1])))
-        return self.epsilon == _DOUBLE and not self.listed and largest > EXACT_IN_DOUBLES
+        return self.epsilon == DOUBLE and not self.listed and largest > EXACT_IN_DOUBLES
 
     def around(self, edges: Values) -> tuple[Values, Values]:
         """The stretch about each edge from which rounding may have carried a sample across it."""
@@ -110,10 +104,10 @@ class Target(ABC):
         if not len(edges):
             return Cells(np.ones(1))
         below, above, error = self.tails(edges)
-        slack = error + 4 * _DOUBLE * np.minimum(below, above) + TINY
+        slack = error + 4 * DOUBLE * np.minimum(below, above) + TINY
         if self.rounded:
             (left, _, left_error), (right, _, right_error) = map(self.tails, self.around(edges))
-            slack += abs(right - left) + left_error + right_error + _DOUBLE
+            slack += abs(right - left) + left_error + right_error + DOUBLE
         if np.isnan(below + above + slack).any():
             raise InvalidArgument(f"the cdf of {self.name} gave NaN")
         middle = np.count_nonzero(below <= above)

@@ -111,11 +111,8 @@ _FAMILIES = {
 
 
 def vector_law(law: Any) -> VectorLaw | None:
-    kind = type(law)
-    family: Any = (
-        _FAMILIES.get(kind.__name__) if kind.__module__.startswith("scipy.stats") else None
-    )
-    return family(law) if family else None
+    family: Any = _FAMILIES.get(type(law).__name__)
+    return family(law) if family and type(law).__module__.startswith("scipy.stats") else None
 
 
 @lru_cache(maxsize=32)
