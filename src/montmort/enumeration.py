@@ -8,7 +8,7 @@ import itertools
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from montmort.errors import LimitExceeded
+from montmort.outcomes import in_order
 from montmort.parameters import Computed, Number, count, out_of_range, probability
 
 __all__ = [
@@ -80,7 +81,7 @@ def fixed_points(n: Number) -> dict[int, int]:
     _check_size(n, lambda: math.factorial(n))
     places = tuple(range(n))
     orders = itertools.permutations(places)
-    return _in_order(Counter(sum(map(operator.eq, order, places)) for order in orders))
+    return in_order(Counter(sum(map(operator.eq, order, places)) for order in orders))
 
 
 def poll(population: Number, successes: Number, draws: Number) -> dict[int, int]:
@@ -94,7 +95,7 @@ def poll(population: Number, successes: Number, draws: Number) -> dict[int, int]
     draws = count("draws", draws, 0, population)
     _check_size(draws, lambda: max(math.comb(population, draws), population))
     members = [1] * successes + [0] * (population - successes)
-    return _in_order(Counter(map(sum, itertools.combinations(members, draws))))
+    return in_order(Counter(map(sum, itertools.combinations(members, draws))))
 
 
 def heads(n: Number, p: Number) -> dict[int, int]:
@@ -141,7 +142,7 @@ def _items_drawn(
         nothing = np.zeros(picks.shape[1], np.int64)
         drawn[0] = items - sum(drawn.values(), nothing)
         found.update(_tally(sum((drawn[t] for t in drawn if wanted(t)), nothing)))
-    return _in_order(found)
+    return in_order(found)
 
 
 def _weighted(outcome: Callable[[NDArray[Any]], Any], coins: int, p: Fraction) -> dict[int, int]:
@@ -155,7 +156,7 @@ def _weighted(outcome: Callable[[NDArray[Any]], Any], coins: int, p: Fraction) -
     for pair, cases in ways.items():
         value, up = divmod(pair, coins + 1)
         found[value] += cases * p.numerator**up * (p.denominator - p.numerator) ** (coins - up)
-    return _in_order(found)
+    return in_order(+found)  # without the outcomes of weight 0
 
 
 def _sequences(choices: int, length: int) -> Iterator[NDArray[Any]]:
@@ -182,7 +183,3 @@ def _check_size(length: int, cases: Callable[[], int]) -> None:
 def _tally(values: NDArray[Any]) -> dict[int, int]:
     seen, counts = np.unique(values, return_counts=True)
     return dict(zip(seen.tolist(), counts.tolist(), strict=True))
-
-
-def _in_order(found: Mapping[int, int]) -> dict[int, int]:
-    return {outcome: found[outcome] for outcome in sorted(found) if found[outcome]}

@@ -72,13 +72,10 @@ class _Calls:
 
         inner = self.function.func if isinstance(self.function, partial) else self.function
         module = inspect.getmodule(inner)
-        is_own = module and author(getattr(module, "__file__", None) or "<frozen") == "user"
+        is_own = author(getattr(module, "__file__", None) or "<frozen") == "user"
         with _pickling, ExitStack() as stack:
-            if (
-                module
-                and is_own
-                and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
-            ):
+            registered = cloudpickle.list_registry_pickle_by_value()
+            if module and is_own and module.__name__ not in registered:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
             return _rebuilt, (_packed(self.function), self.like)

@@ -41,12 +41,10 @@ def left_in_place(keys: Array, rng: np.random.Generator) -> Array:
     # A place that keeps its key keeps its item, unless the key is shared. A neighbour from another
     # row costs only a needless second look.
     kept_keys = flat[kept]
-    shared = (flat.take(kept - 1, mode="wrap") == kept_keys) | (
-        flat.take(kept + 1, mode="wrap") == kept_keys
-    )
-    for row, key in sorted(
-        set(zip(rows[shared].tolist(), kept_keys[shared].tolist(), strict=True))
-    ):
+    before, after = (flat.take(kept + side, mode="wrap") for side in (-1, 1))
+    shared = (before == kept_keys) | (after == kept_keys)
+    ties = set(zip(rows[shared].tolist(), kept_keys[shared].tolist(), strict=True))
+    for row, key in sorted(ties):
         (items,) = (keys[row] == key).nonzero()
         (places,) = (ordered[row] == key).nonzero()
         counts[row] -= np.count_nonzero(ordered[row, items] == key)

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import partial, update_wrapper
@@ -159,12 +159,8 @@ def _edges(bins: ArrayLike) -> Array:
         edges = np.asarray(bins, dtype=np.float64)
     except (TypeError, ValueError):
         raise refusal from None
-    if (
-        edges.ndim != 1
-        or not edges.size
-        or np.isnan(edges).any()
-        or (edges[1:] <= edges[:-1]).any()
-    ):
+    is_sequence = edges.ndim == 1 and edges.size and not np.isnan(edges).any()
+    if not (is_sequence and (edges[1:] > edges[:-1]).all()):
         raise refusal
     return edges
 
@@ -175,21 +171,17 @@ def _outcomes(run: Job, share: range) -> Array:
 
 def _packed(objects: Array) -> Array:
     """Numbers, or rows of numbers, in an array of NumPy's own type if that loses nothing."""
-    with suppress(ValueError):  # Rows of different lengths.
-        values = objects.tolist()
-        packed = (
-            np.array(values) if set(map(type, values)) <= {bool, int, float, tuple} else objects
-        )
-        kind = packed.dtype.kind
-        if kind in "bi":
-            return packed
-        # Among floats, a vast whole number is rounded.
-        if (
-            kind == "f"
-            and not ((abs(packed) >= 2**53) & (packed != np.array(values, object))).any()
-        ):
-            return packed
-    return objects
+    values = objects.tolist()
+    if not set(map(type, values)) <= {bool, int, float, tuple}:
+        return objects
+    try:
+        packed = np.array(values)
+    except ValueError:  # Rows of different lengths.
+        return objects
+    if packed.dtype.kind == "f":  # Among floats, a vast whole number is rounded.
+        is_rounded = (abs(packed) >= 2**53) & (packed != np.array(values, object))
+        return objects if is_rounded.any() else packed
+    return packed if packed.dtype.kind in "bi" else objects
 
 
 def _tally(edges: Array | None, run: Job, share: range) -> Counter[Any]:
