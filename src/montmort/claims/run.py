@@ -30,7 +30,11 @@ class Run:
 
     @property
     def passed(self) -> bool:
-        return self.checked_something and all(each.result.as_expected for each in self.claims)
+        return self.checked_something and not self.failures
+
+    @property
+    def failures(self) -> list[Checked]:
+        return [each for each in self.claims if not each.result.as_expected]
 
     @property
     def checked_something(self) -> bool:

@@ -28,25 +28,25 @@ def run_claims(
     list_each: bool = False,
 ) -> Run:
     found = find(paths, only)
-    screen, errors = Console(), Console(stderr=True)
+    console = Console(stderr=not list_each)
     progress = Progress(
         "Checking claims",
         BarColumn(),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
-        console=screen if list_each else errors,
+        console=console,
         transient=True,
         auto_refresh=False,  # Its thread would rule out the quick way of starting workers.
         redirect_stderr=False,
         redirect_stdout=False,
-        disable=not (screen if list_each else errors).is_terminal,
+        disable=not console.is_terminal,
     )
     task = progress.add_task("", total=len(found))
 
     def on_checked(checked: Checked) -> None:
         progress.update(task, advance=1, refresh=True)
         if list_each:
-            screen.print(_line(checked), soft_wrap=True)
+            console.print(_line(checked), soft_wrap=True)
 
     with progress:
         return run(found, seed=seed, scale=scale, scheduler=scheduler, on_checked=on_checked)
@@ -55,18 +55,16 @@ def run_claims(
 def summarise(finished: Run) -> None:
     """Each failure with the way to replay it, then the totals."""
     screen = Console(soft_wrap=True)
-    for checked in finished.claims:
-        if not checked.result.as_expected:
-            heading = printable(f"\nFAILED {checked.name}: {checked.claim.statement}")
-            screen.print(Text(heading, "bold red"))
-            screen.print(Text(printable(checked.result.explanation())))
-            screen.print(Text(printable(f"Replay:  {_replay(finished, checked)}")))
+    for checked in finished.failures:
+        heading = printable(f"\nFAILED {checked.name}: {checked.claim.statement}")
+        screen.print(Text(heading, "bold red"))
+        screen.print(Text(printable(checked.result.explanation())))
+        screen.print(Text(printable(f"Replay:  {_replay(finished, checked)}")))
     if not finished.claims:
         screen.print(Text("No claim was found, so nothing was verified.", "bold red"))
         return
     totals = ", ".join(f"{number} {verdict}" for verdict, number in finished.verdicts.most_common())
-    failures = sum(not checked.result.as_expected for checked in finished.claims)
-    ending = f"{failures} not as expected" if failures else "All as expected"
+    ending = f"{len(finished.failures)} not as expected" if finished.failures else "All as expected"
     if not finished.checked_something:
         ending = "Nothing was verified"
     summary = f"\n{counted(len(finished.claims), 'claim')}: {totals}. {ending}."

@@ -40,14 +40,11 @@ def shows(image: bytes, figure: Figure) -> bool:
 
 
 def _columns(figure: Figure) -> list[tuple[np.ndarray, bool]]:
+    scales = figure.log_x, figure.log_y, figure.log_y
     return [
         (np.asarray(values, dtype=float), is_log)
         for each in figure.series
-        for values, is_log in [
-            (each.x, figure.log_x),
-            (each.y, figure.log_y),
-            (each.upper, figure.log_y),
-        ]
+        for values, is_log in zip((each.x, each.y, each.upper), scales, strict=True)
     ]
 
 

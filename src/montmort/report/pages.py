@@ -45,9 +45,8 @@ def render(run: Run, front: str) -> Report:
     stem = PurePath(front).stem
     layout = Layout(folder=stem if stem != front else f"{stem}-pages")
     for each in run.claims:
-        for answered in {each.claim.corrects, each.claim.qualifies}:
-            if answered:
-                layout.answers.setdefault(answered, []).append(each)
+        for answered in filter(None, {each.claim.corrects, each.claim.qualifies}):
+            layout.answers.setdefault(answered, []).append(each)
     topics = [list(each) for _, each in itertools.groupby(run.claims, lambda c: c.topic.path)]
     parts = [part for claims in topics for part in _parts(claims)]
     split = len(topics) > 1 and len(run.claims) > _CLAIMS_ON_ONE_PAGE
@@ -123,8 +122,7 @@ class _FrontPage:
     name: str
 
     def totals(self) -> Iterator[str]:
-        claims = self.run.claims
-        failures = sum(not each.result.as_expected for each in claims)
+        claims, failures = self.run.claims, len(self.run.failures)
         sources = {source for each in claims for source in each.claim.sources}
         headline = f"{failures} NOT as expected" if failures else "all as expected"
         settled = f" They settle {counted(len(sources), 'statement')}." if sources else ""
@@ -147,7 +145,7 @@ class _FrontPage:
         yield md.table(list(totals), [[str(total) for total in totals.values()]])
 
     def failures(self) -> Iterator[str]:
-        if failed := [each for each in self.run.claims if not each.result.as_expected]:
+        if failed := self.run.failures:
             yield "## Not as expected"
             yield sections.contents(failed, self.layout, self.name)
 
@@ -156,7 +154,7 @@ class _FrontPage:
         conditional: list[list[str]] = []
         for each in self.run.claims:
             if each.result.verdict == each.result.expect == "refuted":
-                answers = self._answers(each)
+                answers = [x for x in self.layout.answers.get(each.claim, ()) if x.result.stands]
                 row = [
                     self._link(each, md.text(", ".join(each.claim.sources) or each.name)),
                     md.text(each.claim.statement),
@@ -219,17 +217,15 @@ class _FrontPage:
         verdicts = dict.fromkeys(map(sections.verdict, claims))
         verdict = ", ".join(verdicts)
         others = set(verdicts) - {"holds", "conditional", "remark"}
-        if not others and any(each.result.stands for each in claims):
+        stands = any(each.result.stands for each in claims)
+        if stands and not others:
             verdict = "conditional" if "conditional" in verdicts else "holds"
-        elif others == {"refuted"} and any(each.result.stands for each in claims):
+        elif stands and others == {"refuted"}:
             if any(each.claim.qualifies for each in claims):
                 verdict = "**holds under a condition**"
             elif any(each.claim.corrects for each in claims):
                 verdict = "**refuted**, and corrected"
         return [md.code(source), verdict, "<br>".join(map(self._link, claims))]
-
-    def _answers(self, refuted: Checked) -> list[Checked]:
-        return [each for each in self.layout.answers.get(refuted.claim, ()) if each.result.stands]
 
     def _steps(self) -> list[tuple[Line, Checked]]:
         """Each step once, though a lemma may serve several claims."""

@@ -31,9 +31,8 @@ def first_difference(report: Report, front_page: Path, recorded: Stamp) -> str |
         if not simulated_too:
             # The first line is the stamp.
             versions = [without_simulated(each).partition("\n")[2] for each in versions]
-        for old, new in itertools.zip_longest(
-            *map(str.splitlines, versions), fillvalue="(nothing)"
-        ):
+        lines = map(str.splitlines, versions)
+        for old, new in itertools.zip_longest(*lines, fillvalue="(nothing)"):
             if old != new and (same_sympy or in_any_order(old) != in_any_order(new)):
                 return f"{home / name} differs.\n- {old}\n+ {new}"
     for name, figure in report.figures.items():

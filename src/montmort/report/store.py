@@ -94,9 +94,8 @@ def _make(report: Report, home: Path) -> None:
 
 
 def _draw(figure: Figure, path: Path) -> None:
-    path.write_bytes(
-        seals.sealed(png(figure, {"Comment": MARK, "Data": figure_data.record(figure)}))
-    )
+    image = png(figure, {"Comment": MARK, "Data": figure_data.record(figure)})
+    path.write_bytes(seals.sealed(image))
 
 
 def _is_replaceable(old: bytes, new: Path) -> bool:

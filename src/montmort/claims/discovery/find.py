@@ -41,18 +41,18 @@ def find(paths: Sequence[Path], only: Collection[str] = ()) -> list[tuple[Topic,
 @functools.cache
 def load(path: Path) -> Topic:
     """A file that fails to load becomes one claim that raises, and so hides no other file."""
+    is_document = kinds.is_document(path)
     try:
         with beside(path), exit_raises():
-            if kinds.is_document(path):
+            if is_document:
                 return _document(path)
             module = import_file(path)
         claims = claims_in(module, path)
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        verb = "read" if kinds.is_document(path) else "imported"
-        stand_in = raising(f"{path.name} can be {verb}", error)
-        stand_in.origin = Place(path, 1) if kinds.is_document(path) else None
+        stand_in = raising(f"{path.name} can be {'read' if is_document else 'imported'}", error)
+        stand_in.origin = Place(path, 1) if is_document else None
         return Topic(path, path.stem, "", {"import": stand_in}, loaded=False)
     title, _, introduction = (inspect.getdoc(module) or path.stem).partition("\n")
     return Topic(path, title.rstrip("."), introduction.strip(), claims)

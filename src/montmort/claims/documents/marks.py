@@ -208,22 +208,16 @@ class _Reader:
 def _in_order(pieces: Iterable[Piece]) -> list[Piece]:
     """A comment within a formula comes before it. What looks like a heading there is none."""
     ordered: list[Piece] = []
-    last = None
     for piece in sorted(pieces, key=_start):
-        if last and piece.start < last.end and ordered[-1] is last:
+        previous = ordered[-1] if ordered else None
+        if isinstance(previous, Formula) and piece.start < previous.end:
             if isinstance(piece, Comment | Macro):
                 ordered.insert(-1, piece)
             continue
-        if (
-            ordered
-            and isinstance(ordered[-1], Heading)
-            and piece.start < ordered[-1].end < piece.end
-        ):
+        if isinstance(previous, Heading) and piece.start < previous.end < piece.end:
             ordered.pop()  # A formula's line that holds only "=" seemed to underline it.
         if not isinstance(piece, Comment) or piece.text:
             ordered.append(piece)
-        if isinstance(piece, Formula):
-            last = piece
     return ordered
 
 

@@ -49,10 +49,8 @@ def number_before(prose: str, start: int, end: int, formula: Piece | None) -> Pr
     is_part = bool(may_be_a_group or _ATTACHED.search(before) or _GOES_ON.match(after))
     if formula and formula.start < start + found.end() and start + found.start() < formula.end:
         # Within a formula, it must be the whole of the last side.
-        head, tail = (
-            prose[formula.start : start + found.start()],
-            after[: formula.end - start - found.end()],
-        )
+        head = prose[formula.start : start + found.start()]
+        tail = after[: formula.end - start - found.end()]
         is_part = is_part or not _SIDE.search(head[-20:]) or not _NOTHING.fullmatch(tail)
     if is_part or len(found[0]) > _LONGEST:
         near = (before + found[0][:40] + after[:12]).strip()

@@ -59,9 +59,8 @@ def _scanned(text: str) -> tuple[list[Piece], str]:
     pieces: list[Piece] = []
     for found in _SPANS.finditer(text):
         if kind := found.lastgroup:
-            pieces.append(
-                {"comment": Comment, "code": Code}.get(kind, Piece)(*found.span(), found[kind])
-            )
+            make = {"comment": Comment, "code": Code}.get(kind, Piece)
+            pieces.append(make(*found.span(), found[kind]))
     spans = [(x.start, x.end, COMMENT if isinstance(x, Comment) else CODE) for x in pieces]
     return pieces, masked(text, spans)
 

@@ -164,27 +164,27 @@ def find_layout(head: list[str], options: Options) -> Layout:
     is_sample = options.is_label if options.labels else options.is_value
     numeric = [at for at, cells in enumerate(columns) if any(map(is_sample, cells))]
     column, counts = choose_columns(names, options, numeric, hint)
-    marks = map(_decimal_mark, chain(*columns[column : column + 1], *columns))
-    decimal = options.decimal or next(filter(None, marks), None)
     cells = [cell for cell in chain(*columns[column : column + 1]) if cell]
+    marks = map(_decimal_mark, chain(cells, *columns))
+    decimal = options.decimal or next(filter(None, marks), None)
     if len(set(cells)) > 2 and not options.labels and all(map(_PACKED.fullmatch, cells)):
         raise InvalidArgument(
             f"line {data[0].line}: {shown(cells[0])} looks like {len(cells[0])} bits run together; "
             "put each on a line of its own, as `fold -w1` does"
         )
     notes = []
-    if (
-        (choice := options.column or "") in names
-        and choice.isdecimal()
-        and 0 < int(choice) <= width
-        and int(choice) != column + 1
-    ):
+    choice = options.column or ""
+    if choice in names and _is_position(choice, width) and int(choice) != column + 1:
         notes.append(
             f"--column {choice} is read as the heading of column {column + 1}, not as a position"
         )
     if header is None and options.header is None and _counts_up(data[0].cells):
         notes.append(f"line {data[0].line} is read as data; if it is a heading, give --header")
     return Layout(separator, decimal, skip, names, column, counts, notes)
+
+
+def _is_position(name: str, width: int) -> bool:
+    return name.isdecimal() and 0 < int(name) <= width
 
 
 def _counts_up(cells: list[str]) -> bool:
@@ -263,11 +263,8 @@ def _separator(head: list[str], wanted: set[str], options: Options) -> str:
 
     def agreement(separator: str) -> int:
         reader = read_rows(head, separator, strict=False)
-        ends: list[tuple[int, list[str]]] = [
-            (0, []),
-            *((reader.line_num, cells) for cells in reader),
-        ]
-        spans = [(end - start, cells) for (start, _), (end, cells) in pairwise(ends)]
+        ends: list[tuple[int, list[str]]] = [(reader.line_num, cells) for cells in reader]
+        spans = [(end - start, cells) for (start, _), (end, cells) in pairwise([(0, []), *ends])]
         rows = [cells for _, cells in spans if is_filled(cells)]
         width = _usual_width(rows) if rows else 0
         if separator == "," and any(len(row) == 1 and _key(row[0]) in wanted for row in rows):
@@ -287,7 +284,7 @@ def _split(
     if options.header is False:
         return None, rows
     # A number that is no column's position can only be a heading.
-    names = {name for name in wanted if not (name.isdecimal() and 0 < int(name) <= width)}
+    names = {name for name in wanted if not _is_position(name, width)}
     first = next((at for at, row in enumerate(rows) if len(row.cells) >= width), 0)
     # pandas heads its index with nothing, and may head the columns with numbers.
     top = rows[first].cells

@@ -73,7 +73,7 @@ def _read_text(lines: Iterator[str], options: Options) -> SampleFile:
     head = [line.removeprefix("\ufeff") for line in islice(lines, _HEAD)]
     layout = find_layout(head, options)
     table = _Table(chain(head[layout.skip :], lines), layout, options)
-    samples: Any = table.values() if layout.counts is None else table.counts(layout.counts)
+    samples: Any = table.values() if layout.counts is None else table.counts()
     table.refuse_a_summary()
 
     notes, suspicion = list(layout.notes), ""
@@ -190,21 +190,21 @@ class _Table:
             self._recent.extend((self.line + at + 1, batch[at]) for at in last)
             yield batch
 
-    def counts(self, counts: int) -> Counter[Any]:
+    def counts(self) -> Counter[Any]:
         totals: Counter[Any] = Counter()
         for batch in self._batches():
-            for value, count in self._rows(batch, counts):
+            for value, count in self._rows(batch):
                 totals[value] += count
         return totals
 
     def values(self) -> Values | list[Any]:
         if self._options.labels:
-            return [value for batch in self._batches() for value, _ in self._rows(batch, None)]
+            return [value for batch in self._batches() for value, _ in self._rows(batch)]
         arrays = [np.empty(0, np.uint8)]
         for batch in self._batches():
             array = None if self.blanks.since else self._at_once(batch)
             if array is None:
-                array = exact_array(value for value, _ in self._rows(batch, None))
+                array = exact_array(value for value, _ in self._rows(batch))
             arrays.append(_narrowed(array))
         kind = np.result_type(*arrays)
         rounds = kind.kind == "f" and any(a.dtype.kind != "f" and a.itemsize == 8 for a in arrays)
@@ -241,9 +241,9 @@ class _Table:
             return values
         return None
 
-    def _rows(self, batch: list[str], counts: int | None) -> Iterator[tuple[Any, int]]:
+    def _rows(self, batch: list[str]) -> Iterator[tuple[Any, int]]:
         """Each value and its count. A quoted cell may run on past the end of the batch."""
-        layout, width = self.layout, len(self.layout.names)
+        layout, width, counts = self.layout, len(self.layout.names), self.layout.counts
         reader = read_rows(chain(batch, self.lines), layout.separator)
         while (done := reader.line_num) < len(batch):
             try:
