@@ -231,3 +231,12 @@ def test_exact_fractions_may_be_mixed_with_floats():
 def test_nan_both_fails_an_assertion_and_is_bad_input(error):
     with pytest.raises(error, match="is NaN"):
         assert_follows([0, 1, np.nan], COIN)
+
+
+@pytest.mark.parametrize("size", [2, 100])
+def test_labels_may_be_numbers_past_the_range_of_a_double(size):
+    keys = [1 + 10**400 * k for k in range(size)]
+    law = mm.Categorical(dict.fromkeys(keys, 1))
+    counts = np.random.default_rng(0).multinomial(5000, [1 / size] * size).tolist()
+    assert follows(dict(zip(keys, counts, strict=True)), law).finding().outcome == "passed"
+    assert follows({keys[-1]: 5000}, law).finding().outcome == "failed"

@@ -31,10 +31,9 @@ def own_target(law: Any, epsilon: float) -> Target:
         return Exact(law, epsilon)
     total = sum(law.weights.values())
     values, mass = list(law.weights), np.array([ways / total for ways in law.weights.values()])
-    if not all(
-        isinstance(value, numbers.Real) and abs(value) != math.inf and value == value
-        for value in values
-    ):
+    are_numbers = all(isinstance(value, numbers.Real) for value in values)
+    # NaN is only a label, and so is a number too vast to be binned and drawn as a double.
+    if not (are_numbers and all(abs(value) < 1e300 for value in values)):
         return Labelled(repr(law), values, mass)
     return Tabulated(repr(law), values, mass, epsilon)
 
