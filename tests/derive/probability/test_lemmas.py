@@ -99,6 +99,13 @@ def test_the_weak_law_of_large_numbers():
 
 
 @blind
+def test_a_limit_needs_only_large_values_and_a_closed_form():
+    average = Sum(Y[i], (i, 1, n)) / n
+    assert tends_to(Var(average), n, 0).status == "checked"
+    assert "closed form. A rule such as by=squeeze" in tends_to(Pr(average > m + 1), n, 0).found
+
+
+@blind
 def test_a_limit_needs_variables_all_the_way():
     Z = variable("Z", between=(0, 1))
     assert tends_to(Pr(Z > 5), n, 0, [n >= 1]).status == "checked"

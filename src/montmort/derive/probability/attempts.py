@@ -94,6 +94,7 @@ class Attempts:
         # Those that the proof rests on: its inequalities, or else what rewrote the sides.
         self.rules = [name for name in setting.model.used if not name.startswith("what is")]
         self.gap, self.written = (right or ZERO) - (left or ZERO), (rhs or ZERO) - (lhs or ZERO)
+        self.written = self.gap if self.written.uses("slope") else self.written
         self.problem = Rewritten(setting, setting.statement([left, right]), plain)
 
     def _rewritten(self, premise: Premise) -> list[Premise]:

@@ -111,6 +111,9 @@ class Trial:
             except (Unproved, TooHard, Exhausted) as obstacle:
                 obstacles.append(obstacle)
         first = min(obstacles, key=lambda each: isinstance(each, Exhausted))
+        is_open = any(is_moment(x) for each in attempts for x in each.gap.walk())
+        if self.given.statement.variable and is_open and isinstance(first, TooHard):
+            raise Unproved("each chance and moment in the limit has a closed form")
         if isinstance(first, Unproved) and len(str(first)) > MAX_LEFTOVER:
             raise Unproved("it follows from what is known of the variables")
         raise first

@@ -15,6 +15,7 @@ from montmort.derive.language.work import Exhausted, bounded
 from montmort.derive.probability.attempts import Rewritten
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Independent, Operator, Pr, independent
+from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.notation.variables import Declaration, Variable
 from montmort.derive.probability.proving import Inhabited, Trial
 from montmort.derive.probability.rules.hypotheses import Hypotheses
@@ -90,7 +91,7 @@ def _whole(declaration: Declaration) -> Expr:
 
 def _unlinked(statement: Statement) -> tuple[list[Declaration], list[Expr]]:
     """Its declarations, and conditions that make all of them and their members independent."""
-    declared = Hypotheses(statement).declarations
+    declared = declarations(statement.lhs, statement.rhs, *statement.where)
     families = [x for x in declared if x.kind == "family" and "covariance" not in x.known]
     apart = [independent(*map(_whole, declared))] if len(declared) > 1 else []
     return declared, [
@@ -106,8 +107,11 @@ def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
         yield "if the variables are independent, then ", _changed(statement, {}, *conditions)
     if not any(each.has(Independent) for each in statement.where):
         for a, b in combinations(declared, 2):
-            if a.args[1:] == b.args[1:]:
-                yield f"if {b.name} is {a.name}, then ", _changed(statement, {b: a})
+            own = [sorted(x.free_symbols - y.free_symbols, key=str) for x, y in ((b, a), (a, b))]
+            alike = {x: y for x, y in zip(*own, strict=False) if x.assumptions0 == y.assumptions0}
+            if a.args[1:] == b.xreplace(alike).args[1:]:
+                same = "".join(f" and {x} = {y}" for x, y in alike.items())
+                yield f"if {b.name} is {a.name}{same}, then ", _changed(statement, {b: a, **alike})
         for each in (x for x in declared if x.kind == "family" and "covariance" not in x.known):
             if not any(value.has(sp.Dummy) for value in each.args):
                 members = (statement.lhs - statement.rhs).atoms(Variable)

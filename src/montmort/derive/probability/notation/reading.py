@@ -11,7 +11,7 @@ from montmort.derive.language.facts import NONPOSITIVE, POSITIVE
 from montmort.derive.language.functions import READINGS
 from montmort.derive.language.quantifiers import Quantifier, every
 from montmort.derive.language.terms import ONE, UNDEFINED, ZERO, Term, TooHard
-from montmort.derive.language.translation import Expr, Translator
+from montmort.derive.language.translation import MAX_ORDER, Expr, Translator
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import (
     Branches,
@@ -62,7 +62,15 @@ class Reader(Translator):
             *inner, outer = expr.limits
             body = sp.Product(expr.function, *inner) if inner else expr.function
             return Term("product", *self._sum(lambda: self.term(body), *outer).args)
-        # A derivative or a limit would miss the symbols that a declaration holds.
+        if isinstance(expr, sp.Derivative) and not r.is_random(body := self.term(expr.expr)):
+            for symbol, order in expr.variable_count:
+                if not (symbol.is_Symbol and order.is_Integer and order <= MAX_ORDER):
+                    raise TooHard("a derivative must be with respect to a symbol, and of low order")
+                for _ in range(order if r.has_means(body) else 0):
+                    body = Term("slope", body, self.variable(symbol))
+            if body.op == "slope":
+                return body
+        # A limit would miss the symbols that a declaration holds.
         if expr.func in READINGS or isinstance(
             expr, AppliedUndef | sp.Indexed | sp.Sum | sp.Integral
         ):

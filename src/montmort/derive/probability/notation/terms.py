@@ -1,8 +1,8 @@
 """The terms that this layer adds to the checker's language.
 
-A *member* is one random variable; `expect(body)` is an expectation. The prover never meets an
-expectation. It sees a member only while it compares two forms of one outcome, and then takes it
-for an unknown number.
+A *member* is one random variable; `expect(body)` is an expectation; a *slope* is the derivative
+of a term that holds one. The prover never meets the last two. It sees a member only while it
+compares two forms of one outcome, and then takes it for an unknown number.
 """
 
 from collections.abc import Callable, Iterator

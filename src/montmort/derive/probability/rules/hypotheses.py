@@ -41,7 +41,12 @@ class Hypotheses:
                 on_means.append(reader.cases(each))
         self.on_means = all_of(on_means)
         self.cases = all_of([reader.cases(each) for each in self.plain])
-        self.cases = [reader.assumptions() + case for case in self.cases]
+        if any(fact.term.uses("slope") for facts in (*self.on_means, self.sure) for fact in facts):
+            raise TooHard("the checker has no rules for the derivative of a mean in `where`")
+        # A limit at infinity speaks only of large values.
+        is_far = statement.variable and statement.at == sp.oo
+        far = [Fact(reader.term(statement.variable) - 1, POSITIVE)] if is_far else []
+        self.cases = [reader.assumptions() + case + far for case in self.cases]
 
     def _independent(self, condition: Independent) -> None:
         def read(x: Expr) -> Term:

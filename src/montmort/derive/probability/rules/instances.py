@@ -66,6 +66,8 @@ class _Instance:
         self.numbers = {x: value for x, value in numbers.items() if x != value}
         is_fixed = not any(map(r.is_random, self.numbers.values()))
         self._require(is_fixed or not self.lemma.declared, "the parameters are not random")
+        has_slope = any(side and side.uses("slope") for side in self.lemma.sides)
+        self._require(not (has_slope and values), "a derivative of a mean is used as it stands")
         # What stands for a variable, in terms of _ANY_MEMBER.
         self.variables: dict[str, Term] = {}
         for each in (each for each in self.lemma.declarations if each in values):

@@ -5,12 +5,13 @@ from functools import partial
 
 from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
+from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact, Signs
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules import existence, outcomes, totals
 from montmort.derive.probability.rules.model import Model
-from montmort.derive.probability.rules.moments import moment
+from montmort.derive.probability.rules.moments import is_moment, moment
 from montmort.derive.probability.rules.outcomes import Outcome
 from montmort.derive.probability.rules.products import NoMean, Products
 from montmort.derive.prover.region import Region
@@ -53,8 +54,21 @@ class Expectations:
             return 0 * test + totals.by_cases(region, cases, lambda on, x: self.removed(x, on))
         if term.op in t.BINDERS:
             return self._under_index(term, region)
+        if term.op == "slope":
+            return self._slope(self.removed(term.args[0], region), term.args[1], region)
         granted &= term.op != "switch"
         return t.rebuild(term, [self.removed(arg, region, granted) for arg in term.args])
+
+    def _slope(self, value: Term, x: Term, region: Region) -> Term:
+        """The closed form holds near each point if only strict linear conditions limit x."""
+        limits = [fact for fact in region.facts if x in fact.term.free]
+        is_open = all(0 not in signs and totals.degree_in(f, x) == 1 for f, signs in limits)
+        is_free = x.op == "real" and x not in self.model.parameters
+        if not (is_open and is_free) or any(map(is_moment, value.walk())):
+            raise TooHard(
+                "a mean has a derivative here only if it has a closed form on an open interval"
+            )
+        return t.guarded(differentiate(value, x) + 0 * value, value)
 
     def _under_index(self, term: Term, region: Region) -> Term:
         ends = [self.removed(end, region) for end in term.args[2:]]

@@ -93,7 +93,7 @@ def total(
     if body == ZERO:
         return ZERO
     length = region.normal(high - low + int(whole)).term if low and high else None
-    degree = _degree(body, x) if whole or x not in body.free else None
+    degree = degree_in(body, x) if whole or x not in body.free else None
     if length and low and degree is not None and region.is_defined(t.substitute(body, {x: low})):
         return _by_differences(region, x, body, low, length, degree)
     tests = [
@@ -143,13 +143,13 @@ def _over_pairs(region: Region, outer: Term) -> Term:
     return t.bind("sum", k, t.bind("sum", j, body, first, k - 1), first, high)
 
 
-def _degree(term: Term, x: Term) -> int | None:
+def degree_in(term: Term, x: Term) -> int | None:
     """If it is a polynomial in x, at least its degree."""
     if x not in term.free or term == x:
         return int(term == x)
     is_power = term.op == "pow" and (term.args[1].whole or 0) in range(1, MAX_DEGREE)
     parts = term.args[:1] * (term.args[1].whole or 0) if is_power else term.args
-    degrees = [d for part in parts if (d := _degree(part, x)) is not None]
+    degrees = [d for part in parts if (d := degree_in(part, x)) is not None]
     if len(degrees) < len(parts) or not (is_power or term.op in ("add", "mul")):
         return None
     degree = max(degrees) if term.op == "add" else sum(degrees)

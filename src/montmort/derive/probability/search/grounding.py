@@ -30,6 +30,8 @@ class Grounded:
         if not (r.is_random(term) or r.has_means(term)):
             return term
         self.work.spend(1)
+        if term.op == "slope":
+            raise NoTable
         if r.is_member(term):
             return self._unit(term).variable
         if term.op == "expect":
