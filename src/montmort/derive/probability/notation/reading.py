@@ -1,6 +1,6 @@
 """From SymPy to terms: every chance and moment is an expectation, and every event is 0 or 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -62,20 +62,23 @@ class Reader(Translator):
             *inner, outer = expr.limits
             body = sp.Product(expr.function, *inner) if inner else expr.function
             return Term("product", *self._sum(lambda: self.term(body), *outer).args)
-        if isinstance(expr, sp.Derivative) and not r.is_random(body := self.term(expr.expr)):
-            for symbol, order in expr.variable_count:
-                if not (symbol.is_Symbol and order.is_Integer and order <= MAX_ORDER):
-                    raise TooHard("a derivative must be with respect to a symbol, and of low order")
-                for _ in range(order if r.has_means(body) else 0):
-                    body = Term("slope", body, self.variable(symbol))
-            if body.op == "slope":
-                return body
+        if isinstance(expr, sp.Derivative):
+            return self._slope(self.term(expr.expr), expr.variable_count)
         # A limit would miss the symbols that a declaration holds.
         if expr.func in READINGS or isinstance(
             expr, AppliedUndef | sp.Indexed | sp.Sum | sp.Integral
         ):
             return super().term(expr)
         raise TooHard(f"the checker has no rules for {expr.func.__name__} with random variables")
+
+    def _slope(self, body: Term, orders: Sequence[Expr]) -> Term:
+        is_low = all(x.is_Symbol and k.is_Integer and k <= MAX_ORDER for x, k in orders)
+        if r.is_random(body) or not (is_low and r.has_means(body)):
+            raise TooHard("a derivative must be of a chance or a moment, and of low order")
+        for symbol, order in orders:
+            for _ in range(order):
+                body = Term("slope", body, self.variable(symbol))
+        return body
 
     def _sum(self, body: Callable[[], Term], symbol: Expr, first: Expr, last: Expr) -> Term:
         if last.is_infinite:
