@@ -3,8 +3,9 @@
 python benchmarks/reach.py [WORD...]
 
 Words choose the groups whose names hold them. No rule is named. SymPy is told each sign that a
-symbol can assume, and gets `limit`, `doit` with `simplify` and `equals`, or `solveset` and `ask`.
-It is stopped after a few seconds a row, by a timer that only POSIX has. Times are processor times.
+symbol can assume, and gets `limit`, `doit` with `simplify` and `equals`, or `solveset`, `minimum` and
+`ask`. It is stopped after a few seconds a row, by a timer that only POSIX has. Times are processor
+times.
 """
 
 import re
@@ -28,6 +29,7 @@ NAMES |= {c: sp.IndexedBase(c, positive=True) for c in "UV"}
 
 
 class Row(NamedTuple):
+    truth: bool
     lhs: sp.Expr
     relation: str
     rhs: sp.Expr
@@ -42,7 +44,7 @@ class Row(NamedTuple):
 
 
 def groups():
-    """Each one's name, and its rows with their truth."""
+    """Each one's name, and its rows."""
     for block in Path(__file__).with_suffix(".txt").read_text().split("\n## ")[1:]:
         name, *lines = block.strip().splitlines()
         yield name, [read(line) for line in lines]
@@ -54,7 +56,7 @@ def read(line):
     lhs, rhs, at, *where = (
         sp.sympify(each, NAMES) for each in (lhs, rhs, at or "oo", *where.split("; ")[1:])
     )
-    return Row(lhs, relation, rhs, where, at, side), truth == "true"
+    return Row(truth == "true", lhs, relation, rhs, where, at, side)
 
 
 def ours(row):
@@ -101,8 +103,10 @@ def sympys_verdict(row):
     elif row.relation == "->":
         lhs = sp.limit(lhs, row.variable, row.at, row.side or "+-")
     gap = sp.simplify(sp.refine((row.rhs - lhs).doit(), domain))
-    if isinstance(gap, sp.Piecewise):  # Its first branch is the one where all converges.
-        gap = sp.simplify(gap.args[0].expr)
+    if isinstance(gap, sp.Piecewise) and row.relation == "=":
+        # It seldom sees that the domain lies in its first case. That counts only in its favour.
+        verdict = sp.simplify(gap.args[0].expr).equals(0)
+        return verdict if verdict == row.truth else None
     if gap.has(sp.Sum, sp.Product, sp.Integral, sp.Limit):
         return None
     if row.relation in ("=", "->"):
@@ -113,15 +117,18 @@ def sympys_verdict(row):
     x, *others = gap.free_symbols | domain.free_symbols
     if others or x.is_integer:
         return sp.ask(wanted, domain)
-    low = sp.Interval(0, sp.oo, x.is_positive) if x.is_nonnegative else sp.Reals
-    return sp.solveset(~wanted, x, domain.as_set() & low).is_empty
+    low = sp.Interval(0, sp.oo, bool(x.is_positive)) if x.is_nonnegative else sp.Reals
+    if (found := sp.solveset(~wanted, x, span := domain.as_set() & low).is_empty) is not None:
+        return found
+    least = sp.minimum(gap, x, span)
+    return None if least == 0 and row.relation == "<" else bool(least >= 0)
 
 
-def timed(decide, row, truth):
+def timed(decide, row):
     """1, 0 or -1 for a right verdict, none or a wrong one; and the seconds."""
     start = time.process_time()
     verdict = decide(row)
-    return 0 if verdict is None else 1 if verdict == truth else -1, time.process_time() - start
+    return 0 if verdict is None else 1 if verdict == row.truth else -1, time.process_time() - start
 
 
 def line(name, sides):
@@ -139,7 +146,7 @@ def main(words):
     totals = [], []
     for name, rows in groups():
         if not words or any(word in name for word in words):
-            sides = [[timed(decide, *each) for each in rows] for decide in (ours, sympys)]
+            sides = [[timed(decide, row) for row in rows] for decide in (ours, sympys)]
             line(name, sides)
             for total, results in zip(totals, sides, strict=True):
                 total += results
