@@ -3,9 +3,9 @@
 python benchmarks/reach.py [WORD...]
 
 Words choose the groups whose names hold them. No rule is named. SymPy is told each sign that a
-symbol can assume, and gets `limit`, `doit` with `simplify` and `equals`, or `solveset`, `minimum` and
-`ask`. It is stopped after a few seconds a row, by a timer that only POSIX has. Times are processor
-times.
+symbol can assume, and gets `limit`, `doit` with `simplify` and `equals`, or `solveset`, `minimum`
+and `ask`. It is stopped after a few seconds a row, by a timer that only POSIX has. Times are
+processor times.
 """
 
 import re
