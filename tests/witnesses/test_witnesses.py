@@ -134,9 +134,10 @@ def test_a_formula_with_no_real_value_settles_nothing(formula):
 
 @pytest.mark.parametrize(
     "function",
-    [*(each for each in FUNCTIONS if each != "acosh"), "sqrt", "floor", "ceiling"],
+    [*(each for each in FUNCTIONS if each not in ("acosh", "zeta")), "sqrt", "floor", "ceiling"],
 )
 def test_each_function_means_what_it_does_in_sympy(function):
+    """Those that are defined only past 1 are in test_evaluation.py."""
     formula = getattr(sympy, function)(3 / (n + sympy.sqrt(2))) + sympy.binomial(n + sympy.pi, n)
     assert mm.agrees(formula, {n: [2, 50]}, lambda size: str(formula.subs(n, size).evalf(70)))
 

@@ -133,10 +133,18 @@ def changes(text):
             yield sign.start(), f"{text[: sign.end()]}-1 + {text[sign.end() :]}"
 
 
+# No change touches a domain, so a formula that reads the same need not be checked again.
+PASSED = set()
+
+
 def fails_first_at(path):
     for topic, name in find([path]):
-        if not (result := check(topic.claims[name], name, seed=0)).as_expected:
+        claim = topic.claims[name]
+        if claim.place_of and claim.statement in PASSED:
+            continue
+        if not (result := check(claim, name, seed=0)).as_expected:
             return result.place.cell, result.place.line
+        PASSED.add(claim.statement)
     return None
 
 
