@@ -240,7 +240,8 @@ def _visible(law: "DiscreteLaw", ks: NDArray[Any]) -> slice:
         return not bound < _UNDERFLOW
 
     def hidden(outside_in: NDArray[Any]) -> int:
-        guess = sum(abs(k - centre) > near for k in outside_in.tolist()) - 1 if near else 0
+        is_far = (outside_in < centre - near) | (outside_in > centre + near)
+        guess = int(np.count_nonzero(is_far)) - 1 if near else 0
         return least(
             lambda place: is_visible(outside_in[place]),
             0,
