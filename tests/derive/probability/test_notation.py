@@ -141,3 +141,31 @@ def test_what_is_left_is_said_of_the_variables():
     Z = variable("Z", between=(0, oo))
     assert "Expect(Z) exists" in at_most(0, Expect(Z)).leftover
     assert "random" in equal(Expect(F[1 + indicator(Eq(Z, 0))]), m, n >= 2).leftover
+
+
+w = sp.IndexedBase("w", real=True)
+S, T = variable("S", law=mm.Exponential(rate=a)), variable("T", law=mm.Exponential(rate=t))
+TRUST = {"by": mm.derive.cited, "reason": "a theorem"}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda: equal(sp.Derivative(Expect(S + T), a), -1 / a**2, **TRUST),
+        lambda: equal(
+            Expect(S + T) + sp.Integral(a * t, (t, 0, 2)), 1 / a + 1 / t + 2 * a, **TRUST
+        ),
+        lambda: mm.derive.tends_to(Expect(S + T), t, 1 / a, **TRUST),
+        lambda: mm.derive.tends_to(Expect(S + T), a, Expect(T), **TRUST),
+        lambda: at_most(Pr(S + T > 1 / (a - t)), 1, a > t, **TRUST),
+        lambda: equal(sp.Derivative(w[1] * w[2], w[1]) * Expect(P), w[2] * m, **TRUST),
+        lambda: mm.derive.below(0, w[1] ** 2 + Expect(P), w[1] / w[2] > 0, **TRUST),
+        lambda: at_most(Pr(P > 1 / (w[1] - w[2])), 1, w[1] > w[2], **TRUST),
+    ],
+)
+def test_a_special_case_with_two_numbers_equal_refutes_nothing_true(step):
+    assert step().status == "cited"
+
+
+def test_two_variables_may_be_one_if_their_parameters_are_equal():
+    assert "if T is S and t = a" in equal(Var(S + T), 1 / a**2 + 1 / t**2).found

@@ -80,9 +80,13 @@ def _changed(statement: Statement, changes: dict[Expr, Expr], *more: Expr) -> St
 
 def _level(statement: Statement) -> Statement:
     """The case in which all the terms of a sequence are one number, as a table has no data."""
-    data = sp.Tuple(statement.lhs, statement.rhs, *statement.where).atoms(sp.Indexed)
+    parts = sp.Tuple(statement.lhs, statement.rhs, *statement.where)
+    data = parts.atoms(sp.Indexed)
+    if not data or any(x.has(sp.Indexed) for d in parts.atoms(sp.Derivative) for x in d.variables):
+        return statement
     levels = {x: sp.Symbol(f"each {x.base}[i]", **x.base.assumptions0) for x in data}
-    return _changed(statement, levels) if levels else statement
+    with sp.evaluate(False):  # Or else w[1]/w[2] would be 1, even where both are 0.
+        return _changed(statement, levels)
 
 
 def _whole(declaration: Declaration) -> Expr:
@@ -109,9 +113,12 @@ def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
         for a, b in combinations(declared, 2):
             own = [sorted(x.free_symbols - y.free_symbols, key=str) for x, y in ((b, a), (a, b))]
             alike = {x: y for x, y in zip(*own, strict=False) if x.assumptions0 == y.assumptions0}
-            if a.args[1:] == b.xreplace(alike).args[1:]:
+            are_fixed = statement.variable not in {*alike, *alike.values()}
+            if are_fixed and a.args[1:] == b.xreplace(alike).args[1:]:
+                # As conditions: to put y for x would change a derivative, or capture an index.
                 same = "".join(f" and {x} = {y}" for x, y in alike.items())
-                yield f"if {b.name} is {a.name}{same}, then ", _changed(statement, {b: a, **alike})
+                special = _changed(statement, {b: a}, *map(sp.Eq, alike, alike.values()))
+                yield f"if {b.name} is {a.name}{same}, then ", special
         for each in (x for x in declared if x.kind == "family" and "covariance" not in x.known):
             if not any(value.has(sp.Dummy) for value in each.args):
                 members = (statement.lhs - statement.rhs).atoms(Variable)
