@@ -8,11 +8,11 @@ report: .venv/ready-report
 	$(BIN)/montmort report
 
 test: .venv/ready-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 # The quick tests, with each library at the lowest version that pyproject.toml allows.
 test-oldest: .venv-oldest/ready
-	.venv-oldest/bin/pytest -n auto $(addprefix --ignore=,$(SLOW))
+	.venv-oldest/bin/pytest -n auto --dist worksteal $(addprefix --ignore=,$(SLOW))
 
 lint: .venv/ready-lint
 	$(BIN)/ruff check .
