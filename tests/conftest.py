@@ -1,3 +1,4 @@
+import gc
 import importlib
 import subprocess
 import sys
@@ -11,6 +12,9 @@ from montmort.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# With thousands of tests in memory, each collection of garbage is slow.
+gc.set_threshold(100_000, 50, 100)
 
 
 @pytest.fixture
