@@ -283,6 +283,12 @@ def test_watching_leaves_the_process_as_it_was():
     assert threading.getprofile() is None
 
 
+def test_a_generator_is_seen_though_the_collector_has_frozen_it():
+    gc.freeze()
+    with pytest.raises(mm.InvalidArgument, match="another NumPy generator"):
+        mm.law_of(lambda rng: rng.integers(2) + (HELD.random() < 1e-9))
+
+
 def test_only_what_cannot_reach_other_randomness_goes_unwatched():
     assert not any(Reach([leak]).is_closed for leak, _ in LEAKS)
     weights = {"a": np.arange(3)}

@@ -140,6 +140,7 @@ def _generators(rng: Any) -> list[tuple[str, Callable[[], Any]]]:
     """Each generator in the process but the stand-in's own: its name, and a reader of its state."""
     numpy = sys.modules.get("numpy.random")
     bases = (random.Random, numpy.BitGenerator) if numpy else (random.Random,)
+    gc.unfreeze()  # `get_objects` leaves out whatever a program has frozen.
     everything = gc.get_objects()
     kinds = {kind for kind in set(map(type, everything)) if issubclass(kind, bases)}
     found = {id(each): each for each in everything if type(each) in kinds}
