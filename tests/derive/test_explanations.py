@@ -41,3 +41,9 @@ def test_what_is_left_is_in_the_users_symbols(monkeypatch):
 
 def test_an_undefined_part_gets_its_own_advice():
     assert "Add to `where`" in derive.at_most(log(q(x)), q(x)).found
+
+
+def test_a_series_that_converges_by_cases_is_explained():
+    series = Sum(n**2 * x * (1 - x) ** (n - 1), (n, 1, sp.oo))
+    said = derive.equal(series, (2 - x) / x**2, [x > 0, x <= 1]).explain()
+    assert "converges, by cases" in said

@@ -117,6 +117,8 @@ def _lines(
         term, facts = each.goal.ratio.term, each.goal.region.facts
         new = [fact for fact in facts if fact not in known and fact.term.free & term.free]
         claim, *where = problem.worded(Fact(term, each.goal.signs), *new)
+        if term.op == "diverges":
+            claim = f"{problem.shown(term.args[0])} converges"
         words = WORDS.get(each.rule, each.rule.strip("_").replace("_", " "))
         line = f"{claim}{' where ' * bool(where)}{' and '.join(where)}, {words}"
         parts = [part for part in each.parts if not _is_obvious(part.goal)]

@@ -278,10 +278,9 @@ _BACK = {
     "series": lambda k, body, a, **_: sp.Sum(body, (k, a, sp.oo)),
     "integral": lambda x, body, a=-sp.oo, b=sp.oo, **_: sp.Integral(body, (x, a, b)),
     "limit": lambda n, body, **_: sp.Limit(body, n, sp.oo),
-    "every": lambda *args, **_: sp.Function("every")(*args),
     "list": lambda *parts, **_: parts,
     "guarded": lambda value, original, **_: value,
-    "switch": lambda *args, **_: sp.Function("by_sign_of")(*args),
+    "switch": sp.Function("by_sign_of"),
 }
 
 
@@ -328,6 +327,7 @@ def to_sympy(term: Term, symbols: dict[Expr, Term], indices: Sequence[Expr] = ()
         if part.op in t.OPAQUE:
             name = part.label.removesuffix("[]")
             return sp.Function(name)(*args) if name == part.label else sp.IndexedBase(name)[args]
-        return _BACK[part.op](*args, evaluate=not any(map(_is_steep, part.walk())))
+        head = _BACK.get(part.op) or sp.Function(part.op)
+        return head(*args, evaluate=not any(map(_is_steep, part.walk())))
 
     return back(term)
