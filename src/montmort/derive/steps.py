@@ -24,7 +24,7 @@ class Argument(Evidence):
 
     statement: Statement
     steps: Sequence["Step"]
-    title: str
+    title: str = ""
 
     @property
     def lhs(self) -> Expr:
@@ -302,15 +302,6 @@ class Step(Argument):
         1
         """
         return (self,)
-
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        """Empty, since only a chain has a title.
-
-        >>> mm.derive.below(1, 2).title
-        ''
-        """
-        return ""
 
     @property
     def given(self) -> Sequence[Lemma]:

@@ -20,6 +20,13 @@ MAX_DEGREE = 6
 MAX_MISSING = 12
 C = TypeVar("C", bound=Context)
 _X = t.variable("#ratio")
+_R = t.absolute(_X) ** t.HALF
+# The sums of x**j/u! and of x**j/u, by whether there is a factorial and whether u is odd.
+_HALVES = {
+    (True, 0): t.switch(_X, t.cos(_R), 1, (t.exp(_R) + t.exp(-_R)) / 2),
+    (True, 1): t.switch(_X, t.sin(_R), 1, (t.exp(_R) - t.exp(-_R)) / 2) / _R,
+    (False, 1): t.switch(_X, t.atan(_R), 1, t.log((1 + _R) / (1 - _R)) / 2) / _R,
+}
 
 
 class Piece(NamedTuple):
@@ -68,7 +75,6 @@ class Summation:
             or self._by_factorials(1)
             or self._vandermonde()
             or self._every_other()
-            or self._over_odd_numbers()
             or self._by_powers()
             or self._binomial_series()
             or self._of_logarithms()
@@ -81,13 +87,17 @@ class Summation:
     def slope(self, u: Term) -> Term:
         return self.region.normal(t.substitute(u, {self.k: self.k + 1}) - u).term
 
-    def reindexed(self) -> Term | None:
-        """The same sum with the index u = a + k or a - k, if u or u! is the one divisor."""
+    def _divisor(self) -> Term | None:
+        """The one factor below the line that has the index, apart from geometric ones."""
         below = (f.term for f, _ in self.ratio.denominator.factored[1])
         divisors = [f for f in below if self.k in f.free and f.op != "exp"]
-        if len(divisors) != 1:
+        return divisors[0] if len(divisors) == 1 else None
+
+    def reindexed(self) -> Term | None:
+        """The same sum with the index u = a + k or a - k, if u or u! is the one divisor."""
+        if (divisor := self._divisor()) is None:
             return None
-        u = divisors[0].args[0] if divisors[0].op == "factorial" else divisors[0]
+        u = divisor.args[0] if divisor.op == "factorial" else divisor
         u = -u if self.inside.signs(u) == NEGATIVE else u
         if u == self.k or u.uses(*t.BINDERS) or not t.is_integer(u):
             return None
@@ -168,10 +178,7 @@ class Summation:
             return None
         if upper and not all(self._is_inside(piece.ratio) for piece in pieces):
             return None
-        total = ZERO
-        for c, degree, x in pieces:
-            left_out = (i**degree * x**i * t.substitute(weight, {k: i - shift}) for i in missing)
-            total += c * (_weighted(function, degree, x) - t.add(*left_out))
+        total = _total(pieces, function, {j: t.substitute(weight, {k: j - shift}) for j in missing})
         return self._if_defined(total, *(1 + piece.ratio for piece in pieces if falling))
 
     def _is_inside(self, x: Term) -> bool:
@@ -208,16 +215,10 @@ class Summation:
         edge = x == ONE and region.holds(a, NEGATIVE) and not any(p.degree for p in pieces)
         if not (edge or self._is_inside(x)):
             return None
-        *before, first = (t.binomial(a + j - 1, j) * x**j for j in range(len(missing) + 1))
-        totals = (
-            c
-            * (
-                _weighted((1 - _X) ** -a, degree, x)
-                - t.add(*(j**degree * each for j, each in enumerate(before)))
-            )
-            for c, degree, _ in pieces
-        )
-        return self._if_defined(t.add(*totals) * t.substitute(w, {k: self.first}) / first)
+        pieces = [piece._replace(ratio=x) for piece in pieces]
+        total = _total(pieces, (1 - _X) ** -a, {j: t.binomial(a + j - 1, j) for j in missing})
+        first = t.binomial(a + len(missing) - 1, len(missing)) * x ** len(missing)
+        return self._if_defined(total * t.substitute(w, {k: self.first}) / first)
 
     def _vandermonde(self) -> Term | None:
         """Over j from 0 to a, the sum of j (j - 1) ... (j - i + 1)/(j! (c + j)! (a - j)! (b - j)!)
@@ -242,33 +243,23 @@ class Summation:
         return self._if_defined(t.add(*moments) / t.mul(*map(t.factorial, (a, b, a + c, b + c))))
 
     def _every_other(self) -> Term | None:
-        """The series of cosh, sinh, cos and sin: the sum of x**k/(2k + odd)! from k = 0."""
-        for odd in (0, 1):
-            weight = t.factorial(2 * self.k + odd)
-            if self.ends or self.first != ZERO or weight not in self.ratio.denominator.atoms:
-                continue
-            if not (pieces := self._pieces(1 / weight)) or pieces[1:] or pieces[0].degree:
-                return None
-            c, _, x = pieces[0]
-            root = t.absolute(x) ** t.HALF
-            growing = (t.exp(root) + (-1) ** odd * t.exp(-root)) / 2
-            waving = t.sin(root) if odd else t.cos(root)
-            return self._if_defined(c * t.switch(x, waving, 1, growing) / root**odd)
-        return None
-
-    def _over_odd_numbers(self) -> Term | None:
-        """The series of atan and atanh, and of the odd squares' reciprocals."""
-        odd = self.region.normal(2 * (self.k - self.first) + 1).term
-        times = next((n for f, n in self.ratio.denominator.factored[1] if f.term == odd), 0)
-        pieces = self._pieces(odd**-times, -self.first) if times and not self.ends else None
-        if not pieces or pieces[1:] or pieces[0].degree:
+        """A series of x**j over u = 2j + 1, or over u! for u = 2j or 2j + 1."""
+        divisor = self._divisor()
+        if self.ends or divisor is None:
             return None
-        c, _, x = pieces[0]
-        if times == 1 and (x.whole == -1 or self._is_inside(x)):
-            root = t.absolute(x) ** t.HALF
-            atanh = t.log((1 + root) / (1 - root)) / 2
-            return self._if_defined(c * t.switch(x, t.atan(root), 1, atanh) / root)
-        return c * t.PI**2 / 8 if times == 2 and x == ONE else None
+        u = divisor.args[0] if divisor.op == "factorial" else divisor
+        start = self._at(u, self.first).whole
+        if self.slope(u).whole != 2 or start is None or not 0 <= start <= 2 * MAX_MISSING:
+            return None
+        shift = start // 2 - self.first
+        function, pieces = _HALVES.get((u != divisor, start % 2)), self._pieces(1 / divisor, shift)
+        if function is None or pieces is None or any(piece.degree < 0 for piece in pieces):
+            return None
+        for _, degree, x in pieces if u == divisor else ():
+            if not ((x.whole == -1 and not degree) or self._is_inside(x)):
+                return None
+        missing = {j: self._at(1 / divisor, j - shift) for j in map(t.term, range(start // 2))}
+        return self._if_defined(_total(pieces, function, missing))
 
     def _of_logarithms(self) -> Term | None:
         """The product of an arithmetic progression is a quotient of factorials."""
@@ -328,6 +319,15 @@ def _indices(region: Context, first: Term, last: Term) -> list[Term] | None:
     if size is None or not 0 <= size <= MAX_MISSING:
         return None
     return [region.normal(first + i).term for i in range(size)]
+
+
+def _total(pieces: list[Piece], function: Term, missing: dict[Term, Term]) -> Term:
+    """The pieces times the coefficients of a generating function, but for those `missing`."""
+    total = ZERO
+    for c, degree, x in pieces:
+        left_out = (j**degree * x**j * coefficient for j, coefficient in missing.items())
+        total += c * (_weighted(function, degree, x) - t.add(*left_out))
+    return total
 
 
 def _weighted(function: Term, degree: int, x: Term) -> Term:

@@ -15,6 +15,7 @@ from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context, Form
 from montmort.derive.language.facts import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, direction
+from montmort.derive.language.functions import FUNCTIONS
 from montmort.derive.language.ratios import MAX_DEGREE, Field, Full, Ratio
 from montmort.derive.language.terms import ONE, Term, TooHard
 from montmort.derive.language.values import MAX_EXACT_FACTORIAL
@@ -74,15 +75,11 @@ class Algebra:
                 return sum(args[1:], args[0])
             case "mul":
                 return prod(args[1:], start=args[0])
-            case (
-                "pow" | "exp" | "log" | "abs" | "floor" | "factorial" | "subfactorial" | "binomial"
-            ):
-                result: Ratio = getattr(self, f"_{term.op}")(*args)
-                return result
-            case "harmonic":
-                return self._harmonic(*args)
             case "sin" | "cos" | "atan" | "asin" | "erf":
                 return circular.convert(self, term.op, *args)
+            case op if op in FUNCTIONS and hasattr(self, f"_{op}"):  # Its identities.
+                result: Ratio = getattr(self, f"_{op}")(*args)
+                return result
         return self.atom(t.rebuild(term, (arg.term for arg in args)))
 
     def atom(self, atom: Term, degree: int = 0, equals: Ratio | None = None) -> Ratio:

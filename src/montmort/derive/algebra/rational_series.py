@@ -23,19 +23,15 @@ MAX_DENOMINATOR = 24
 
 def by_partial_fractions(s: Summation) -> Term | None:
     k, region = s.k, s.region
-    fixed = [f.term**n for f, n in s.ratio.factored[1] if k not in f.term.free]
-    powers = [
-        f.term**n for f, n in s.ratio.factored[1] if k in f.term.free and s.is_geometric(f.term)
-    ]
-    weight = t.mul(*fixed, *powers)
+    factors = [(f.term, n) for f, n in s.ratio.factored[1]]
+    power = t.mul(*(f**n for f, n in factors if k in f.free and s.is_geometric(f)))
+    weight = t.mul(power, *(f**n for f, n in factors if k not in f.free))
     fractions = (
-        partial_fractions(s.inside.normal(s.body / weight).term, k, region)
-        if s.ratio.value is None
-        else []
+        partial_fractions(s.inside.normal(s.body / weight).term, k, region) if factors else []
     )
     if not fractions or not is_zero(weight * t.add(*fractions) - s.body, s.inside, 1):
         return None
-    x = region.normal(t.substitute(t.mul(*powers), {k: ONE})).term
+    x = region.normal(t.substitute(power, {k: ONE})).term
     front, total, residues = t.substitute(weight, {k: s.first}), ZERO, ZERO
     for f in fractions:
         inverse = region.normal(1 / t.substitute(f, {k: k + s.first}))

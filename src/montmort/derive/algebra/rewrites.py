@@ -19,15 +19,8 @@ def simpler(s: Summation) -> Term | None:
     """An equal term. It is defined on the region, and so a series converges."""
     if closed := s.closed():
         return closed
-    if s.edge_cases:
-        rules = [_cut]
-    else:
-        rules = (
-            [_telescoped, _swapped]
-            if s.ends
-            else [_of_partial_sums, by_partial_fractions, _swapped]
-        )
-    for rule in rules:
+    own = [_telescoped] if s.ends else [_of_partial_sums, by_partial_fractions]
+    for rule in [_cut] if s.edge_cases else [*own, _swapped]:
         with suppress(TooHard):
             if (found := rule(s)) and s.region.is_defined(found, 1):
                 return found

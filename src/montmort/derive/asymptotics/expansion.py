@@ -107,10 +107,7 @@ class Expansion(s.Arithmetic):
             case "add":
                 return self._sum_of(f)
             case "mul":
-                result = self.constant(ONE)
-                for arg in f.args:
-                    result = self.multiply(result, self.of(arg))
-                return result
+                return reduce(self.multiply, map(self.of, f.args), self.constant(ONE))
             case "guarded":
                 self.of(f.args[1])
                 return self.of(u)

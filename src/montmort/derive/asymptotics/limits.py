@@ -69,7 +69,7 @@ def is_summable(summand: Term, k: Term, region: Context) -> bool:
             return True
         if not a.terms:
             raise Shallow("the leading terms cancel")
-        return k.op == "integer" and alternates(expansion, summand)
+        return alternates(expansion, summand)
 
     try:
         return read(is_small, summand, k, region)

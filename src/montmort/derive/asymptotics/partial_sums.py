@@ -125,9 +125,7 @@ def _constant(inner: "Expansion", summand: Term, first: Term, main: Term, bound:
 def _antidifference(inner: "Expansion", summand: Term) -> tuple[Term, Term]:
     """G and B."""
     main, rest = ZERO, inner.of(summand)
-    if inner.n.op == "integer" and alternates(
-        inner, summand
-    ):  # Then what follows a term is smaller than it.
+    if alternates(inner, summand):  # Then what follows a term is smaller than it.
         return ZERO, summand
     for _ in range(inner.length - 2):
         if not rest.terms or not inner.is_steady(rest.terms[0][1]):
@@ -164,7 +162,7 @@ def _guess(inner: "Expansion", scale: Scale) -> Term:
 def alternates(inner: "Expansion", summand: Term) -> bool:
     """Leibniz's test: in the end, summand * (-1)**k goes monotonically to 0."""
     k, size = inner.n, inner.size(inner.of(summand))
-    if not inner.wobbles or size is None or inner.compare(size, CONSTANT) >= 0:
+    if k.op == "real" or not inner.wobbles or size is None or inner.compare(size, CONSTANT) >= 0:
         return False
     unsigned = inner.tidy(summand * t.power(-1, k))
     fall = inner.of(_difference(unsigned, k))
