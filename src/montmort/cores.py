@@ -22,6 +22,8 @@ Setting = Callable[[], contextlib.AbstractContextManager[object]]
 
 # Windows can wait on no more pipes than about this at once.
 _MOST_WORKERS = 60
+# Enough of them to repay the start of a process.
+_FEWEST_JOBS = 25
 
 
 class ProcessEnded(Exception):
@@ -30,6 +32,12 @@ class ProcessEnded(Exception):
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def shared_out(jobs: Sequence[T]) -> list[Sequence[T]]:
+    """Short jobs that can see nothing of each other, as one group for each core."""
+    size = max(_FEWEST_JOBS, -(-len(jobs) // usable_cores()))
+    return [jobs[i : i + size] for i in range(0, len(jobs), size)]
 
 
 def spread(

@@ -5,8 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
+
+from montmort import cores
 
 COMMAND = [sys.executable, "-m", "montmort", "verify", "mine.py"]
 CLAIMS = """
@@ -69,6 +72,17 @@ def test_a_files_claims_share_its_state_and_no_other_files(montmort, monkeypatch
     claims = [count(n) for n in (1, 2, 3, 4)]
     """
     assert montmort("verify", ".", shared="calls = []", a=source, b=source, c=source).exit_code == 0
+
+
+@pytest.mark.parametrize(("code", "processes"), [("", 2), ("```python montmort\nx = 1\n```", 1)])
+def test_only_a_document_with_no_code_is_spread(montmort, monkeypatch, tmp_path, code, processes):
+    marks = [f"<!-- check: -->\n$$ {i} + 1 = {i + 1 + (i == 50)} $$" for i in range(60)]
+    (tmp_path / "notes.md").write_text("\n\n".join([*marks, code]))
+    monkeypatch.setattr(cores, "usable_cores", lambda: 2)
+    monkeypatch.setattr(cores, "_Worker", workers := Mock(wraps=cores._Worker))
+    claims = json.loads(montmort("verify", "notes.md", "--json").stdout)["claims"]
+    assert [each["line"] for each in claims if each["verdict"] != "holds"] == [152]
+    assert (len(claims), workers.call_count) == (60, processes)
 
 
 def test_a_process_with_another_thread_is_not_forked():

@@ -122,6 +122,7 @@ class Topic:
     introduction: str
     claims: dict[str, Claim]
     loaded: bool = True
+    has_code: bool = True
 
 
 def claim(

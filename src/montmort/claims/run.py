@@ -18,7 +18,7 @@ from montmort.claims.cluster import executor_at
 from montmort.claims.define import Topic
 from montmort.claims.discovery.find import load
 from montmort.claims.discovery.importing import beside
-from montmort.cores import spread, usable_cores
+from montmort.cores import shared_out, spread, usable_cores
 from montmort.errors import InvalidArgument
 
 
@@ -61,13 +61,17 @@ def run(
 ) -> Run:
     """`scale` multiplies the trials of every simulation, and Dask's `scheduler` carries them out.
 
-    Each file's claims run in order, in a process that runs no other file's.
+    Each file's claims run in order, in a process that runs no other file's. Those of a document
+    with no code share nothing, and may use several processes.
     """
     with executor_at(scheduler):
         pass  # A cluster that cannot be used is refused once, and not by every claim.
     files = [list(each) for _, each in itertools.groupby(found, lambda entry: entry[0].path)]
-    jobs = [[(topic.path, name, seed) for topic, name in file] for file in files]
-    slow = {i for i, file in enumerate(files) if any(t.claims[name].requires for t, name in file)}
+    groups = [
+        each for file in files for each in ([file] if file[0][0].has_code else shared_out(file))
+    ]
+    jobs = [[(topic.path, name, seed) for topic, name in group] for group in groups]
+    slow = {i for i, group in enumerate(groups) if any(t.claims[x].requires for t, x in group)}
     if len(files) > usable_cores():
         importlib.import_module("montmort.testing")  # Once, for all the workers that are forked.
     claims = []

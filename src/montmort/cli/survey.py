@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from montmort.claims.survey import Surveyed
 
 _COLOURS = {"checked": "green", "refuted": "yellow"}
-# Few enough that the first results come soon, and enough to repay the start of a process.
-_FORMULAS_A_WORKER = 25
 
 
 @click.command("survey")
@@ -34,15 +32,14 @@ def command(paths: tuple[Path, ...]) -> None:
     from montmort.claims.documents import kinds
     from montmort.claims.documents.marks import Fault, Stated
     from montmort.claims.survey import Surveyed, says_something, surveyed
-    from montmort.cores import spread
+    from montmort.cores import shared_out, spread
     from montmort.derive import latex  # noqa: F401 - Loaded once, for all the workers.
 
     entries = [entry for path in paths for entry in kinds.read(path).entries]
     formulas = [entry for entry in entries if isinstance(entry, Stated)]
     jobs = [(each,) for each in formulas if says_something(each)]
-    groups = [jobs[i : i + _FORMULAS_A_WORKER] for i in range(0, len(jobs), _FORMULAS_A_WORKER)]
     tally: Counter[str] = Counter()
-    with contextlib.closing(spread(surveyed, groups)) as outcomes:
+    with contextlib.closing(spread(surveyed, shared_out(jobs))) as outcomes:
         for (stated,), outcome in zip(jobs, outcomes, strict=True):
             try:
                 result = outcome()

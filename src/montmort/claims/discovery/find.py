@@ -60,6 +60,9 @@ def load(path: Path) -> Topic:
 
 def _document(path: Path) -> Topic:
     from montmort.claims.discovery.marked import claims_of
+    from montmort.claims.documents.marks import Block
 
     document = kinds.read(path)
-    return Topic(path, document.title or path.stem, "", claims_of(document, path))
+    title = document.title or path.stem
+    has_code = any(isinstance(each, Block) and each.is_tagged for each in document.entries)
+    return Topic(path, title, "", claims_of(document, path), has_code=has_code)
