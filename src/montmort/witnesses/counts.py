@@ -10,7 +10,7 @@ from montmort.errors import InvalidArgument
 from montmort.evidence import Finding
 from montmort.laws.categorical import Categorical
 from montmort.outcomes import as_outcome, in_order
-from montmort.parameters import computed_among, datum, out_of_range, rational, shown
+from montmort.parameters import computed_among, datum, out_of_range, shown, whole
 from montmort.witnesses.values import describe
 
 
@@ -31,9 +31,7 @@ def counts_match(counts: Mapping[Any, int], law: Any) -> Finding:
     weights: Counter[Any] = Counter()
     read = as_outcome if isinstance(law, Categorical) else partial(datum, "an outcome")
     for outcome, cases in counts.items():
-        if (exact := rational("a count", cases)) < 0 or exact.denominator != 1:
-            raise out_of_range("a count", cases, "a whole number of at least 0")
-        weights[read(outcome)] += exact.numerator
+        weights[read(outcome)] += whole("a count", cases)
     if not (total := sum(weights.values())):
         raise InvalidArgument("nothing was counted")
     claimed = f"counting every case gives {law!r}"

@@ -19,8 +19,8 @@ import mpmath
 import sympy
 
 from montmort.errors import InvalidArgument, LimitExceeded, Undecided
-from montmort.witnesses import estimates
-from montmort.witnesses.functions import FUNCTIONS, OPERATIONS, Functions
+from montmort.witnesses.estimates import SEQUENCE, Estimates
+from montmort.witnesses.functions import FUNCTIONS, OPERATIONS
 
 Point = Mapping[sympy.Symbol, Any]
 
@@ -64,7 +64,7 @@ _DEFINITIONS = {
 _SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
 
 
-class Evaluator(Functions):
+class Evaluator(Estimates):
     def __init__(self, digits: int) -> None:
         super().__init__(digits)
         self.estimated = False  # Whether some interval rests on an estimate.
@@ -187,13 +187,9 @@ class Evaluator(Functions):
         }
         with sympy.evaluate(False):
             plain = f.xreplace(fixed)
-        return estimates.integral(
-            self.intervals,
-            self.floats,
-            lambda value: self.interval(self._node(f, {**point, x: value})),
-            [far[end] if end in far else self.interval(self._value(end, point)) for end in ends],
-            plain,
-            x,
+        ends = [far[end] if end in far else self.interval(self._value(end, point)) for end in ends]
+        return self.quadrature(
+            lambda value: self.interval(self._node(f, {**point, x: value})), ends, plain, x
         )
 
     def _limit(self, formula: sympy.Limit, point: Point) -> Any:
@@ -210,13 +206,10 @@ class Evaluator(Functions):
 
         far = 10 ** (5 * math.isqrt(self.intervals.dps))
         with suppress(LimitExceeded):  # A sum whose end grows cannot be taken far out.
-            return estimates.spanning(self.intervals, [*values(far + 1), *values(7 * far)])
+            return self.spanning([*values(far + 1), *values(7 * far)])
         self._nodes = 0
-        rows = zip(*map(values, range(10, 10 + estimates.SEQUENCE)), strict=True)
-        return estimates.spanning(
-            self.intervals,
-            [estimates.limit_of_sequence(self.intervals, self.floats, row) for row in rows],
-        )
+        rows = zip(*map(values, range(10, 10 + SEQUENCE)), strict=True)
+        return self.spanning([self.limit_of_sequence(row) for row in rows])
 
     def _fold(self, formula: sympy.Sum | sympy.Product, point: Point) -> Any:
         term, index, first, last = self._peeled(formula)
@@ -234,11 +227,9 @@ class Evaluator(Functions):
         ratio = functools.cache(lambda: _ratio(term, index, point) if adding else None)
         if last == math.inf and not _is_geometric(ratio()):
             self.estimated = True
-            indices = map(Fraction, range(first, first + estimates.SEQUENCE))
+            indices = map(Fraction, range(first, first + SEQUENCE))
             totals = accumulate((self._node(term, {**point, index: k}) for k in indices), combine)
-            return estimates.limit_of_sequence(
-                self.intervals, self.floats, [*map(self.interval, totals)]
-            )
+            return self.limit_of_sequence([*map(self.interval, totals)])
         total = Fraction(not adding)
         for k in range(first, first + MAX_TERMS + 1):
             if k > last:
