@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import shown
+from montmort.text import abridged
 
 SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
 
@@ -202,7 +203,7 @@ def choose_columns(
 ) -> tuple[int, int | None]:
     """The positions of the values and of their counts. Row names are never taken for values."""
     named = [at for at, name in enumerate(names) if not _ROW_NAMES.fullmatch(_key(name))]
-    listing = ", ".join(shown(names[at]) for at in named[:12]) + ", ..." * (len(named) > 12)
+    listing = abridged(shown(names[at]) for at in named)
 
     def find(wanted: str) -> int:
         matches = [at for at, name in enumerate(names) if name == wanted]

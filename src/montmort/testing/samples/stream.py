@@ -27,8 +27,7 @@ class Stream:
         found = found or tally(samples)
         self.samples, self.n, self.found = samples, len(samples), found
         self.keys = sortable(samples)
-        whole = found.values.dtype.kind in "iu" or type(found.values[0]) is int
-        self.is_whole = whole and all(type(x) is int for x in found.values[:CLASSES].tolist())
+        self.is_whole = all(type(x) is int for x in found.values[:CLASSES].tolist())
         if samples.dtype.kind == "b":
             self.keys = samples.view(np.uint8)
         elif samples.dtype.kind not in "iuf":

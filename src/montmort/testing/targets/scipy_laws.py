@@ -88,7 +88,7 @@ def scipy_target(law: Any, epsilon: float) -> Target:
         }
         ours, shift = _OURS[view.family](**exact)
         return Exact(ours, epsilon, shift + int(view.loc), view.name)
-    return _Discrete(_Summed(view) if view.sums_masses else view, epsilon)
+    return (_Summed if view.sums_masses else _Discrete)(view, epsilon)
 
 
 @lru_cache(maxsize=32)
@@ -129,21 +129,6 @@ class _View:
     loc: Any = 0
     table: tuple[Values, Floats] | None = None
     sums_masses = False
-
-    def quantiles(self) -> Any:
-        """Only where to cut, so they need no accuracy. SciPy's own are slow, and some raise."""
-        first, last = (int(np.clip(end, -(2**61), 2**61)) for end in self.support)
-        low = high = min(max(0, first), last)
-        with np.errstate(all="ignore"):
-            while low > first and self.cdf(float(low)) > _CUTS[0]:
-                low = max(2 * low - high - 1, first)
-            while high < last and self.cdf(float(high)) < _CUTS.max():
-                high = min(2 * high - low + 1, last)
-            ends = np.full(len(_CUTS), low), np.full(len(_CUTS), high)
-            return least_each(lambda k: self.cdf(k.astype(float)) >= _CUTS, *ends)
-
-    def error(self, edges: Values) -> Floats | float:
-        return CDF_ERROR
 
     def log_density(self, values: Values) -> Floats | None:
         """No lower than where a density underflows, and never NaN."""
@@ -205,37 +190,15 @@ class _New(_View):
             self.sums_masses = True
 
 
-class _Summed(_View):
-    """A table of the cdf, for a family whose own would sum a heavy tail without end."""
-
-    def __init__(self, view: _View) -> None:
-        self.name, self.support, self.log_formula = view.name, view.support, view.log_formula
-        if not np.isfinite(view.support[0]):
-            raise InvalidArgument(f"{view.name} needs a least value or a cdf of its own")
-        for size in _SUMMED:
-            self._values = np.arange(
-                view.support[0], min(view.support[0] + size, view.support[1] + 1)
-            )
-            self._cdf = np.append(0, np.cumsum(view.pmf(self._values)))
-            if self._cdf[-1] > 1 - LEVELS[0] or len(self._values) < size:
-                break
-        self.cdf = lambda edges: self._cdf[np.searchsorted(self._values, edges, side="right")]
-
-    def quantiles(self) -> Any:
-        return self._values[np.searchsorted(self._cdf[1:-1], _CUTS)]
-
-    def error(self, edges: Values) -> Floats:
-        return np.asarray(CDF_ERROR + (edges > self._values[-1]) * abs(1 - self._cdf[-1]))
-
-
 class _Discrete(Target):
-    exact_support = False
-    density_is_exact = False
+    """A law on the integers that is known by SciPy's cdf."""
+
+    is_exact = False
 
     def __init__(self, view: _View, epsilon: float) -> None:
         self.name, self.epsilon, self._view = view.name, epsilon, view
         self.support = plain(view.support[0]), plain(view.support[1])
-        cuts = sorted(set(map(int, view.quantiles())))
+        cuts = sorted(set(map(int, self._quantiles())))
         self.listed = cuts[-1] - cuts[0] < MAX_LISTED
         points = (
             whole_points(cuts[0], cuts[-1], self.support) if self.listed else [*cuts, cuts[-1] + 1]
@@ -246,6 +209,40 @@ class _Discrete(Target):
         return self._view.log_density(values)
 
     def tails(self, edges: Values) -> tuple[Floats, Floats, Floats | float]:
+        below = np.clip(self._view.cdf(edges.astype(np.float64)), 0, 1)
+        return below, 1 - below, CDF_ERROR
+
+    def _quantiles(self) -> Any:
+        """Only where to cut, so they need no accuracy. SciPy's own are slow, and some raise."""
+        first, last = (int(np.clip(end, -(2**61), 2**61)) for end in self._view.support)
+        low = high = min(max(0, first), last)
+        with np.errstate(all="ignore"):
+            while low > first and self._view.cdf(float(low)) > _CUTS[0]:
+                low = max(2 * low - high - 1, first)
+            while high < last and self._view.cdf(float(high)) < _CUTS.max():
+                high = min(2 * high - low + 1, last)
+            ends = np.full(len(_CUTS), low), np.full(len(_CUTS), high)
+            return least_each(lambda k: self._view.cdf(k.astype(float)) >= _CUTS, *ends)
+
+
+class _Summed(_Discrete):
+    """With a table of the cdf, for a family whose own would sum a heavy tail without end."""
+
+    def __init__(self, view: _View, epsilon: float) -> None:
+        first, last = view.support
+        if not np.isfinite(first):
+            raise InvalidArgument(f"{view.name} needs a least value or a cdf of its own")
+        for size in _SUMMED:
+            self._values = np.arange(first, min(first + size, last + 1))
+            self._cdf = np.append(0, np.cumsum(view.pmf(self._values)))
+            if self._cdf[-1] > 1 - LEVELS[0] or len(self._values) < size:
+                break
+        super().__init__(view, epsilon)
+
+    def tails(self, edges: Values) -> tuple[Floats, Floats, Floats]:
         edges = edges.astype(np.float64)
-        below = np.clip(self._view.cdf(edges), 0, 1)
-        return below, 1 - below, self._view.error(edges)
+        below = np.clip(self._cdf[np.searchsorted(self._values, edges, side="right")], 0, 1)
+        return below, 1 - below, CDF_ERROR + (edges > self._values[-1]) * abs(1 - self._cdf[-1])
+
+    def _quantiles(self) -> Any:
+        return self._values[np.searchsorted(self._cdf[1:-1], _CUTS)]
