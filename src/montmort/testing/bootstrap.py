@@ -19,14 +19,13 @@ from montmort.testing.parts.left_out import TOPIC, moment_parts
 from montmort.testing.parts.results import NO_OBJECTION, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import Repeats, in_dictionary_order, order_of_trials
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
-from montmort.testing.parts.whole_law import law_parts, statistic_part
+from montmort.testing.parts.whole_law import number_parts
 from montmort.testing.samples.rows import Malformed, chances_from, group_numbers, index_blocks
 from montmort.testing.samples.tally import Tally, Values, counted_rows, tally_rows
 from montmort.testing.statistics.bounds import TINY, Floats, Integers, rounded_up
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.statistics.cells import Cells, Levels
-from montmort.testing.statistics.orders import log_excess
-from montmort.testing.targets.choice import target_for
+from montmort.testing.statistics.orders import is_far_off
 from montmort.testing.targets.tables import by_chance
 from montmort.text import counted
 
@@ -100,15 +99,13 @@ def is_bootstrap(
     parts = [copies.part(budget.part(0.02), "resamples", 0 if in_order else left_out.n)]
     parts += _row_parts(drawn, chances, left_out.n, budget.part(0.3))
     if is_even:
-        law = target_for(OutOfBag(rows=rows, draws=draws), left_out)
-        form = "a resample with {} of the rows left out"
-        terms = Wording(counted(left_out.n, "resample"), things=f"numbers of {TOPIC}", form=form)
-        parts += law_parts(left_out, law, budget.part(0.45), TOPIC, terms)
+        law, form = OutOfBag(rows=rows, draws=draws), "a resample with {} of the rows left out"
+        parts += number_parts(left_out, law, budget.part(0.45), TOPIC, "resample", form)
     else:
         parts += moment_parts(left_out, chances, draws, budget.part(0.45))
     if not any(part.objections for part in parts):
         split = tally_rows(np.concatenate(early), times)
-        parts.append(_split_part(split, chances[: middle + 1], draws, budget.part(0.08)))
+        parts += _split_parts(split, chances[: middle + 1], draws, budget.part(0.08))
     if in_order and not any(part.objections for part in parts):
         for name, numbers in groupings.items():
             shares = np.bincount(numbers % MAX_GROUPS, chances).astype(float)
@@ -204,10 +201,9 @@ def _overlap_part(resamples: Values, chances: Floats, budget: Budget) -> Part:
     rows, draws = len(chances), resamples.shape[1]
     keys = (resamples + rows * np.arange(len(resamples))[:, None]).ravel()
     earlier, later = keys[:-draws], keys[draws:] - rows
-    hits = np.count_nonzero(earlier[np.searchsorted(earlier[:-1], later)] == later)
+    hits = int(np.count_nonzero(earlier[np.searchsorted(earlier[:-1], later)] == later))
     expected = draws * float(chances[earlier[np.diff(earlier, prepend=-1) > 0] % rows].sum())
-    evidence = log_excess(hits, len(later), expected, 1 if hits > expected else -1)
-    if evidence < -math.log(budget.spend(ways=2)):
+    if not is_far_off(hits, len(later), expected, expected, budget.spend(ways=2)):
         return NO_OBJECTION
     return Part(
         [
@@ -217,15 +213,15 @@ def _overlap_part(resamples: Values, chances: Floats, budget: Budget) -> Part:
     )
 
 
-def _split_part(found: Tally, chances: Floats, draws: int, budget: Budget) -> Part:
+def _split_parts(found: Tally, chances: Floats, draws: int, budget: Budget) -> list[Part]:
     """A resample's draws from the first rows are binomial, unless it is made in strata or blocks.
 
     Their chance is known to within 2^-50. It and its complement are kept above 1/4, so over N draws
     that multiplies a false-alarm rate by less than exp(N·2^-48).
     """
     if not 0.25 < (share := math.fsum(chances)) < 0.75:
-        return NO_OBJECTION
+        return []
     first = f"draws from the first {counted(len(chances), 'row')}"
-    terms = Wording.of_number(first, "resample", found.n)
     law = Binomial(n=draws, p=Fraction(share))
-    return statistic_part(found, law, budget.part(math.exp(-found.n * draws * 2.0**-48)), terms)
+    cautious = budget.part(math.exp(-found.n * draws * 2.0**-48))
+    return [part.quiet() for part in number_parts(found, law, cautious, first, "resample")]

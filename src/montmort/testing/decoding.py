@@ -13,12 +13,13 @@ import numpy as np
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
 from montmort.testing.parts.counting import Wording
+from montmort.testing.parts.dependence import apart
 from montmort.testing.parts.results import NO_OBJECTION, Account, Part, SampleEvidence, assertion
 from montmort.testing.samples.tally import BadSample, Values, as_array
 from montmort.testing.statistics import guesses
 from montmort.testing.statistics.bounds import POWER, ROUNDING, Floats, Integers, log_chernoff
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
-from montmort.testing.statistics.orders import log_excess
+from montmort.testing.statistics.orders import is_far_off
 from montmort.text import counted, upper_bound
 
 _BLOCK = 2**18  # probabilities handled at a time
@@ -216,12 +217,11 @@ def _places(rows: Floats, limits: Floats) -> Integers:
 
 def _sets_part(sets: _Sets, n: int, budget: Budget, terms: Wording) -> Part:
     """Each sum of chances is right to a relative 2^-24, with fewer than 2^28 terms in a row."""
-    needed = -math.log(budget.spend(ways=2 * len(sets.hits)))
+    level = budget.spend(ways=2 * len(sets.hits))
     guess = log_chernoff(sets.hits / n, n, sets.expected / n)
     for at in np.argsort(guess)[:4].tolist():
         hits, expected = int(sets.hits[at]), float(sets.expected[at])
-        side = 1 if hits > expected else -1
-        if log_excess(hits, n, expected * (1 + side * 2.0**-24), side) >= needed:
+        if is_far_off(hits, n, expected * (1 - 2.0**-24), expected * (1 + 2.0**-24), level):
             return Part([terms.against(sets.name(at), hits, expected)])
     return NO_OBJECTION
 
@@ -266,7 +266,5 @@ def _lags_part(scores: Floats, budget: Budget) -> Part:
     margin = len(later) * (stake + stake**2) * (ROUNDING + 2.0**-32)
     if stake * abs(total) - stake**2 * np.sum(earlier**2) / 24 - margin < needed[lag - 1]:
         return NO_OBJECTION
-    which = "neighbouring samples" if lag == 1 else f"samples {lag:,} apart"
-    return Part(
-        [f"the random numbers behind {which} go together; are they reused, or is a seed shared?"]
-    )
+    fault = f"the random numbers behind {apart('samples', lag)} go together"
+    return Part([f"{fault}; are they reused, or is a seed shared?"])

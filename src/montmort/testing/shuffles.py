@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,12 @@ from montmort.errors import InvalidArgument
 from montmort.laws.fixed_points import FixedPoints
 from montmort.parameters import Number, shown
 from montmort.testing.parts import permutations as checks
-from montmort.testing.parts.counting import Wording
 from montmort.testing.parts.dependence import RESEEDED, order_part, sorted_part
 from montmort.testing.parts.fine_structure import evenness
 from montmort.testing.parts.results import NO_OBJECTION, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import in_dictionary_order
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
-from montmort.testing.parts.whole_law import law_parts, statistic_part
+from montmort.testing.parts.whole_law import number_parts
 from montmort.testing.samples.rows import (
     copied_rows,
     group_numbers,
@@ -24,16 +24,14 @@ from montmort.testing.samples.rows import (
     numbered_rows,
 )
 from montmort.testing.samples.stream import Stream
-from montmort.testing.samples.tally import counted_rows, tally_rows
+from montmort.testing.samples.tally import counted_rows, tally, tally_rows
 from montmort.testing.statistics.bounds import Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
-from montmort.testing.targets.choice import target_for
 from montmort.text import counted
 
 _MAX_RANKED = 20  # 20! is the last factorial to fit 64 bits
 _HEAD = 2**21  # items, in the first rows, that the costlier checks look at
 _STRIDE = 24  # shares a factor with most numbers of workers
-_TOPIC = "items left in place"
 
 
 def is_shuffled(
@@ -70,14 +68,13 @@ def is_shuffled(
     if objections := not_permutations(ordered, labels):
         return SampleEvidence(claimed, [Part(objections)], trials, budget.alpha)
 
-    items, terms = labels or ordered[0].tolist(), Wording(counted(trials, "permutation"))
-    weights = np.ones(len(places), np.int64) if times is None else times
+    items, orders = labels or ordered[0].tolist(), checks.Orders(places, times)
     # The checks that name a cause come first.
     fault = f"permutations repeat an earlier one; {RESEEDED}"
     parts = [
-        checks.repeats_part(places, weights, budget.part(0.03), fault),
-        *_patterns(places, weights, budget.part(0.14), "sorted order"),
-        *_as_counted(places, times, items, budget.part(0.61), terms),
+        checks.repeats_part(orders, budget.part(0.03), fault),
+        *_patterns(orders, budget.part(0.14), "sorted order"),
+        *_as_counted(places, times, items, budget.part(0.61)),
     ]
     in_order = times is None and not in_dictionary_order(table)
     if groups is not None:
@@ -108,99 +105,85 @@ assert_shuffled = assertion(
 
 
 def _as_counted(
-    places: Integers, times: Integers | None, items: list[Any], budget: Budget, terms: Wording
+    places: Integers, times: Integers | None, items: list[Any], budget: Budget
 ) -> Iterator[Part]:
     """Where each item lands, the fixed points and the whole orders."""
     n = len(items)
-    yield checks.equally_often(
-        tally_rows(places + n * np.arange(n), times),
-        n * n,
-        n,
-        budget.part(0.34),
-        lambda key: f"item {shown(items[key // n])} at position {key % n}",
-        "item landed in each position",
-        terms,
-    )
-    fixed = tally_rows(_fixed_points(places), times)
+
+    def landing(key: int) -> str:
+        return f"item {shown(items[key // n])} at position {key % n}"
+
+    landed, event = tally_rows(places + n * np.arange(n), times), "item landed in each position"
+    yield checks.equally_often(landed, n * n, n, budget.part(0.34), landing, event)
+    fixed, things = tally_rows(_fixed_points(places), times), "items left in place"
     form = "an order with {} of the items left in place"
-    in_place = Wording(terms.within, things=f"numbers of {_TOPIC}", form=form)
-    yield from law_parts(
-        fixed, target_for(FixedPoints(n=n), fixed), budget.part(0.34), _TOPIC, in_place
-    )
+    yield from number_parts(fixed, FixedPoints(n=n), budget.part(0.34), things, "permutation", form)
     first = f"places of item {shown(items[0])}"
     yield evenness(tally_rows(places[:, 0], times), n, budget.part(0.04), first)
     if n <= _MAX_RANKED:
-        orders, size = tally_rows(checks.ranks_of(places), times), math.factorial(n)
-        yield checks.equally_often(
-            orders,
-            size,
-            size,
-            budget.part(0.14),
-            lambda rank: checks.name_order(rank, items),
-            "whole order came up",
-            terms,
-        )
-        yield evenness(orders, size, budget.part(0.14), "orders")
+        ranks, size = tally_rows(checks.ranks_of(places), times), math.factorial(n)
+        name, event = partial(checks.name_order, items=items), "whole order came up"
+        yield checks.equally_often(ranks, size, size, budget.part(0.14), name, event)
+        yield evenness(ranks, size, budget.part(0.14), "orders")
 
 
 def _fixed_points(places: Integers) -> Any:
     return np.count_nonzero(places == np.arange(places.shape[1]), axis=1)
 
 
-def _patterns(places: Integers, times: Integers, budget: Budget, base: str) -> Iterator[Part]:
-    terms = Wording(counted(int(times.sum()), "permutation"))
-    yield checks.together_part(places, times, budget.part(0.45), f"neighbours in {base}")
-    yield checks.pairs_part(places, times, budget.part(0.3), terms, base)
-    yield checks.parity_part(places, times, budget.part(0.25), terms, base)
+def _patterns(orders: checks.Orders, budget: Budget, base: str) -> Iterator[Part]:
+    yield checks.together_part(orders, budget.part(0.45), f"neighbours in {base}")
+    yield checks.pairs_part(orders, budget.part(0.3), base)
+    yield checks.parity_part(orders, budget.part(0.25), base)
+
+
+def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]:
+    """The rearrangements from each row to the next are uniform and independent too."""
+    moves = np.empty_like(head[1:])
+    np.put_along_axis(moves, head[:-1], head[1:], axis=1)
+    n, steps = places.shape[1], checks.Orders(moves)
+    fault = (
+        "permutations rearrange the one before in a way that was already seen; is the generator "
+        "seeded again for each?"
+    )
+    yield checks.repeats_part(steps, budget.part(0.1), fault)
+    yield from _patterns(steps, budget.part(0.4), "the previous order")
+    kept, things = tally(_fixed_points(moves)), "items that kept their places"
+    law, form = FixedPoints(n=n), "an order with {} of the items where they were the time before"
+    for part in number_parts(kept, law, budget.part(0.25), things, "permutation", form):
+        yield part.quiet()
+    summary = checks.ranks_of(head) if n <= _MAX_RANKED else places[:, 0].copy()
+    yield order_part(Stream(summary), budget.part(0.25), "permutations").quiet()
+
+
+def _spread(
+    places: Integers, groups: Integers, pieces: Integers, budget: Budget, where: str = ""
+) -> Part:
+    """How the groups of the items are spread over the pieces into which the places are divided."""
+    width = int(groups.max()) + 1
+    table = group_counts((width * pieces)[places] + groups, width * (int(pieces.max()) + 1))
+    return strata_part(table.reshape(-1, width), budget, where, trials=len(places))
 
 
 def _strided(places: Integers, budget: Budget) -> Part:
     """Whether an item's remainder goes with its place's, as when each worker keeps every kth."""
-    keys = places % _STRIDE * _STRIDE + np.arange(places.shape[1]) % _STRIDE
-    table = group_counts(keys, _STRIDE**2).reshape(-1, _STRIDE)
-    if not strata_part(table, budget, "", trials=len(places)).objections:
+    remainders = np.arange(places.shape[1]) % _STRIDE
+    if not _spread(places, remainders, remainders, budget).objections:
         return NO_OBJECTION
     fault = "items at a fixed stride in sorted order land at a fixed stride"
     return Part([f"{fault}; does each worker shuffle only its own share?"])
 
 
-def _in_turn(head: Integers, places: Integers, budget: Budget) -> Iterator[Part]:
-    """The rearrangements from each row to the next are uniform and independent too."""
-    n, base = places.shape[1], "the previous order"
-    steps = np.empty_like(head[1:])
-    np.put_along_axis(steps, head[:-1], head[1:], axis=1)
-    once = np.ones(len(steps), np.int64)
-    fault = (
-        "permutations rearrange the one before in a way that was already seen; is the generator "
-        "seeded again for each?"
-    )
-    yield checks.repeats_part(steps, once, budget.part(0.1), fault)
-    yield from _patterns(steps, once, budget.part(0.4), base)
-    form = "an order with {} of the items where they were the time before"
-    things = "numbers of items that kept their places"
-    unmoved = Wording(counted(len(steps), "permutation"), things=things, form=form)
-    yield statistic_part(_fixed_points(steps), FixedPoints(n=n), budget.part(0.25), unmoved)
-    summary = checks.ranks_of(head) if n <= _MAX_RANKED else places[:, 0].copy()
-    yield order_part(Stream(summary), budget.part(0.25), "permutations").quiet()
-
-
 def _by_group(places: Integers, groups: Integers, budget: Budget) -> Iterator[Part]:
-    trials, n = places.shape
-    alike = places[:, np.argsort(groups, kind="stable")]
-    yield checks.together_part(
-        alike, np.ones(trials, np.int64), budget.part(0.2), "items of one group"
-    )
-    places = places[: max(_HEAD // n, 1)]
-    placed, width = np.empty_like(places), min(int(groups.max()) + 1, MAX_GROUPS)
-    np.put_along_axis(placed, places, groups[None, :] % MAX_GROUPS, axis=1)
-    pieces = [
-        count for count in (2 * 4**power for power in range(12)) if count == 2 or count * width <= n
-    ]
-    for count in pieces:
-        keys = placed + width * (np.arange(n) * count // n)
-        table = group_counts(keys, width * count).reshape(-1, width)
+    alike = checks.Orders(places[:, np.argsort(groups, kind="stable")])
+    yield checks.together_part(alike, budget.part(0.2), "items of one group")
+    n, width = alike.n, min(int(groups.max()) + 1, MAX_GROUPS)
+    head, groups = places[: max(_HEAD // n, 1)], groups % MAX_GROUPS
+    counts = [2, *(2 * 4**power for power in range(1, 12) if 2 * 4**power * width <= n)]
+    for count in counts:
         where = f"over runs of about {n // count:,} items, the groups"
-        part = strata_part(table, budget.part(0.8 / len(pieces)), where, trials=len(places))
+        runs = np.arange(n) * count // n
+        part = _spread(head, groups, runs, budget.part(0.8 / len(counts)), where)
         if part.objections:
             yield part
             return

@@ -16,7 +16,7 @@ from montmort.testing.parts.fine_structure import evenness, ranked_part
 from montmort.testing.parts.results import NO_OBJECTION, Account, Part, SampleEvidence, assertion
 from montmort.testing.parts.selections import Repeats, in_dictionary_order, order_of_trials
 from montmort.testing.parts.strata import GROUPS_NOTE, MAX_GROUPS, group_counts, strata_part
-from montmort.testing.parts.whole_law import statistic_part
+from montmort.testing.parts.whole_law import number_parts
 from montmort.testing.samples.labels import label, listed
 from montmort.testing.samples.rows import Malformed, chances_from, group_numbers, index_blocks
 from montmort.testing.samples.tally import Values, tally
@@ -24,7 +24,7 @@ from montmort.testing.statistics import bounds, inclusion
 from montmort.testing.statistics.bounds import Floats, Integers
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
 from montmort.testing.statistics.cells import Cells
-from montmort.testing.statistics.orders import log_excess
+from montmort.testing.statistics.orders import is_far_off
 from montmort.testing.targets.tables import Ranking
 from montmort.text import counted
 
@@ -175,22 +175,21 @@ def _uniform_parts(rows: Integers, in_order: bool, items: Any, budget: Budget) -
     rate = np.full(total, size / total)
     yield _each_item(rows, items, rate, rate, budget.part(0.3))
 
-    def statistic(values: Values, marked: int, share: float, things: str) -> Part:
+    def statistic(values: Values, marked: int, share: float, things: str) -> Iterator[Part]:
         law = Hypergeometric(population=total, successes=marked, draws=size)
-        terms = Wording.of_number(things, "draw", len(values))
-        return statistic_part(values, law, budget.part(share), terms)
+        return map(Part.quiet, number_parts(tally(values), law, budget.part(share), things, "draw"))
 
     half = total // 2
-    yield statistic((rows < half).sum(axis=1), half, 0.15, f"items from the first {half:,}")
+    yield from statistic((rows < half).sum(axis=1), half, 0.15, f"items from the first {half:,}")
     # Subsets in r runs number C(size - 1, r - 1)·C(total - size + 1, r), which is hypergeometric.
     runs = 1 + np.count_nonzero(np.diff(rows) > 1, axis=1)
-    yield statistic(runs, total - size + 1, 0.1, "runs of neighbouring items")
+    yield from statistic(runs, total - size + 1, 0.1, "runs of neighbouring items")
     if in_order:
         blocks = np.arange(total) * min(_RUNS, total) // total
         yield _strata_part(rows, blocks, budget.part(0.04), "runs of items")
     yield _ranges_part(rows, items, budget.part(0.08))
     if trials > 1 and in_order:
-        yield statistic(_shared(rows), size, 0.1, "items that were in the draw before")
+        yield from statistic(_shared(rows), size, 0.1, "items that were in the draw before")
         yield _halves_part(rows, total, budget.part(0.08))
     if log_chance > -40:
         binomials = np.ones(total, np.int64)
@@ -262,10 +261,9 @@ def _overlap_part(rows: Integers, low: Floats, high: Floats, budget: Budget) -> 
     """The share of a draw that was in the one before lies in [0, 1], and so is bet on as a coin."""
     hits, size = int(_shared(rows).sum()), rows.shape[1]
     least, most = (float(each[rows[:-1]].sum()) for each in (low, high))
-    side, expected = (1, most) if hits > most else (-1, least)
-    evidence = log_excess(hits / size, len(rows) - 1, expected / size, side)
-    if evidence < -math.log(budget.spend(ways=2)):
+    if not is_far_off(hits / size, len(rows) - 1, least / size, most / size, budget.spend(ways=2)):
         return NO_OBJECTION
+    expected = most if hits > most else least
     return Part([_terms(rows).against("an item of the draw before", hits, expected)])
 
 

@@ -11,7 +11,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln
 
 from montmort.errors import InvalidArgument
 from montmort.parameters import Number
@@ -22,7 +21,7 @@ from montmort.testing.samples.tally import BadSample, Samples, Tally, Values, fl
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import POWER, ROUNDING, Integers, log_choose, rounded_up
 from montmort.testing.statistics.budget import ALPHA, Budget, chance
-from montmort.testing.statistics.dispersion import strengths
+from montmort.testing.statistics.dispersion import log_uneven_deal
 from montmort.testing.targets.target import LEVELS, MAX_LISTED, spelled
 from montmort.text import counted, upper_bound
 
@@ -149,22 +148,9 @@ class _Pool:
         return Part(objections, bool(self.log_deal <= math.log(level)), account)
 
     def compare_cells(self, budget: Budget) -> Part:
-        """A likelihood ratio for many small differences, over fine cells and over coarse ones.
-
-        The alternative deals each cell by its own beta-binomial law; the null deals uniformly.
-        """
-        sizes = np.array([[self.n_a], [self.n_b]])
-        ratios = []
-        for boundaries in (self.cuts, self.groups):
-            counts = np.diff(self.running[:, boundaries])
-            pooled = counts.sum(axis=0)
-            for strength in strengths(len(pooled)):
-                prior = strength * pooled * sizes / sizes.sum()
-                total = prior.sum(axis=0)
-                logs = gammaln([*(prior + counts), total, *prior, total + pooled])
-                margin = ROUNDING * np.sum(1 + abs(logs))
-                ratios.append(logs[:3].sum() - logs[3:].sum() - margin)
-        if bounds.log_average(np.array(ratios)) - self.log_deal < -math.log(budget.spend()):
+        """A likelihood ratio for many small differences, over fine cells and over coarse ones."""
+        tables = [np.diff(self.running[:, boundaries]) for boundaries in (self.cuts, self.groups)]
+        if log_uneven_deal(tables) - self.log_deal < -math.log(budget.spend()):
             return NO_OBJECTION
         return Part(["many values are each a little likelier in one sample than in the other"])
 

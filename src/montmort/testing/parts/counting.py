@@ -32,12 +32,6 @@ class Wording:
     form: str = "a value of {}"
     is_ordered: bool = True  # whether the cells' order means anything to a reader
 
-    @classmethod
-    def of_number(cls, things: str, trial: str, trials: int) -> "Wording":
-        """For a number of things that is counted in each trial."""
-        form = f"a {trial} with {{}} {things}"
-        return cls(counted(trials, trial), things=f"numbers of {things}", form=form)
-
     def times(self, subject: str, seen: int) -> str:
         if not seen:
             return f"{subject} was never {self.verb}"

@@ -118,6 +118,10 @@ def matching_stretch(first: Any, second: Any) -> int:
     return int(np.append(first[:size] != second[:size], True).argmax())
 
 
+def apart(things: str, lag: int) -> str:
+    return f"neighbouring {things}" if lag == 1 else f"{things} {lag:,} apart"
+
+
 def _lagged(stream: Stream, budget: Budget, things: str) -> str | None:
     for words, (share, codes) in features(stream).items():
         part = budget.part(share)
@@ -125,11 +129,9 @@ def _lagged(stream: Stream, budget: Budget, things: str) -> str | None:
             continue
         if found := correlated_lag(codes, codes, np.arange(1, len(codes)), sums, part):
             lag, size = found
-            which = f"neighbouring {things}" if lag == 1 else f"{things} {lag:,} apart"
-            cause = "is the generator's state carried over, or shared?"
             return _repetition(stream, lag, things) or (
-                f"{words}{which} have a correlation of {size:.2g}, so they are not independent; "
-                f"{cause}"
+                f"{words}{apart(things, lag)} have a correlation of {size:.2g}, so they are not "
+                "independent; is the generator's state carried over, or shared?"
             )
     return None
 
@@ -181,11 +183,10 @@ def _equal(stream: Stream, budget: Budget, things: str) -> str | None:
             continue
         expected = orders.expected_matches(stream.ranks[:-lag], stream.ranks, lag)
         if orders.log_excess(hits, pairs, expected, side) >= -math.log(level):
-            which = f"neighbouring {things}" if lag == 1 else f"{things} {lag:,} apart"
             cause = "is a value sometimes reused?" if side > 0 else "are repeats avoided?"
             return _repetition(stream, lag, things) or (
-                f"{which} were equal {counted(hits, 'time')}, and about {usual:,.0f} were "
-                f"expected; {cause}"
+                f"{apart(things, lag)} were equal {counted(hits, 'time')}, and about "
+                f"{usual:,.0f} were expected; {cause}"
             )
     return None
 

@@ -174,7 +174,7 @@ def _suspects(found: Tally, counts: Integers, target: Target) -> Any:
     if target.cells.size == 1:
         return values[:0]
     at = np.array([0, len(values) - 1])[counts[[0, -1]] > 0]
-    if not target.exact_support and values.dtype != object:
+    if not target.is_exact and values.dtype != object:
         inner = np.arange(len(values))
         if len(values) > _PROBES or not target.discrete:
             trim = len(values) // 100

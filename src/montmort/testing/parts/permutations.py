@@ -1,7 +1,4 @@
-"""Checks on a table whose rows should be independent, uniformly random permutations.
-
-`places[t, i]` is where item i lands in trial t, and a row stands for `times[t]` trials.
-"""
+"""Checks on a table whose rows should be independent, uniformly random permutations."""
 
 import math
 from collections.abc import Callable
@@ -20,16 +17,24 @@ from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import Integers, log_choose, rounded_up
 from montmort.testing.statistics.budget import Budget
 from montmort.testing.statistics.guesses import mixed
+from montmort.text import counted
+
+
+class Orders:
+    """`places[t, i]` is where item i lands in row t, and that row stands for `times[t]` trials."""
+
+    def __init__(self, places: Integers, times: Integers | None = None) -> None:
+        self.places, self.n = places, places.shape[1]
+        self.times = np.ones(len(places), np.int64) if times is None else times
+        self.trials = int(self.times.sum())
+
+
+def _terms(trials: int) -> Wording:
+    return Wording(counted(trials, "permutation"))
 
 
 def equally_often(
-    found: Tally,
-    keys: int,
-    odds: int,
-    budget: Budget,
-    name: Callable[[int], str],
-    event: str,
-    terms: Wording,
+    found: Tally, keys: int, odds: int, budget: Budget, name: Callable[[int], str], event: str
 ) -> Part:
     """Each of `keys` events has chance 1/`odds` in a trial, so only the extreme counts matter."""
     trials, level = found.n * odds // keys, budget.spend(ways=2 * keys)
@@ -47,51 +52,46 @@ def equally_often(
         )
 
     objections = rate_objections(
-        seen, trials, 1 / odds, 0, level, lambda at: name(int(key[at])), terms
+        seen, trials, 1 / odds, 0, level, lambda at: name(int(key[at])), _terms(trials)
     )
     return Part(objections, trials * math.log(odds) > -math.log(level), account)
 
 
-def pairs_part(
-    places: Integers, times: Integers, budget: Budget, terms: Wording, base: str
-) -> Part:
+def pairs_part(orders: Orders, budget: Budget, base: str) -> Part:
     """Within disjoint pairs of items, or of places, the order is a fair and independent coin.
 
     Riffles keep neighbouring items in order, and a sort by keys that tie does so for places.
     """
-    half, items = places.shape[1] // 2, np.empty_like(places)
-    np.put_along_axis(items, places, np.arange(places.shape[1])[None, :], axis=1)
+    places, half, items = orders.places, orders.n // 2, np.empty_like(orders.places)
+    np.put_along_axis(items, places, np.arange(orders.n)[None, :], axis=1)
     first, second = slice(0, 2 * half, 2), slice(1, None, 2)
     pairings = {
         f"a pair of neighbouring items that kept {base}": (places[:, first], places[:, second]),
         f"a pair of distant items that kept {base}": (places[:, :half], places[:, -half:]),
         f"a pair of neighbouring places that held {base}": (items[:, first], items[:, second]),
     }
-    seen = np.array([times @ np.count_nonzero(a < b, axis=1) for a, b in pairings.values()])
-    name, pairs = list(pairings).__getitem__, int(times.sum()) * half
+    seen = np.array([orders.times @ np.count_nonzero(a < b, axis=1) for a, b in pairings.values()])
+    name, pairs, terms = list(pairings).__getitem__, orders.trials * half, _terms(orders.trials)
     return Part(rate_objections(seen, pairs, 0.5, 0, budget.spend(ways=6), name, terms), False)
 
 
-def parity_part(
-    places: Integers, times: Integers, budget: Budget, terms: Wording, base: str
-) -> Part:
+def parity_part(orders: Orders, budget: Budget, base: str) -> Part:
     """A permutation of n items with c cycles takes n - c swaps, which is even half the time."""
-    trials, n = places.shape
-    size = trials * n
-    targets = (places + n * np.arange(trials)[:, None]).ravel().astype(np.int32)
+    (rows, n), size = orders.places.shape, orders.places.size
+    targets = (orders.places + n * np.arange(rows)[:, None]).ravel().astype(np.int32)
     graph = csr_array((np.ones(size), targets, np.arange(size + 1, dtype=np.int32)), (size, size))
     count, cycle = connected_components(graph, connection="strong")
     trial = np.zeros(count, np.int64)
     trial[cycle] = np.arange(size) // n
-    seen = np.array([times @ ((n - np.bincount(trial)) % 2)])
+    seen = np.array([orders.times @ ((n - np.bincount(trial)) % 2)])
     name = f"an order that is an odd number of swaps from {base}"
-    level, total = budget.spend(ways=2), int(times.sum())
-    return Part(rate_objections(seen, total, 0.5, 0, level, lambda _: name, terms), False)
+    level, terms = budget.spend(ways=2), _terms(orders.trials)
+    return Part(rate_objections(seen, orders.trials, 0.5, 0, level, lambda _: name, terms), False)
 
 
-def repeats_part(places: Integers, times: Integers, budget: Budget, fault: str) -> Part:
+def repeats_part(orders: Orders, budget: Budget, fault: str) -> Part:
     """Each trial repeats an earlier one with chance under trials/n!. A hash says which may."""
-    trials, n = int(times.sum()), places.shape[1]
+    places, trials, n = orders.places, orders.trials, orders.n
     hashes = places.view(np.uint64) @ mixed(np.arange(n))
     order = np.argsort(hashes)
     same = np.flatnonzero(np.diff(hashes[order]) == 0)
@@ -103,13 +103,13 @@ def repeats_part(places: Integers, times: Integers, budget: Budget, fault: str) 
     return Part([f"{repeats:,} of {trials:,} {fault}"])
 
 
-def together_part(places: Integers, times: Integers, budget: Budget, which: str) -> Part:
+def together_part(orders: Orders, budget: Budget, which: str) -> Part:
     """Pair off the items in order, and count the pairs that land within each distance."""
-    trials, n = int(times.sum()), places.shape[1]
+    places, trials, n = orders.places, orders.trials, orders.n
     widths = 2 ** np.arange(max((n // 6).bit_length(), 1))
     level, half = budget.spend(ways=len(widths)), n // 2
     distances = abs(places[:, : 2 * half : 2] - places[:, 1::2])
-    weights = np.repeat(times, half) if times.max() > 1 else None
+    weights = np.repeat(orders.times, half) if trials > len(places) else None
     seen = np.cumsum(np.bincount(distances.ravel(), weights, n + 1))[widths]
     ways = 2.0 * widths * n - widths * (widths + 1.0)
     expected = trials * half * ways / (n * (n - 1))

@@ -10,7 +10,7 @@ from montmort.testing.samples.tally import Tally, Values, plain
 from montmort.testing.statistics import bounds
 from montmort.testing.statistics.bounds import ROUNDING, Floats
 from montmort.testing.statistics.budget import Budget
-from montmort.testing.statistics.orders import log_excess
+from montmort.testing.statistics.orders import is_far_off
 from montmort.testing.targets.target import Target
 
 _MODULI = (2, 3, 4, 5, 8, 10, 16)
@@ -69,11 +69,9 @@ def _within_blocks(found: Tally, target: Target, budget: Budget, terms: Wording)
         is_known = abs(logs.max(axis=1)) < 600
         masses, seen = np.exp(logs[is_known]), seen[whole[is_known]]
         expected = seen.sum(axis=1) @ (masses / masses.sum(axis=1, keepdims=True))
+        least, most = expected * (1 - 3 * _MASS_ERROR), expected * (1 + 3 * _MASS_ERROR)
         for remainder, hits in enumerate(seen.sum(axis=0).tolist()):
-            side = 1 if hits > expected[remainder] else -1
-            cautious = expected[remainder] * (1 + side * 3 * _MASS_ERROR)
-            evidence = log_excess(hits, int(seen.sum()), cautious, side) if hits + cautious else 0
-            if evidence >= -math.log(level):
+            if is_far_off(hits, int(seen.sum()), least[remainder], most[remainder], level):
                 name = name_pattern(_REMAINDERS.index((modulus, remainder)))
                 among = Wording(f"{int(seen.sum()):,} of the {terms.within}")
                 return Part([among.against(name, hits, expected[remainder])])

@@ -14,7 +14,7 @@ from montmort.testing.parts.fine_structure import fine_parts, within_cells
 from montmort.testing.parts.picture import picture
 from montmort.testing.parts.results import Account, Part
 from montmort.testing.samples.stream import Stream
-from montmort.testing.samples.tally import Tally, Values, tally
+from montmort.testing.samples.tally import Tally
 from montmort.testing.statistics.bounds import POWER
 from montmort.testing.statistics.budget import Budget
 from montmort.testing.statistics.cells import Levels
@@ -65,11 +65,13 @@ def law_parts(
     return [*parts, figure]
 
 
-def statistic_part(values: Values | Tally, law: Law, budget: Budget, terms: Wording) -> Part:
-    """Test a number that is computed from each trial. Only an objection is reported."""
-    found = values if isinstance(values, Tally) else tally(values)
-    parts = law_parts(found, target_for(law, found), budget, None, terms)
-    return Part([objection for part in parts for objection in part.objections], False)
+def number_parts(
+    found: Tally, law: Law, budget: Budget, things: str, trial: str, form: str = ""
+) -> list[Part]:
+    """The checks of a number of things that is counted in each trial. `form` words one count."""
+    form = form or f"a {trial} with {{}} {things}"
+    terms = Wording(counted(found.n, trial), things=f"numbers of {things}", form=form)
+    return law_parts(found, target_for(law, found), budget, things, terms)
 
 
 def _support_part(found: Tally, target: Target, spell: Callable[[Any], str]) -> Part:
@@ -86,9 +88,9 @@ def _support_part(found: Tally, target: Target, spell: Callable[[Any], str]) -> 
             objections[0] += f", as well as {counted(len(impossible) - 1, 'other such value')}"
         objections[0] += _shift_hint(found, target)
     rate = -math.expm1(math.log1p(-POWER) / found.n)
-    kind = "impossible values" if target.exact_support else "values outside the law's range"
+    kind = "impossible values" if target.is_exact else "values outside the law's range"
     caught = [f"{kind} having probability {upper_bound(rate)}"]
-    if not (target.exact_support or any(abs(end) < math.inf for end in target.support)):
+    if not (target.is_exact or any(abs(end) < math.inf for end in target.support)):
         caught = []
     account = Account("", {"impossible_rate": rate}, caught=caught)
     return Part(objections, target.cells.size == 1, lambda: account)

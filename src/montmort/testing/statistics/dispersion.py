@@ -77,6 +77,21 @@ def log_association(table: Any, *, even: bool = False, sequences: int = 1, depth
     return log_scatter(table, mass, mass, table.size, sizes=sizes) + given
 
 
+def log_uneven_deal(tables: list[Any]) -> float:
+    """At most the log chance of a deal into two hands, if each cell has a beta-binomial law.
+
+    Each table has a row for each hand, and is one way to divide the pooled values into cells.
+    """
+    logs = []
+    for counts in tables:
+        pooled, sizes = counts.sum(axis=0), counts.sum(axis=1, keepdims=True)
+        for strength in strengths(len(pooled)):
+            prior = strength * pooled * sizes / sizes.sum()
+            drawn, balls = _total(gammaln(prior + counts), -gammaln(prior)), prior.sum(axis=0)
+            logs.append(drawn + _total(gammaln(balls), -gammaln(balls + pooled)))
+    return log_average(np.array(logs))
+
+
 def log_shared(once: int, often: int, n: int, m: int) -> float:
     """Evidence that independent samples of sizes n and m, of any two laws, share too many values.
 

@@ -54,8 +54,16 @@ def log_excess(hits: Any, trials: int, expected: Any, side: int) -> Any:
     return log_average(tilts * hits - cost - 2**20 * ROUNDING * (abs(tilts) * hits + abs(cost)))
 
 
+def is_far_off(hits: float, trials: int, least: float, most: float, level: float) -> bool:
+    """That test at `level` on each side, where the sum of the chances is from `least` to `most`."""
+    if least <= hits <= most:
+        return False
+    expected, side = (most, 1) if hits > most else (least, -1)
+    return bool(log_excess(hits, trials, expected, side) >= -math.log(level))
+
+
 def log_repeats(repeats: int, expected: float) -> float:
-    """The same for too many hits, where only a bound on the sum of their chances is known."""
+    """Evidence of too many hits, where only a bound on the sum of their chances is known."""
     return log_average(_ODDS * repeats * (1 - ROUNDING) - np.expm1(_ODDS) * expected)
 
 

@@ -44,8 +44,7 @@ class Continuous(Target):
 
     discrete = False
     rounded = True
-    exact_support = False
-    density_is_exact = False
+    is_exact = False
     epsilon = DOUBLE
 
     def __init__(

@@ -38,12 +38,11 @@ class Target(ABC):
     listed = False  # whether each cell but the two ends holds one possible value
     peak: float | None = None  # for a unimodal law on the integers, at least its greatest mass
     uniform_size: int | None = None
-    exact_support = True  # whether `impossible` knows of holes, as well as of the two ends
+    is_exact = True  # whether its masses are certified, and `impossible` knows of its holes
     allowance = ""  # what a pass should say of the samples' rounding
     suspicion = ""  # what a failure should say of it
     refusal = ""  # why these samples cannot pass, although they may fail
     share = 1.0  # of the false-alarm rate, where the samples had a say in the cells
-    density_is_exact = True
 
     @abstractmethod
     def tails(self, edges: Values) -> tuple[Floats, Floats, Floats | float]:
@@ -120,9 +119,7 @@ class Target(ABC):
         """At least the chance that a sample is each of these finite, increasing values."""
         whole = exact_array(map(int, values.tolist()))
         if not self.rounded and (logs := self.log_density(whole)) is not None:
-            return (
-                np.exp(np.minimum(logs, 0)) * (1 + 2.0**-40 if self.density_is_exact else 2) + TINY
-            )
+            return np.exp(np.minimum(logs, 0)) * (1 + 2.0**-40 if self.is_exact else 2) + TINY
         return np.array([self.cut(exact_array([k - 1, k])).ranges.high[1] for k in whole.tolist()])
 
     def sources(self, values: Values) -> list[Values]:
