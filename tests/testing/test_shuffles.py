@@ -6,6 +6,7 @@ import pytest
 
 import montmort as mm
 from montmort.testing import assert_shuffled, is_shuffled
+from montmort.testing.samples.tally import BadSample
 
 
 def shuffled(rng, trials, n):
@@ -215,3 +216,8 @@ def test_workers_that_each_shuffle_their_own_stride(workers, rng):
     shares = np.arange(1200).reshape(-1, workers)
     epochs = [rng.permuted(shares, axis=0).ravel() for _ in range(2)]
     assert "only its own share" in str(is_shuffled(epochs))
+
+
+def test_nan_is_no_item():
+    with pytest.raises(BadSample, match="permutation 0 holds NaN"):
+        is_shuffled([[1.0, np.nan, 2.0]] * 30)

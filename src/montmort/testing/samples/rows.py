@@ -53,6 +53,8 @@ def numbered_rows(rows: Any) -> tuple[Values, list[Any]]:
 
 def not_permutations(ordered: Values, labels: list[Any]) -> list[str]:
     """What is wrong with rows that, once sorted, should be the same distinct items."""
+    if np.isnan(ordered[0, -1]):
+        raise BadSample("permutation 0 holds NaN, which equals no item")
     others = np.flatnonzero((ordered != ordered[0]).any(axis=1))
     if len(repeats := np.argwhere(ordered[:, 1:] == ordered[:, :-1])):
         row, place = repeats[0]
