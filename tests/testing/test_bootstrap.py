@@ -205,3 +205,9 @@ def test_a_few_resamples_that_happen_to_be_in_order_still_show_their_strata(rng)
     rows = np.sort(np.hstack([50 * rng.integers(20, size=(3, 20)) + at for at in range(50)]))
     found = is_bootstrap(sorted(rows.tolist()), 1000, groups=np.arange(1000) % 50)
     assert "stratified" in str(found)
+
+
+def test_a_sorted_list_of_resamples_is_tested_as_counts(rng):
+    resamples = rng.integers(5, size=(2000, 5))
+    assert "are sorted" in str(assert_bootstrap(sorted(resamples.tolist()), 5))
+    assert not is_bootstrap(sorted((resamples % 4).tolist()), 5).passed

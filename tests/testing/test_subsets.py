@@ -118,3 +118,17 @@ def test_weighted_draws_that_keep_half_their_keys(rng):
     keys[1::2] = np.where(rng.random((1000, 50)) < 0.5, keys[::2], keys[1::2])
     found = are_subsets(np.argsort(keys / weights)[:, :5], 50, 5, weights)
     assert "an item of the draw before" in found.objections[0]
+
+
+@pytest.mark.parametrize("items", [range(10), list("zyxwvutsrq"), [(-at, "a") for at in range(10)]])
+def test_a_sorted_list_of_draws_is_tested_as_counts(items, rng):
+    draws = [[items[at] for at in rng.permutation(10)[:3]] for _ in range(2000)]
+    assert "are sorted" in str(assert_subsets(sorted(draws), items, 3))
+    assert "are sorted" in str(assert_subsets(sorted(map(sorted, draws)), items, 3))
+    assert not are_subsets(sorted(draws)[:1500], items, 3).passed
+
+
+def test_items_need_have_no_order(rng):
+    items = [None, "a", 1, (2, 3), 4.5]
+    draws = [[items[at] for at in rng.permutation(5)[:2]] for _ in range(500)]
+    assert "are sorted" not in str(assert_subsets(draws, items, 2))

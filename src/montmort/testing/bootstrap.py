@@ -75,23 +75,23 @@ def is_bootstrap(
     head, is_even = [], bool(np.ptp(chances) == 0)
     copies = Repeats(partial(_log_chances, chances=chances[:1] if is_even else chances))
     try:
-        for block in index_blocks(resamples, rows, draws, "resample"):
+        for given in index_blocks(resamples, rows, draws, "resample"):
+            block = np.sort(given, axis=1)
             repeats = 1 if times is None else np.repeat(times[done : done + len(block)], draws)
             np.add.at(drawn, block.ravel(), repeats)
             done += len(block)
             early.append(np.count_nonzero(block <= middle, axis=1))
-            block.sort(axis=1)
             distinct.append(_distinct(block))
             copies.add(block)
             if done - len(block) < max(_HEAD // draws, 2):
-                head.append(block)
+                head.append((given, block))
     except Malformed as fault:
         return SampleEvidence(claimed, [Part([str(fault)])], done + 1, budget.alpha)
     if not done:
         raise InvalidArgument("there are no resamples, so the test could not have failed")
     left_out = tally_rows(rows - np.concatenate(distinct), times)
-    first = np.concatenate(head)
-    in_order = times is None and not in_dictionary_order(first)
+    given, first = map(np.concatenate, zip(*head, strict=True))
+    in_order = times is None and not (in_dictionary_order(given) or in_dictionary_order(first))
     groupings = {"runs of rows": np.arange(rows) * min(_RUNS, rows) // rows}
     if groups is not None:
         groupings["groups"] = group_numbers(groups, range(rows), in_order=in_order)
@@ -116,7 +116,7 @@ def is_bootstrap(
         if done > 1:
             parts.append(_overlap_part(first, chances, budget.part(0.04)))
     if times is None and not any(part.objections for part in parts):
-        parts.append(order_of_trials(first, budget.part(0.04), "resamples"))
+        parts.append(order_of_trials(first, in_order, budget.part(0.04), "resamples"))
     return SampleEvidence(claimed, parts, left_out.n, budget.alpha)
 
 

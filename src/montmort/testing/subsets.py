@@ -66,11 +66,11 @@ def are_subsets(
     claimed = f"each draw is a random subset of {size:,} of {counted(len(items), 'item')}"
     claimed += "" if weights is None else ", by weight"
     try:
-        rows = _sorted_rows(draws, items, size)
+        given, rows = _read_rows(draws, items, size)
     except Malformed as fault:
         return SampleEvidence(claimed, [Part([str(fault)])], 1, budget.alpha)
 
-    in_order = not in_dictionary_order(rows)
+    in_order = not (_were_sorted(given, items) or in_dictionary_order(rows))
     if is_even:
         parts = list(_uniform_parts(rows, in_order, items, budget.part(0.85)))
     else:
@@ -79,7 +79,7 @@ def are_subsets(
         numbers = group_numbers(groups, items, in_order=in_order) % MAX_GROUPS
         parts += [_strata_part(rows, numbers, budget.part(0.1), "groups"), GROUPS_NOTE]
     if not any(part.objections for part in parts):
-        parts.append(order_of_trials(rows, budget.part(0.05), "draws"))
+        parts.append(order_of_trials(rows, in_order, budget.part(0.05), "draws"))
     return SampleEvidence(claimed, parts, len(rows), budget.alpha)
 
 
@@ -125,14 +125,25 @@ def _numbered(population: Any, draws: Any) -> tuple[Any, Any]:
     return items, (positions(*each) for each in enumerate(listed(draws, "draws")))
 
 
-def _sorted_rows(draws: Any, items: Any, size: int) -> Integers:
+def _read_rows(draws: Any, items: Any, size: int) -> tuple[Integers, Integers]:
+    """The draws as they were given, and with the items of each in order."""
     if not (blocks := list(index_blocks(draws, len(items), size, "draw"))):
         raise InvalidArgument("there are no draws, so the test could not have failed")
-    rows = np.sort(np.concatenate(blocks), axis=1)
+    given = np.concatenate(blocks)
+    rows = np.sort(given, axis=1)
     if len(twice := np.argwhere(rows[:, 1:] == rows[:, :-1])):
         number, place = twice[0]
         raise Malformed(f"draw {number} holds {shown(items[rows[number, place]])} more than once")
-    return rows
+    return given, rows
+
+
+def _were_sorted(given: Integers, items: Any) -> bool:
+    """As by `sorted(draws)`, which compares the items, and not their positions."""
+    table = given if isinstance(items, range) else np.fromiter(items, object)[given]
+    try:
+        return in_dictionary_order(table)
+    except TypeError:  # these items have no order
+        return False
 
 
 def _terms(rows: Integers) -> Wording:

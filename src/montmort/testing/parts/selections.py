@@ -51,9 +51,9 @@ class Repeats:
         return Part([f"{repeats:,} of {trials:,} {things} repeat an earlier one; {RESEEDED}"])
 
 
-def order_of_trials(rows: Values, budget: Budget, things: str) -> Part:
+def order_of_trials(rows: Values, in_order: bool, budget: Budget, things: str) -> Part:
     """Test the order of a number that rises with each row's items, and tells most rows apart."""
-    if in_dictionary_order(rows):
+    if not in_order:
         return sorted_part(things)
     summary = rows.sum(axis=1, dtype=float) + mixed(rows).sum(axis=1) / 2.0**64
     return order_part(Stream(summary), budget, things).quiet()
