@@ -63,6 +63,16 @@ def test_copies_must_be_independent_and_alike():
 
 
 @blind
+def test_rows_must_be_independent_as_wholes():
+    L, K = (iid(name, 2, entries=2, mean=0, variance=1) for name in "LK")
+    Z = iid("Z", 4, mean=0, variance=1)
+    across = equal(Expect(L[1, 2] * L[2, 1]), 0)
+    assert is_usable(across.at({L: lambda i, j: -K[i, 3 - j]}), K[1, 1])
+    assert is_usable(across.at({L: lambda i, j: Z[i]}), Z[1])
+    assert not is_usable(across.at({L: lambda i, j: Z[i + j]}), Z[1])
+
+
+@blind
 def test_independence_in_where_is_checked():
     W, Z = variable("W", mean=1, variance=1), variable("Z", mean=1, variance=1)
     product = equal(Expect(U * W), 1, independent(U, W))

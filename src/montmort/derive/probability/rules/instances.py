@@ -210,7 +210,9 @@ class _Instance:
         known, model, (k, j) = wanted.known, self.model, _ANY_MEMBER
         own = model.of(x) if r.is_member(x) else None
         if wanted.kind == "iid":
-            yield "independent copies of one variable", model.are_copies(x, k, region)
+            # Z[i + j] gives copies in each column, and yet its rows overlap.
+            row = t.bind("sum", j, x, 1, wanted.sizes[1]) if wanted.sizes[1:] else x
+            yield "independent copies of one variable", model.are_copies(row, k, region)
         if wanted.kind == "shuffle":
             is_shuffle = own and own.kind == "shuffle" and x.args == (k,)
             yield "a shuffle", own and is_shuffle and equal(own.sizes[0], wanted.sizes[0])
