@@ -296,7 +296,8 @@ def doubtful(model: Model, region: Region, term: Term) -> Term | None:
     for source in dict.fromkeys(r.sources(term)):
         if doubt := _doubtful_source(model, region, source):
             return doubt
-    for part in dict.fromkeys(r.partial_parts(term)):
+    # The rules take 1/n out of a sum, so it must be defined even where the sum is empty.
+    for part in dict.fromkeys(r.partial_parts(r.tidied(term))):
         outcome = Outcome(model, region, part)
         there = outcome.region if r.is_random(part) else region
         if doubt := definedness.doubtful_part(there, outcome.of(part), 3):
