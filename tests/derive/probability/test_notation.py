@@ -87,6 +87,7 @@ def test_bad_input(make, message):
         [P > 1],
         [n >= 2, independent(shuffle("s", n)[1], shuffle("s", n)[2])],
         [n >= 1, v > 0, independent(F, F[1])],
+        [Eq(Expect(variable("C", law=mm.StudentT(degrees=1))), 0)],
     ],
     ids=str,
 )
@@ -169,3 +170,8 @@ def test_a_special_case_with_two_numbers_equal_refutes_nothing_true(step):
 
 def test_two_variables_may_be_one_if_their_parameters_are_equal():
     assert "if T is S and t = a" in equal(Var(S + T), 1 / a**2 + 1 / t**2).found
+
+
+def test_a_mean_in_where_keeps_the_condition_for_it_to_exist():
+    heavy = variable("H", law=mm.StudentT(degrees=a))
+    assert mm.derive.below(1, a, Eq(Expect(heavy), 0), **TRUST).status == "cited"
