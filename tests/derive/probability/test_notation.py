@@ -175,3 +175,10 @@ def test_two_variables_may_be_one_if_their_parameters_are_equal():
 def test_a_mean_in_where_keeps_the_condition_for_it_to_exist():
     heavy = variable("H", law=mm.StudentT(degrees=a))
     assert mm.derive.below(1, a, Eq(Expect(heavy), 0), **TRUST).status == "cited"
+
+
+def test_a_moment_below_infinity_exists():
+    Z = variable("Z")
+    assert at_most(0, Var(Z), Expect(Z**2) < oo).status == "checked"
+    assert at_most(0, Var(Z), (Expect(Z**2) < oo) & (a > 0)).status == "checked"
+    assert at_most(0, Var(Z), Expect(abs(Z)) < oo).status == "undecided"

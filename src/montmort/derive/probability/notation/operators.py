@@ -94,6 +94,10 @@ class Operator(Inert):
     def _of(cls, operands: list[Expr], given: object) -> Any:
         return Inert.__new__(cls, *operands, *([] if given is None else [_event(given)]))
 
+    def __lt__(self, other: object) -> Expr:
+        """`Expect(X) < oo` says that the mean exists. SymPy would take it for plain True."""
+        return sp.Lt(self, other, evaluate=False) if other == sp.oo else super().__lt__(other)
+
     def _sympystr(self, printer: Any) -> str:
         given = "" if self.given is None else f", given={printer._print(self.given)}"
         return f"{type(self).__name__}({', '.join(map(printer._print, self.operands))}{given})"
