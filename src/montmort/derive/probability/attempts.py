@@ -65,9 +65,8 @@ class Rewritten(Problem):
 
     def require(self, region: Region, term: Term, signs: Signs, meaning: str = "") -> None:
         self.require_defined(region, term)
-        sides = [term, -term][: 1 + (signs == NULL)]
-        least = {POSITIVE} if signs == POSITIVE else {POSITIVE, NONNEGATIVE}
-        if all(any(Fact(side, s) in region.facts for s in least) for side in sides):
+        goals = [(term, NONNEGATIVE), (-term, NONNEGATIVE)] if signs == NULL else [(term, signs)]
+        if all(any(f == x and s <= allowed for f, s in region.facts) for x, allowed in goals):
             return
         if self.is_hasty and outcomes.seems_false(region, term, signs):
             raise Unproved(*self.worded(Fact(region.normal(term).term, signs)))

@@ -106,7 +106,7 @@ def combination(
         ):
             return []
     rest = goal - t.add(*(w * fact.term for w, fact in used))
-    if not region.holds(rest, NONNEGATIVE, MAX_DEPTH):
+    if not (region.is_defined(goal, MAX_DEPTH // 2) and region.holds(rest, NONNEGATIVE, MAX_DEPTH)):
         return []
     parts = [rest, *(w for w, fact in used if fact.signs == POSITIVE)]
     is_strict = any(region.holds(part, POSITIVE, 1) for part in parts)
