@@ -64,8 +64,9 @@ class Copies(Convolved):
     def _weights(self) -> list[int] | None:
         """One copy's weights, from its least value to its greatest, if they are few and exact."""
         (low, high), weights = self.law.support(), tables.weights_of(self.law, _MAX_LISTED)
-        is_listed = weights and high - low < _MAX_TILTED
-        return [weights.get(k, 0) for k in range(low, high + 1)] if weights and is_listed else None
+        if not weights or high - low >= _MAX_TILTED:
+            return None
+        return [weights.get(k, 0) for k in range(low, high + 1)]
 
     def _is_table_log_concave(self) -> bool:
         x = (tables.is_short(self.law) and self._weights) or [0]

@@ -61,8 +61,7 @@ def _summed(law: DiscreteLaw, piece: Piece) -> Real:
 
 
 def _terms(law: DiscreteLaw, piece: Piece) -> Iterator[Real]:
-    for i in range(piece.count):
-        yield piece.at(k := piece.start + i * piece.step) * law.pmf(k)
+    return (piece.at(k) * law.pmf(k) for k in map(piece.point, range(piece.count)))
 
 
 def _exact(law: DiscreteLaw, piece: Piece) -> Fraction | None:

@@ -1,7 +1,7 @@
 """The law of f(X), or of X given a condition, when X is too wide for a table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from flint import arb, fmpq_poly
@@ -44,13 +44,13 @@ class Image(DiscreteLaw):
 
     @cached
     def _total(self) -> Real:
-        return self._chance(iter(self.pieces)) if self.is_conditional else Real(1)
+        return self._chance(self.pieces) if self.is_conditional else Real(1)
 
-    def _chance(self, pieces: Iterator[Piece]) -> Real:
+    def _chance(self, pieces: Iterable[Piece]) -> Real:
         return sum((chance_of(self.law, piece) for piece in pieces if piece.count), Real(0))
 
     def _support(self) -> tuple[Any, Any]:
-        values = [end for piece in self.pieces for end in _extremes(piece)]
+        values = [end for ends in self._ranges for end in ends]
         return min(values), max(values)
 
     def _is_possible(self, k: int) -> bool:
@@ -109,22 +109,20 @@ def trimmed(law: DiscreteLaw, piece: Piece) -> Piece | None:
 
     if (first := skipped(piece.start, piece.step)) == piece.count:
         return None
-    last = piece.start + piece.step * (piece.count - 1)
-    return piece.between(
-        first, piece.count - (piece.count < math.inf and skipped(last, -piece.step))
-    )
+    last = skipped(piece.point(piece.count - 1), -piece.step) if piece.count < math.inf else 0
+    return piece.between(first, piece.count - last)
 
 
 def _extremes(piece: Piece) -> tuple[Any, Any]:
     """Its first value and its last."""
     first = int(piece.at(piece.start))
     if piece.count < math.inf or not piece.varies:
-        return first, int(piece.at(piece.start + piece.step * (piece.count - 1)))
-    return first, math.inf if piece.at(piece.start + piece.step) > first else -math.inf
+        return first, int(piece.at(piece.point(piece.count - 1)))
+    return first, math.inf if piece.at(piece.point(1)) > first else -math.inf
 
 
 def _reaching(piece: Piece, way: int, bound: Any) -> Any:
     """The number of its values, times `way`, that are below `bound`."""
     if abs(bound) == math.inf:
         return piece.count if bound > 0 else 0
-    return least(lambda i: way * piece.at(piece.start + i * piece.step) >= bound, 0, piece.count)
+    return least(lambda i: way * piece.at(piece.point(i)) >= bound, 0, piece.count)

@@ -244,8 +244,8 @@ def _denominator(piece: Piece) -> int:
     A polynomial of degree d that is whole at d + 1 values of a run is whole on all of it.
     """
     if piece.varies:
-        ks = range(min(piece.value.degree() + 1, piece.count))
-        return math.lcm(*(piece.at(piece.start + i * piece.step).denominator for i in ks))
+        ks = map(piece.point, range(min(piece.value.degree() + 1, piece.count)))
+        return math.lcm(*(piece.at(k).denominator for k in ks))
     try:
         return 0 if isinstance(piece.value, str) else datum("f", piece.value).denominator
     except MontmortError:

@@ -38,18 +38,22 @@ class Piece(NamedTuple):
 
     @property
     def ends(self) -> list[Any]:
-        return sorted([self.start, self.start + self.step * (self.count - 1)])
+        return sorted([self.start, self.point(self.count - 1)])
 
     @property
     def varies(self) -> bool:
         return isinstance(self.value, fmpq_poly)
+
+    def point(self, i: Any) -> Any:
+        """The value that is numbered i, from 0."""
+        return self.start + i * self.step
 
     def at(self, k: int) -> Any:
         return to_fraction(self.value(k)) if self.varies else self.value
 
     def between(self, first: int, stop: Any) -> "Piece":
         """Its values from the one numbered `first`, up to but without the one numbered `stop`."""
-        return self._replace(start=self.start + first * self.step, count=stop - first)
+        return self._replace(start=self.point(first), count=stop - first)
 
     def within(self, ks: range) -> range:
         low, high = max(self.ends[0], ks.start), min(self.ends[1], ks.stop - 1)
@@ -108,9 +112,7 @@ def _followed(law: DiscreteLaw, f: Callable[[Any], Any], tries: int) -> Iterator
             if rest.count < math.inf:
                 counts = [len(range(i, rest.count, run.stride)) for i in range(run.stride)]
             step = rest.step * run.stride
-            waiting += [
-                Piece(rest.start + i * rest.step, step, n) for i, n in enumerate(counts) if n
-            ]
+            waiting += [Piece(rest.point(i), step, n) for i, n in enumerate(counts) if n]
             continue
         if piece is None or run.is_lost:
             piece = rest._replace(count=1)
@@ -156,7 +158,7 @@ class _Run:
         piece = self.piece._replace(value=value)
         # Plain calls catch a function that rounds in floats, or that asks for its argument's type.
         for i in {min(i, piece.count - 1) for i in (0, 1, 2, 7, 10**6 + 3)}:
-            plain = f(k := piece.start + i * piece.step)
+            plain = f(k := piece.point(i))
             if (datum("f", plain) if piece.varies else plain) != piece.at(k):
                 return None
         return piece

@@ -70,9 +70,8 @@ def characteristic(tribe: Tribe, xs: Sequence[arb], ys: Sequence[arb]) -> list[l
 
     def value(square: arb, informed: acb) -> acb:
         guess = square.sqrt().bessel_j(0) if has_guesses else 0
-        return math.prod(
-            ((p * informed + q * guess) ** size for size, p, q in groups), start=acb(1)
-        )
+        factors = ((p * informed + q * guess) ** size for size, p, q in groups)
+        return math.prod(factors, start=acb(1))
 
     informed = _informed(tribe.noise, xs, ys)
     grid = [list(map(value, *rows)) for rows in zip(squares, informed, strict=True)]
@@ -163,9 +162,8 @@ def _length_moments(noise: arb, votes: int, order: int) -> list[arb]:
     harmonics = []  # Iₙ(2y)·E cos nθ, doubled to stand for n and -n.
     for n in range(length):
         bessel = [0 if i % 2 else inverse[i // 2] * inverse[n + i // 2] for i in range(length - n)]
-        harmonics.append(
-            arb_poly([0] * n + bessel) * (-((n * noise) ** 2) / 2).exp() * (1 + (n > 0))
-        )
+        damping = (-((n * noise) ** 2) / 2).exp()
+        harmonics.append(arb_poly([0] * n + bessel) * damping * (1 + (n > 0)))
     total = arb_poly()
     for i in range(angles):
         angle = arb.pi() * (2 * i + 1) / (4 * angles)

@@ -1,7 +1,6 @@
 """The laws of drawing with replacement: how many items come up, and how often."""
 
 import contextlib
-from abc import abstractmethod
 from fractions import Fraction
 from itertools import product
 from types import ModuleType
@@ -143,10 +142,10 @@ class _DrawnLaw(DiscreteLaw):
     """The number of marked items, or of all the others."""
 
     _counts_others: ClassVar[bool] = False
+    _marked: _Marked
 
-    @property
-    @abstractmethod
-    def _marked(self) -> _Marked: ...
+    def _mark(self, items: Any, *marks: Any) -> None:
+        vars(self)["_marked"] = _Marked(items=items, draws=self._parameters["draws"], marks=marks)
 
     def mean(self) -> Any:
         return self._flip(self._marked.mean())
@@ -211,10 +210,7 @@ class Occupancy(_DrawnLaw):
 
     def __init__(self, items: Number, draws: Number | None = None) -> None:
         super().__init__(**items_and_draws(items, draws))
-
-    @cached
-    def _marked(self) -> _Marked:
-        return _Marked(items=self.items, draws=self.draws, marks=(0,))
+        self._mark(self.items, 0)
 
 
 class OutOfBag(_DrawnLaw):
@@ -230,10 +226,7 @@ class OutOfBag(_DrawnLaw):
 
     def __init__(self, rows: Number, draws: Number | None = None) -> None:
         super().__init__(**items_and_draws(rows, draws, "rows"))
-
-    @cached
-    def _marked(self) -> _Marked:
-        return _Marked(items=self.rows, draws=self.draws, marks=(0,))
+        self._mark(self.rows, 0)
 
 
 class DrawnExactly(_DrawnLaw):
@@ -251,10 +244,7 @@ class DrawnExactly(_DrawnLaw):
 
     def __init__(self, times: Number, items: Number, draws: Number | None = None) -> None:
         super().__init__(times=or_symbol(count, "times", times), **items_and_draws(items, draws))
-
-    @cached
-    def _marked(self) -> _Marked:
-        return _Marked(items=self.items, draws=self.draws, marks=(self.times,))
+        self._mark(self.items, self.times)
 
 
 class DrawnRepeatedly(_DrawnLaw):
@@ -270,7 +260,4 @@ class DrawnRepeatedly(_DrawnLaw):
 
     def __init__(self, items: Number, draws: Number | None = None) -> None:
         super().__init__(**items_and_draws(items, draws))
-
-    @cached
-    def _marked(self) -> _Marked:
-        return _Marked(items=self.items, draws=self.draws, marks=(0, 1))
+        self._mark(self.items, 0, 1)
