@@ -38,11 +38,7 @@ class BetaBinomial(KernelLaw):
     b: Fraction
 
     def __init__(self, n: Number, a: Number, b: Number) -> None:
-        super().__init__(
-            n=or_symbol(count, "n", n),
-            a=shape("a", a),
-            b=shape("b", b),
-        )
+        super().__init__(n=or_symbol(count, "n", n), a=shape("a", a), b=shape("b", b))
 
     def mean(self) -> Any:
         return lift(self.n) * self.a / (self.a + self.b)
@@ -97,16 +93,23 @@ class BetaBinomial(KernelLaw):
 
     def _tail_ball(self, k: int, upper: bool) -> arb:
         n, a, b = self.n, self.a, self.b
-        if a.denominator == b.denominator == 1 and n + a + b <= MAX_COUNT:
-            # Of n + a + b - 1 uniform points, the trials are n, and the chance is the a-th of the
-            # rest. At most k trials lie below it if at most k are among the lowest a + k points.
-            lowest = Hypergeometric(n + a + b - 1, a + k, n)
+        if lowest := self._among_the_lowest(k):
             return (lowest.ccdf(k) if upper else lowest.cdf(k)).ball()
         if (n - k if upper else k) < _TERMS_PER_BIT * ctx.prec or self._is_narrow():
             with extra_precision(ctx.prec.bit_length() + 4):
                 return self._mass_ball(k + upper) * self._sum(self._ratios(k + upper, upper))
         # At most k trials succeed if the chance is below the (k + 1)-th of n uniform points.
         return smaller_beta(b, a, n - k, k + 1) if upper else smaller_beta(a, b, k + 1, n - k)
+
+    def _among_the_lowest(self, k: int) -> Hypergeometric | None:
+        """A law with the same tails at k, if the shapes are whole.
+
+        Of n + a + b - 1 uniform points, the trials are n, and the chance is the a-th of the rest.
+        At most k trials lie below it if at most k are among the lowest a + k points.
+        """
+        n, a, b = self.n, self.a, self.b
+        is_whole = a.denominator == b.denominator == 1 and n + a + b <= MAX_COUNT
+        return Hypergeometric(n + a + b - 1, a + k, n) if is_whole else None
 
     def _is_narrow(self) -> bool:
         """Whether the masses are close to a normal curve, and quicker to add than to integrate."""
@@ -133,8 +136,7 @@ class BetaBinomial(KernelLaw):
 
     def _exact_tail(self, k: int, upper: bool) -> Fraction | fmpq:
         n, a, b = self.n, self.a, self.b
-        if a.denominator == b.denominator == 1 and n + a + b <= MAX_COUNT:
-            lowest = Hypergeometric(n + a + b - 1, a + k, n)
+        if lowest := self._among_the_lowest(k):
             return (lowest.ccdf(k) if upper else lowest.cdf(k)).fraction()
         shorter = n - k <= k
         step_bits = 2 * n.bit_length() + to_fmpq(a).height_bits() + to_fmpq(b).height_bits()

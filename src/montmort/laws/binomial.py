@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from montmort.laws.base.record import cached
-from montmort.laws.factorial_law import FactorialLaw, log_factorial
+from montmort.laws.factorial_law import FactorialLaw, StandIn, log_factorial
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import choose
 from montmort.parameters import Number, count, probability
@@ -55,18 +55,12 @@ class Binomial(FactorialLaw):
         return self.n
 
     @cached
-    def _failures(self) -> "Binomial | None":
-        """The law of n - X if p > 1/2. It answers for both, so that their ties are settled."""
+    def _stand_in(self) -> StandIn | None:
+        """The failures, if p > 1/2."""
         top, bottom = self.p.as_integer_ratio()
-        return Binomial(self.n, Fraction(bottom - top, bottom)) if 2 * top > bottom else None
-
-    def _mass(self, k: int) -> Real:
-        return self._failures._mass(self.n - k) if self._failures else super()._mass(k)
-
-    def _tail(self, k: int, upper: bool) -> Real:
-        if self._failures:
-            return self._failures._tail(self.n - k - 1, not upper)
-        return super()._tail(k, upper)
+        if 2 * top <= bottom:
+            return None
+        return Binomial(self.n, Fraction(bottom - top, bottom)), self.n, -1
 
     def _terms(self, k: int) -> MassRatios:
         top, bottom = self.p.as_integer_ratio()

@@ -188,9 +188,8 @@ class Categorical(Law, Operators):
         import numpy as np
 
         array = np.asarray(labels, object)
-        return np.array([of_weight(self._weight(k)) for k in array.flat], dtype).reshape(
-            array.shape
-        )
+        values = [of_weight(self._weight(k)) for k in array.flat]
+        return np.array(values, dtype).reshape(array.shape)
 
     @cached
     def _has_tuples(self) -> bool:

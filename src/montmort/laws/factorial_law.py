@@ -30,11 +30,15 @@ _MAX_COST = 5e7
 _SHORT_EXACT = 1000
 _QUANTILE_BITS, _MAX_STEPS = 30, 8
 
+StandIn = tuple["FactorialLaw", int, int]
+
 
 class FactorialLaw(KernelLaw):
     """A subclass gives the log of its mass, its mode, and the ratios that lead up from a point."""
 
     log_concave = True
+    # (Y, offset, ±1) with X = offset ± Y. Y answers for both, so that their ties are settled.
+    _stand_in: StandIn | None = None
 
     @abstractmethod
     def _log_mass(self, k: int) -> arb:
@@ -52,11 +56,20 @@ class FactorialLaw(KernelLaw):
         return self._terms(k)
 
     def _mass(self, k: int) -> Real:
+        if self._stand_in:
+            law, offset, sign = self._stand_in
+            return law._mass(sign * (k - offset))
         # `_centre` is the higher of two equal modes, and stands for both.
         if k == self._centre - 1:
             top, bottom = next(self._terms(k).ratios())
             k += top == bottom
         return super()._mass(k)
+
+    def _tail(self, k: int, upper: bool) -> Real:
+        if not self._stand_in:
+            return super()._tail(k, upper)
+        law, offset, sign = self._stand_in
+        return law._tail(k - offset, upper) if sign > 0 else law._tail(offset - k - 1, not upper)
 
     def _mass_ball(self, k: int) -> arb:
         # The log factorials are about n·log n in size, and cancel.

@@ -7,11 +7,11 @@ from flint import arb, fmpq
 
 from montmort.laws.base.discrete import writable
 from montmort.laws.base.record import cached
-from montmort.laws.factorial_law import FactorialLaw, log_factorial
+from montmort.laws.factorial_law import FactorialLaw, StandIn, log_factorial
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import choose
 from montmort.parameters import Number, count
-from montmort.real import Real, is_symbolic, lift, or_symbol
+from montmort.real import is_symbolic, lift, or_symbol
 
 
 class Hypergeometric(FactorialLaw):
@@ -63,11 +63,10 @@ class Hypergeometric(FactorialLaw):
         return self.population
 
     @cached
-    def _smallest_cell(self) -> "tuple[Hypergeometric, int, int] | None":
-        """(Y, offset, sign) with X = offset + sign·Y, where Y has the two smallest margins.
+    def _stand_in(self) -> StandIn | None:
+        """The four cells of a two-by-two table fix each other: the one with the smallest margins.
 
-        The four cells of a two-by-two table fix each other. One law answers for them all, so that
-        their ties are settled and exact values stay short. None if this is that law.
+        Its exact values are also the shortest.
         """
         size, marked, drawn, offset, sign = self.population, self.successes, self.draws, 0, 1
         if 2 * marked > size:
@@ -78,18 +77,6 @@ class Hypergeometric(FactorialLaw):
         if margins == (self.successes, self.draws):
             return None
         return Hypergeometric(size, *margins), offset, sign
-
-    def _mass(self, k: int) -> Real:
-        if self._smallest_cell is None:
-            return super()._mass(k)
-        cell, offset, sign = self._smallest_cell
-        return cell._mass(sign * (k - offset))
-
-    def _tail(self, k: int, upper: bool) -> Real:
-        if self._smallest_cell is None:
-            return super()._tail(k, upper)
-        cell, offset, sign = self._smallest_cell
-        return cell._tail(k - offset, upper) if sign > 0 else cell._tail(offset - k - 1, not upper)
 
     def _terms(self, k: int) -> MassRatios:
         neither = self.population - self.successes - self.draws + k

@@ -38,8 +38,7 @@ class NegativeBinomial(DiscreteLaw):
 
     def __init__(self, successes: Number, p: Number) -> None:
         super().__init__(
-            successes=shape("successes", successes),
-            p=or_symbol(success_chance, "p", p),
+            successes=shape("successes", successes), p=or_symbol(success_chance, "p", p)
         )
 
     def mean(self) -> Any:

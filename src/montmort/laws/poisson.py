@@ -5,7 +5,7 @@ from fractions import Fraction
 from types import ModuleType
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
 from montmort.errors import LimitExceeded
 from montmort.laws.base.record import cached
@@ -68,15 +68,10 @@ class Poisson(FactorialLaw):
     def _exact_tail(self, k: int, upper: bool) -> None:
         return None
 
-    def _weight(self, k: int) -> fmpq | None:
-        """rateᵏ/k!, if it is short."""
+    def _written_mass(self, k: int) -> Real | None:
         rate = to_fmpq(self.rate)
         is_short = k * (rate.height_bits() + k.bit_length()) <= _MAX_WRITTEN_BITS
-        return rate**k / factorial(k) if is_short else None
-
-    def _written_mass(self, k: int) -> Real | None:
-        weight = self._weight(k)
-        return None if weight is None else exp(-self.rate) * weight
+        return exp(-self.rate) * (rate**k / factorial(k)) if is_short else None
 
     def _written_tail(self, k: int, upper: bool) -> Real | None:
         mass = self._written_mass(k)

@@ -67,8 +67,7 @@ class WorstOf(DiscreteLaw):
 
     def _one_beyond(self, k: int) -> Real:
         """P(one poll is more than k votes from n·p)."""
-        outside: Real = self._poll.cdf(self._expected - k - 1) + self._poll.ccdf(self._expected + k)
-        return outside
+        return self._poll.cdf(self._expected - k - 1) + self._poll.ccdf(self._expected + k)
 
     def _tail(self, k: int, upper: bool) -> Real:
         within = 1 - self._one_beyond(k) if k else self._poll._mass(self._expected)
@@ -76,8 +75,7 @@ class WorstOf(DiscreteLaw):
         return 1 - below if upper else below
 
     def _mass(self, k: int) -> Real:
-        mass: Real = self.cdf(k) - self.cdf(k - 1)
-        return mass
+        return self.cdf(k) - self.cdf(k - 1)
 
     def _one_outside(self, ks: range) -> list[arb]:
         """`_one_beyond` for a run of k ≥ 0, added from the far end."""
