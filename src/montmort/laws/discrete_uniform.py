@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from montmort.laws.base.arguments import to_level
-from montmort.laws.base.discrete import DiscreteLaw, load_arrays
+from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.law import Sampler
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.parameters import Number, count
@@ -59,18 +59,16 @@ class DiscreteUniform(DiscreteLaw):
     def _mass_array(self, k: Any, logarithm: bool) -> Any:
         import numpy as np
 
-        floors, is_whole = load_arrays().floors_of(self, k)
-        mass, nothing = (
-            (float(-log(self._ends[1] + 1)), -math.inf) if logarithm else (1 / self.n, 0.0)
-        )
-        return np.where((floors >= 0) & (floors < self.n) & is_whole, mass, nothing)
+        (floors, is_whole), last = self._arrays().floors_of(self, k), self._ends[1]
+        mass, nothing = (float(-log(self.n)), -math.inf) if logarithm else (1 / self.n, 0.0)
+        return np.where((floors >= 0) & (floors <= last) & is_whole, mass, nothing)
 
     def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
         import numpy as np
 
         from montmort.numerics.doubles.quotients import quotients
 
-        floors, last = load_arrays().floors_of(self, x)[0], self._ends[1]
+        floors, last = self._arrays().floors_of(self, x)[0], self._ends[1]
         flat = floors.ravel() if last < 2**62 else floors.ravel().astype(object)
         counts = np.minimum(np.maximum(flat, -1), last) + 1
         shares = quotients(self.n - counts if upper else counts, self.n, logarithm)
@@ -81,7 +79,7 @@ class DiscreteUniform(DiscreteLaw):
 
         from montmort.numerics.doubles.typed import floors_of_multiples
 
-        levels, last = load_arrays().levels_in(q), self._ends[1]
+        levels, last = self._arrays().levels_in(q), self._ends[1]
         flat = levels.ravel()
         if flat.dtype.kind == "f" and self.n < 2**62:
             found, is_known = floors_of_multiples(flat, self.n)
@@ -89,7 +87,7 @@ class DiscreteUniform(DiscreteLaw):
             found, is_known = np.zeros(flat.size, object), np.zeros(flat.size, bool)
         found, rest = last - found if upper else found, ~is_known
         found[rest] = [self._quantile(to_level(level), upper) for level in flat[rest].tolist()]
-        return load_arrays().whole_array(found).reshape(levels.shape)
+        return self._arrays().whole_array(found).reshape(levels.shape)
 
     def _new_sampler(self) -> Sampler:
         from montmort.laws.base.sampling import uniform

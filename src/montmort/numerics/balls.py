@@ -1,6 +1,9 @@
-"""Small helpers on Arb's balls."""
+"""Small helpers on Arb's balls and series."""
 
-from flint import arb, fmpq
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flint import arb, arb_series, ctx, fmpq
 
 
 def within(error: arb) -> arb:
@@ -14,3 +17,19 @@ def log2_size(x: fmpq | arb) -> int:
         return x.p.bit_length() - x.q.bit_length()
     mantissa, exponent = (x.mid() if x.is_finite() else arb(0)).man_exp()
     return int(exponent) + mantissa.bit_length()
+
+
+@contextmanager
+def series_length(size: int) -> Iterator[None]:
+    """Within `working_precision`, whose lock covers this too: let flint's series be this long."""
+    outer, ctx.cap = ctx.cap, size
+    try:
+        yield
+    finally:
+        ctx.cap = outer
+
+
+def padded(series: arb_series) -> list[arb]:
+    """All its coefficients, with the zeros at the end that flint leaves off."""
+    found = series.coeffs()
+    return found + [arb(0)] * (series.prec - len(found))

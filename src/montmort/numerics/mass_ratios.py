@@ -7,6 +7,10 @@ from itertools import count, repeat
 from operator import mul
 from typing import Any, NamedTuple
 
+from flint import arb, arb_series, fmpq
+
+from montmort.numerics.balls import padded
+
 
 class Steps(NamedTuple):
     """Masses with f(t + 1)/f(t) = factor·∏(c + s·t)/∏(c + s·t), over (c, s) `above` and `below`.
@@ -64,6 +68,25 @@ class MassRatios(NamedTuple):
     def curvature(self) -> float:
         """-(log f)″(0), roughly: the reciprocal of the local variance."""
         return sum([1 / (c + 1) for c in self.rising + self.falling])
+
+    def least_argument(self) -> int:
+        """c, the distance to the nearest pole of log f, and so its series' radius."""
+        return min(self.rising + self.falling) + 1
+
+    def log_series(self, size: int, known: int) -> list[arb]:
+        """So many Taylor coefficients g_j of log f, within `series_length`. The first is unused.
+
+        Those after the first `known` are not computed, but enclosed by |g_j| ≤ |g₂|/cʲ⁻², which
+        `wide_tail` shows.
+        """
+        least, needed = self.least_argument(), max(min(known, size), 3)
+        series = arb_series([0, arb(fmpq(self.top, self.bottom)).log()], prec=needed)
+        for sign, arguments in ((1, self.rising), (-1, self.falling)):
+            for c in arguments:
+                series -= arb_series([c + 1, sign], prec=needed).lgamma()
+        found = padded(series)
+        bound = arb(0, found[2].abs_upper()) / arb(least) ** (needed - 3)
+        return found + [bound := bound / least for _ in range(needed, size)]
 
     def offset_at(self, score: Any) -> Any:
         """Roughly, the t at which the cdf is that of a normal `score`, if f starts at the mode.

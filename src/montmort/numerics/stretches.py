@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 from flint import arb, arb_poly, arb_series, ctx
 
+from montmort.numerics.balls import series_length, within
 from montmort.numerics.mass_ratios import MassRatios
-from montmort.numerics.wide_tail import log_series, series_length
 
 # F(m), and pairs (a, f) such that F(m + t + 1) - F(m + t) = Σ a·f(t), for t of either sign.
 Expansion = tuple[arb, list[tuple[arb, MassRatios]]]
@@ -43,7 +43,7 @@ def power_sum(
     )
     total = totals(arb(ks.stop - middle) / scale) - totals(arb(ks.start - middle) / scale)
     heaviest = abs(weight(ks.start)) + abs(weight(ks.stop))
-    return total + arb(0, (2 * scale * heaviest * error + 2 * rest).abs_upper())
+    return total + within(2 * scale * heaviest * error + 2 * rest)
 
 
 def _cdf(expansion: Expansion, scale: int, degree: int) -> tuple[arb_poly, arb]:
@@ -51,10 +51,11 @@ def _cdf(expansion: Expansion, scale: int, degree: int) -> tuple[arb_poly, arb]:
     start, runs = expansion
     steps, slip, radius = arb_poly(), arb(0), _RADIUS * scale
     for mass, terms in runs:
-        if 2 * radius > min(terms.rising + terms.falling):
+        room = terms.least_argument() - 1
+        if 2 * radius > room:
             return steps, arb.pos_inf()
-        known = 4 + int((ctx.prec + 24) / math.log2(min(terms.rising + terms.falling) / scale))
-        logs = log_series(terms, degree, known)
+        known = 4 + int((ctx.prec + 24) / math.log2(room / scale))
+        logs = terms.log_series(degree, known)
         exponent = arb_poly([0, *logs[1:]])(arb_poly([0, scale]))
         steps += mass * arb_poly(arb_series(exponent, prec=degree).exp().coeffs())
         # Integrating (B) of `wide_tail` bounds |f| on the radius.

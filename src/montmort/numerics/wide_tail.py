@@ -12,14 +12,12 @@ times the Taylor polynomial of h, a sum of moments that follow from erfc by a re
 """
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from operator import mul
 from typing import NamedTuple
 
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, arb_series
 
-from montmort.numerics.balls import within
+from montmort.numerics.balls import padded, series_length, within
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.normal import half_moments
 from montmort.real import extra_precision
@@ -46,8 +44,7 @@ def reach(decay: float, curvature: float, nats: float) -> float:
 def plan(terms: MassRatios, bits: int) -> Plan | None:
     """How to reach so many `bits`; None if the terms fall too fast for this method."""
     nats = (bits + 4) * math.log(2)
-    beta, alpha = terms.decay(), terms.curvature()
-    least = min(terms.rising + terms.falling) + 1
+    beta, alpha, least = terms.decay(), terms.curvature(), terms.least_argument()
     length = math.ceil(reach(beta, alpha, nats))
     growth = beta + 4 * alpha * length
     if 4 * length > least or growth > 0.9:
@@ -80,46 +77,15 @@ def wide_sum(terms: MassRatios, plan: Plan) -> arb:
     """Σ f(t) over t ≥ 0, at the working precision."""
     size = max(plan.degree, plan.order)
     with extra_precision(plan.lost_bits), series_length(size):
-        exponent = log_series(terms, size, plan.known)
-        h = _coefficients(arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp())
-        f = _coefficients(arb_series([0, *exponent[1:]], prec=plan.order).exp())
+        exponent = terms.log_series(size, plan.known)
+        h = padded(arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp())
+        f = padded(arb_series([0, *exponent[1:]], prec=plan.order).exp())
         beta, alpha = -exponent[1], -2 * exponent[2]
         moments = half_moments(beta, alpha, plan.degree)
         integral = sum(map(mul, h, moments), arb(0))
         ends = sum(arb.bernoulli(j) / j * f[j - 1] for j in range(2, plan.order + 1, 2))
         total = integral + arb(0.5) - ends
     return total + within(_error(terms, plan, beta, alpha, moments[-1], integral))
-
-
-@contextmanager
-def series_length(size: int) -> Iterator[None]:
-    """Within `working_precision`, whose lock covers this too: let flint's series be this long."""
-    outer, ctx.cap = ctx.cap, size
-    try:
-        yield
-    finally:
-        ctx.cap = outer
-
-
-def _coefficients(series: arb_series) -> list[arb]:
-    found = series.coeffs()
-    return found + [arb(0)] * (series.prec - len(found))
-
-
-def log_series(terms: MassRatios, size: int, known: int) -> list[arb]:
-    """So many Taylor coefficients of log f, but for the constant.
-
-    Those after the first `known` are not computed, but enclosed by |g_j| ≤ α/(2cʲ⁻²).
-    """
-    least = min(terms.rising + terms.falling) + 1
-    needed = max(min(known, size), 3)
-    series = arb_series([0, arb(fmpq(terms.top, terms.bottom)).log()], prec=needed)
-    for sign, arguments in ((1, terms.rising), (-1, terms.falling)):
-        for c in arguments:
-            series -= arb_series([c + 1, sign], prec=needed).lgamma()
-    found = _coefficients(series)
-    bound = arb(0, found[2].abs_upper()) / arb(least) ** (needed - 3)
-    return found + [bound := bound / least for _ in range(needed, size)]
 
 
 def _error(terms: MassRatios, plan: Plan, beta: arb, alpha: arb, moment: arb, integral: arb) -> arb:

@@ -53,10 +53,11 @@ def test_scattered_points(seed):
 )
 def test_the_polynomials_leave_few_points_in_doubt(law):
     ks = np.array([law.median() + int(z * law.standard_deviation()) for z in range(-36, 37)])
+    terms = law._central_ratios
     with working_precision(mass_runs.BITS), np.errstate(all="ignore"):
         for logarithm in (False, True):
-            assert np.isnan(mass_runs.scattered_masses(law, ks, logarithm)).sum() < 2
-            assert np.isnan(mass_runs.scattered_tails(law, ks, True, logarithm)).sum() < 2
+            assert np.isnan(mass_runs.scattered_masses(law, terms, ks, logarithm)).sum() < 2
+            assert np.isnan(mass_runs.scattered_tails(law, terms, ks, True, logarithm)).sum() < 2
 
 
 def test_a_log_that_underflows_keeps_its_sign():

@@ -66,7 +66,7 @@ def test_mills_ratio():
 def test_masses_and_tails_out_to_the_edge_of_each_route(law, share):
     mode = law._centre
     terms, start = law.mass_ratios(mode), law.pmf(mode).ball().log()
-    least, spots = log_masses.least_argument(terms), np.linspace(-share, share, 8)
+    least, spots = terms.least_argument(), np.linspace(-share, share, 8)
     for route, reach in (
         (log_masses.near, min(least // 4, 2**52)),
         (log_masses.far, min(least - 40, 2**61)),

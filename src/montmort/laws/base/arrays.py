@@ -59,9 +59,9 @@ def as_array(values: Any) -> NDArray[Any]:
         np.ndarray in kinds and any(map(np.ndim, array.flat))
     ):
         raise InvalidArgument(f"the rows of {shown(values)} are not all of one length")
-    return (
-        whole_array(array) if kinds == {int} else array.astype(float) if kinds == {float} else array
-    )
+    if kinds == {int}:
+        return whole_array(array)
+    return array.astype(float) if kinds == {float} else array
 
 
 def as_given(values: Any) -> NDArray[Any]:
@@ -141,8 +141,8 @@ def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
             visible = slice(None) if logarithm else _visible(law, ks)
             ks, part = ks[visible], values[visible]
             part[:] = np.nan
-            if _is_scattered(ks, logarithm) and _has_ratios(law):
-                part[:] = mass_runs.scattered_masses(law, ks, logarithm)
+            if _is_scattered(ks, logarithm) and (terms := law._central_ratios):
+                part[:] = mass_runs.scattered_masses(law, terms, ks, logarithm)
             elif (found := law._closed_form(ks, None, logarithm)) is not None:
                 part[:] = found
             route = partial(mass_runs.masses, law, logarithm=logarithm)
@@ -171,10 +171,10 @@ def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: 
         values[: visible.start] = everything if upper else nothing
         values[visible.stop :] = nothing if upper else everything
         wanted = np.flatnonzero(np.isnan(values))
-        if wanted.size > 2 and _has_ratios(law):
+        if wanted.size > 2 and (terms := law._central_ratios):
             found = mass_runs.narrow_tails(law, ks[wanted], upper, logarithm)
             if found is None and (wanted.size < _DENSE or _is_scattered(ks[wanted])):
-                found = mass_runs.scattered_tails(law, ks[wanted], upper, logarithm)
+                found = mass_runs.scattered_tails(law, terms, ks[wanted], upper, logarithm)
             values[wanted] = np.nan if found is None else found
         elif (found := law._closed_form(ks[wanted], upper, logarithm)) is not None:
             values[wanted] = found
@@ -185,11 +185,6 @@ def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: 
                 _by_runs(law, values[half], ks[half], _TAIL_GAP, route)
     _settle(values, ks, lambda x: law._either_tail(x, upper, logarithm))
     return values
-
-
-def _has_ratios(law: "DiscreteLaw") -> bool:
-    terms = law.mass_ratios(law._centre)
-    return bool(terms and terms.rising + terms.falling)
 
 
 def _is_scattered(ks: NDArray[Any], logarithm: bool = False) -> bool:
@@ -218,10 +213,9 @@ def _visible(law: "DiscreteLaw", ks: NDArray[Any]) -> slice:
     """A span of the sorted points outside which both the mass and the small tail round to 0."""
     if law._ends[1] - law._ends[0] < _SHORT_SUPPORT:
         return slice(0, ks.size)
-    centre, near = law._centre, 0
-    if law.log_concave and (_has_ratios(law) or ks.size > _DENSE):
+    centre, terms, near = law._centre, law._central_ratios, 0
+    if law.log_concave and (terms or ks.size > _DENSE):
         # Bernstein's bound for a sum of trials underflows here. It is only a first place to look.
-        terms = law.mass_ratios(centre) if _has_ratios(law) else None
         variance = 1 / terms.curvature() if terms else min(float(law.variance()), 1e300)
         near = 250 + int(math.sqrt(250**2 + 1600 * variance))
         if max(centre - int(ks[0]), int(ks[-1]) - centre) <= near:
@@ -302,7 +296,7 @@ def _looked_up(law: "DiscreteLaw", levels: Floats, upper: bool) -> tuple[Any, An
     """
     low, high = law._ends
     sign, extremes = -1 if upper else 1, (float(levels.min()), float(levels.max()))
-    if terms := _has_ratios(law) and law.mass_ratios(law._centre):
+    if terms := law._central_ratios:
         ends = [law._centre + math.ceil(terms.offset_at(sign * _score(q))) for q in extremes]
         first, last = max(min(ends) - 3, low), min(max(ends) + 2, high)
     else:

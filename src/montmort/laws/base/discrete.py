@@ -92,7 +92,7 @@ class DiscreteLaw(Law, Operators):
         False
         """
         if is_array(k):
-            return load_arrays().possible(self, k)
+            return self._arrays().possible(self, k)
         return self._possible_point(k) is not None
 
     def table(self) -> dict[Any, Fraction]:
@@ -171,6 +171,12 @@ class DiscreteLaw(Law, Operators):
         low, high = self._ends
         return int(min(max(math.floor(self.mean() + Real(2) ** -1 + _NUDGE), low), high))
 
+    @cached
+    def _central_ratios(self) -> MassRatios | None:
+        """The `mass_ratios` at the centre, if they have a factorial, and so make a bell."""
+        terms = self.mass_ratios(self._centre)
+        return terms if terms and terms.rising + terms.falling else None
+
     def _guess_quantile(self, level: Real, upper: bool) -> int:
         """Where a tail might equal `level`, which is at most 1/2. Any answer is safe."""
         return quantiles.normal_guess(self._centre, self.variance(), level, upper)
@@ -241,14 +247,18 @@ class DiscreteLaw(Law, Operators):
     def _quantile(self, level: Real, upper: bool) -> Any:
         return quantiles.quantile(self, level, upper)
 
+    def _arrays(self) -> ModuleType:
+        """The module that has `possible`, `masses`, `tails` and `quantile` for this law."""
+        return load_arrays()
+
     def _mass_array(self, k: Any, logarithm: bool) -> Any:
-        return load_arrays().masses(self, k, logarithm)
+        return self._arrays().masses(self, k, logarithm)
 
     def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
-        return load_arrays().tails(self, x, upper, logarithm)
+        return self._arrays().tails(self, x, upper, logarithm)
 
     def _quantiles(self, q: Any, upper: bool) -> Any:
-        return load_arrays().quantile(self, q, upper)
+        return self._arrays().quantile(self, q, upper)
 
     def _new_sampler(self) -> Sampler:
         from montmort.laws.base.sampling import sampler

@@ -8,17 +8,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
-from types import MappingProxyType
+from types import MappingProxyType, ModuleType
 from typing import Any
 
 from flint import fmpq
 
 from montmort.errors import InvalidArgument, LimitExceeded
-from montmort.laws.base.arguments import is_array, to_point
+from montmort.laws.base.arguments import to_point
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.law import Sampler
 from montmort.laws.base.record import cached, literal
-from montmort.laws.base.signatures import gives_truth
 from montmort.parameters import (
     MAX_COUNT,
     TYPED_DIGITS,
@@ -160,10 +159,6 @@ class Finite(DiscreteLaw):
         rows = (f"{literal(k)}: {show(chance)}" for k, chance in self.table.items())
         return f"Finite({{{abridged(rows)}}})"
 
-    @gives_truth
-    def is_possible(self, k: Any) -> Any:
-        return _arrays().possible(self, k) if is_array(k) else self._locate(k)[1]
-
     def mean(self) -> Real:
         return Real(sum(self._weighted_values)) / self._total
 
@@ -223,31 +218,20 @@ class Finite(DiscreteLaw):
     def _quantile(self, level: Real, upper: bool) -> Any:
         return self._values[self._row(level, upper)]
 
-    def _mass_array(self, k: Any, logarithm: bool) -> Any:
-        return _arrays().masses(self, k, logarithm)
+    def _arrays(self) -> ModuleType:
+        from montmort.laws.base import finite_arrays
 
-    def _tails(self, x: Any, upper: bool, logarithm: bool) -> Any:
-        return _arrays().tails(self, x, upper, logarithm)
-
-    def _quantiles(self, q: Any, upper: bool) -> Any:
-        return self._array[_arrays().quantile_rows(self, q, upper)]
+        return finite_arrays
 
     @cached
     def _array(self) -> Any:
-        return _arrays().values_of(self)
+        return self._arrays().values_of(self)
 
     def _new_sampler(self) -> Sampler:
         from montmort.laws.base.sampling import by_inversion
         from montmort.numerics.doubles.quotients import quotients
 
         return partial(by_inversion, self._array, quotients(self._cumulative, self._total))
-
-
-def _arrays() -> Any:
-    """Imported on demand, so that a scalar does not wait for NumPy."""
-    from montmort.laws.base import finite_arrays
-
-    return finite_arrays
 
 
 def _whole_weights(values: list[Any], chances: list[Any]) -> tuple[list[int], int, Computed | None]:

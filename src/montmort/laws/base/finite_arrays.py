@@ -66,7 +66,7 @@ def _steps(law: "Finite", upper: bool) -> list[int]:
     return [law._total - weight for weight in below] if upper else below
 
 
-def quantile_rows(law: "Finite", q: Any, upper: bool) -> NDArray[np.intp]:
+def quantile(law: "Finite", q: Any, upper: bool) -> Any:
     levels = levels_in(q)
     flat = levels.ravel()
     rows, doubtful = np.zeros(flat.size, np.intp), np.ones(flat.size, bool)
@@ -77,4 +77,4 @@ def quantile_rows(law: "Finite", q: Any, upper: bool) -> NDArray[np.intp]:
         # Rounding keeps order, so only a tail that rounds to the level itself is in doubt.
         doubtful = steps[rows] == sign * flat
     rows[doubtful] = [law._row(to_level(level), upper) for level in flat[doubtful].tolist()]
-    return rows.reshape(levels.shape)
+    return law._array[rows.reshape(levels.shape)]

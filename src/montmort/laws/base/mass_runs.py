@@ -13,9 +13,9 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from montmort.numerics.doubles import bell, compensated, log_masses, pairs, rounding
+from montmort.numerics.doubles import bell, compensated, log_masses, rounding
 from montmort.numerics.doubles.pairs import Pair
-from montmort.numerics.doubles.rounding import Floats, nearest_to_ball
+from montmort.numerics.doubles.rounding import Floats, nearest_to_ball, rounder
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.wide_tail import reach
 from montmort.real import Real, extra_precision
@@ -32,7 +32,7 @@ def masses(law: "DiscreteLaw", run: NDArray[Any], logarithm: bool) -> Any:
     span, places = _span(run)
     if len(span) >= _WORTH_VECTORS and (fast := _compensated(law, span)):
         found = Pair(fast[0].value[places], fast[0].correction[places])
-        return _rounded(logarithm)(found, fast[1][places], compensated.ERROR)
+        return rounder(logarithm)(found, fast[1][places], compensated.ERROR)
     balls = map(law._masses(span).__getitem__, places.tolist())
     return list(map(nearest_to_ball, map(_log, balls) if logarithm else balls))
 
@@ -51,7 +51,7 @@ def tails(law: "DiscreteLaw", run: NDArray[Any], side: bool, upper: bool, logari
             np.append(start.value, rest.value[::step]),
             np.append(start.correction, rest.correction[::step]),
         )
-        found = _rounded(logarithm)(totals, -rounding.SHIFT, compensated.ERROR, side != upper)
+        found = rounder(logarithm)(totals, -rounding.SHIFT, compensated.ERROR, side != upper)
         return found[::step][places]
     inner = law._masses(span[1:]) if span[1:] else []
     balls = list(accumulate(inner[::step], initial=outer))[::step]
@@ -99,7 +99,7 @@ def narrow_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: b
         + 2.0**-990 * logarithm
     )
     error = compensated.ERROR + left_out / np.maximum(totals.value, 2.0**-1074)
-    return _rounded(logarithm)(totals, -rounding.SHIFT, error, is_upper != upper)
+    return rounder(logarithm)(totals, -rounding.SHIFT, error, is_upper != upper)
 
 
 def _spare_steps(terms: MassRatios) -> int:
@@ -115,17 +115,14 @@ def _beyond(terms: MassRatios) -> float:
     return 1.01 * (top / (bottom - top)) + 2.0**-1000 if top < bottom else math.inf
 
 
-def scattered_masses(law: "DiscreteLaw", ks: NDArray[Any], logarithm: bool) -> Floats:
-    found, terms, offsets, start = _about_the_centre(law, ks)
-    radius = min(log_masses.least_argument(terms) // (32 if logarithm else 4), 2**52)
+def scattered_masses(law: "DiscreteLaw", terms: MassRatios, ks: Any, logarithm: bool) -> Floats:
+    """`terms` start at the law's centre, as they do for `scattered_tails`."""
+    found, offsets, start = _about_the_centre(law, ks)
+    radius = min(terms.least_argument() // (32 if logarithm else 4), 2**52)
     is_near = np.abs(offsets) <= radius
     if radius and is_near.any():
         logs, error = log_masses.near(terms, start, offsets[is_near].astype(np.int64))
-        if logarithm:
-            found[is_near] = rounding.nearest(logs, error)
-        else:
-            error = np.where(logs.value > -(2.0**21), 1.01 * error + pairs.EXP_ERROR, np.inf)
-            found[is_near] = rounding.nearest_chances(*pairs.exp(logs), error)
+        found[is_near] = rounding.nearest_exps(logs, error, logarithm)
     is_far = ~is_near & (np.abs(offsets) < 2**62)
     if logarithm and is_far.any() and (largest := max(terms.rising + terms.falling)) < 2**104:
         with extra_precision(largest.bit_length()):
@@ -135,33 +132,30 @@ def scattered_masses(law: "DiscreteLaw", ks: NDArray[Any], logarithm: bool) -> F
     return found
 
 
-def scattered_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: bool) -> Floats:
-    found, terms, offsets, start = _about_the_centre(law, ks)
+def scattered_tails(
+    law: "DiscreteLaw", terms: MassRatios, ks: Any, upper: bool, logarithm: bool
+) -> Floats:
+    found, offsets, start = _about_the_centre(law, ks)
     is_near = np.abs(offsets) < bell.reach(terms)
     if is_near.any() and (
         small := bell.small_tails(terms, start, offsets[is_near].astype(np.int64))
     ):
         *tail, is_upper = small
-        found[is_near] = _rounded(logarithm)(*tail, is_upper != upper)
+        found[is_near] = rounder(logarithm)(*tail, is_upper != upper)
     return found
 
 
-def _about_the_centre(law: "DiscreteLaw", ks: NDArray[Any]) -> tuple[Floats, MassRatios, Any, arb]:
-    """An array for the answers, the ratios from the centre, the offsets, and the log mass there."""
+def _about_the_centre(law: "DiscreteLaw", ks: NDArray[Any]) -> tuple[Floats, Any, arb]:
+    """An array for the answers, the offsets from the centre, and the log of the mass there."""
     centre = law._centre
     offsets = (ks if abs(centre) < 2**62 else ks.astype(object)) - centre
-    start = Real(law._mass(centre)).ball().log()
-    return np.full(ks.size, np.nan), _ratios(law, centre), offsets, start
+    return np.full(ks.size, np.nan), offsets, Real(law._mass(centre)).ball().log()
 
 
 def _ratios(law: "DiscreteLaw", k: int) -> MassRatios:
     terms = law.mass_ratios(k)
     assert terms is not None
     return terms
-
-
-def _rounded(logarithm: bool) -> Any:
-    return rounding.nearest_logs if logarithm else rounding.nearest_chances
 
 
 def _span(run: NDArray[Any]) -> tuple[range, NDArray[np.int64]]:

@@ -64,6 +64,6 @@ def normal_guess(centre: int, variance: Real, level: Real, upper: bool) -> int:
         size = level.ball(_BITS // 2).mid()
         score = (2 * size).erfcinv() if size > 1e-300 else (-size.log()).sqrt()
         distance = score * (2 * variance.ball(_BITS // 2)).sqrt()
-        return (
-            centre + _ceiling(distance if upper else -distance) if distance.is_finite() else centre
-        )
+        if not distance.is_finite():
+            return centre
+        return centre + _ceiling(distance if upper else -distance)

@@ -43,8 +43,7 @@ _BLOCK = 2**15
 
 def sampler(law: "DiscreteLaw") -> Sampler:
     low, high = law._ends
-    terms = law.mass_ratios(law._centre) if low < high else None
-    if terms is None or not terms.curvature():
+    if low == high or (terms := law._central_ratios) is None:
         return _between_quantiles(law)
     if terms.curvature() * _WIDE_VARIANCE < 1:
         return _about_the_mode(law._centre, terms)

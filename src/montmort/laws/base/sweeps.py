@@ -159,23 +159,23 @@ class Sweep:
 
     def _tilted(self, name: str, k: int, column: Any) -> Any:
         """Masses or tails at k, with NaN where in doubt."""
-        nearest = rounding.nearest_logs if name.startswith("log") else rounding.nearest_chances
+        logarithm = name.startswith("log")
         with working_precision(BITS + 128), np.errstate(all="ignore"):
             parameter, is_known = meant(column)
             found = self._law(int(self._tilting.argmin()))._tilt(k, parameter)
             if found is None:
                 return np.nan
             is_known &= np.isfinite(found.error) & np.isfinite(found.log_mass.value)
-            if name == "logpmf":
-                return np.where(is_known, rounding.nearest(found.log_mass, found.error), np.nan)
-            is_known &= found.log_mass.value > -(2.0**21)
-            value, exponent = pairs.exp(found.log_mass)
-            error, complement = 1.01 * found.error + pairs.EXP_ERROR, False
-            if name != "pmf":
+            if name.endswith("pmf"):
+                values = rounding.nearest_exps(found.log_mass, found.error, logarithm)
+            else:
+                is_known &= found.log_mass.value > -(2.0**21)
+                mass, exponent = pairs.exp(found.log_mass)
                 sums, slip, is_upper = tilts.small_tails(found)
-                value, error = value * sums, 1.01 * (error + slip)
+                error = 1.01 * (1.01 * found.error + pairs.EXP_ERROR + slip)
                 complement = is_upper != name.endswith("ccdf")
-            return np.where(is_known, nearest(value, exponent, error, complement), np.nan)
+                values = rounding.rounder(logarithm)(mass * sums, exponent, error, complement)
+            return np.where(is_known, values, np.nan)
 
 
 def _common_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:

@@ -18,7 +18,7 @@ from montmort.laws.continuous.panels import Panels
 from montmort.laws.continuous.smooth import SmoothLaw
 from montmort.numerics.doubles import typed
 from montmort.numerics.doubles.pairs import Pair
-from montmort.numerics.doubles.rounding import Floats, nearest_chances, nearest_logs
+from montmort.numerics.doubles.rounding import Floats, rounder
 from montmort.parameters import is_narrow
 from montmort.real import Real, working_precision
 
@@ -88,8 +88,7 @@ def _values(
         value, _, error = panels.evaluate(typed.meant_anywhere(inner[places]), index)
         error = np.where(value.value > 2 * error, error / value.value, np.nan)
         complement = upper is not None and panels.upper.take(index) != upper
-        rounded = nearest_logs if logarithm else nearest_chances
-        nearest = rounded(value, panels.exponent.take(index), 1.01 * error, complement)
+        nearest = rounder(logarithm)(value, panels.exponent.take(index), 1.01 * error, complement)
         results[places] = np.where(np.isnan(error), np.nan, nearest)
     return found
 

@@ -13,9 +13,8 @@ import numpy as np
 from flint import arb, arb_poly, arb_series
 
 from montmort.laws.continuous.smooth import SmoothLaw
-from montmort.numerics.balls import log2_size
+from montmort.numerics.balls import log2_size, series_length
 from montmort.numerics.doubles.pairs import Pair, horner, plain_horner
-from montmort.numerics.wide_tail import series_length
 from montmort.real import Real, working_precision
 
 _BITS, _WORKING_BITS = 76, 128

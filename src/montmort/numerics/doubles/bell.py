@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_poly, arb_series
 
+from montmort.numerics.balls import series_length
 from montmort.numerics.doubles import mills, pairs
-from montmort.numerics.doubles.log_masses import TOLERANCE, evaluate, least_argument, taylor
+from montmort.numerics.doubles.log_masses import TOLERANCE, evaluate, taylor
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.mass_ratios import MassRatios
-from montmort.numerics.wide_tail import series_length
 
 # The window reaches so far past the outermost point that z² has grown by this much.
 _MARGIN = 116
@@ -45,7 +45,7 @@ def small_tails(terms: MassRatios, start: arb, t: Any) -> tuple[Pair, Any, Any, 
     variance, radius = 1 / terms.curvature(), int(np.abs(t).max()) + 1
     window = int(_SKEW * math.sqrt(radius**2 + _MARGIN * variance)) + 1
     edge, spread = window + arb(0.5), math.sqrt(variance)
-    if 2 * window > least_argument(terms):
+    if 2 * window > terms.least_argument():
         return None
     p, cut = taylor(terms, window, TOLERANCE / 4)
     scale, w, c = _guess(p)

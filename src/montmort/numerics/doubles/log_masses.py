@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_poly, fmpq
 
+from montmort.numerics.balls import series_length
 from montmort.numerics.doubles import pairs, rounding
 from montmort.numerics.doubles.balls import Balls
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.mass_ratios import MassRatios
-from montmort.numerics.wide_tail import log_series, series_length
 
 TOLERANCE = 2.0**-72
 _VISIBLE_NATS = 800
@@ -24,26 +24,20 @@ _STIRLING = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _LEAST_ARGUMENT = 32
 
 
-def least_argument(terms: MassRatios) -> int:
-    """The distance to the nearest pole of log f, which is its series' radius of convergence."""
-    return min(terms.rising + terms.falling) + 1
-
-
 def taylor(terms: MassRatios, radius: int, tolerance: float) -> tuple[arb_poly, arb]:
     """log f(t) as a polynomial in t, and a bound on its error at |t| = radius ≤ c/2.
 
-    The coefficients have |g_j| ≤ |g₂|/cʲ⁻² (see `wide_tail`), so what is left out is under a
+    The coefficients have |g_j| ≤ |g₂|/cʲ⁻², so what is left out is under a
     geometric series, and shrinks with t at least as t² does.
     """
-    least = least_argument(terms)
+    least = terms.least_argument()
     nats = math.log(max(terms.curvature() * radius**2, 1) / tolerance)
     size = 3 + int(nats / math.log(least / radius))
     with series_length(size):
-        series = log_series(terms, size, size)
+        series = terms.log_series(size, size)
     share = arb(radius) / least
-    return arb_poly([0, *series[1:]]), abs(series[2]) * radius**2 * share ** (size - 2) / (
-        1 - share
-    )
+    left_out = abs(series[2]) * radius**2 * share ** (size - 2) / (1 - share)
+    return arb_poly([0, *series[1:]]), left_out
 
 
 def evaluate(p: arb_poly, x: Any, radius: int, tolerance: float) -> tuple[Pair, float, float]:
@@ -127,9 +121,4 @@ def nearest_powers(start: arb, slope: arb, t: Any, logarithm: bool, complement: 
     if not slope < -(2.0**-500) or not start < -(2.0**-500):
         return None
     logs = Pair.of_whole(t) * Pair.of_ball(slope) + Pair.of_ball(start)
-    error = -(2.0**-99) * logs.value
-    if logarithm and not complement:
-        return rounding.nearest(logs, error)
-    error = np.where(logs.value > -(2.0**21), 2 * error + pairs.EXP_ERROR, np.inf)
-    nearest = rounding.nearest_logs if logarithm else rounding.nearest_chances
-    return nearest(*pairs.exp(logs), error, complement)
+    return rounding.nearest_exps(logs, -(2.0**-99) * logs.value, logarithm, complement)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -73,3 +74,15 @@ def nearest_logs(x: Pair, exponent: Any, error: Any, complement: Any = False) ->
         rest = np.where(small.value < _TINY, -nearest_chances(x, exponent, error + _TINY), rest)
         found = np.where(complement, np.where(small.value < 0.999, rest, np.nan), found)
     return found
+
+
+def rounder(logarithm: bool) -> Callable[..., Floats]:
+    return nearest_logs if logarithm else nearest_chances
+
+
+def nearest_exps(logs: Pair, error: Any, logarithm: bool, complement: bool = False) -> Floats:
+    """The same, for chances that are given by their logs, with a small absolute error."""
+    if logarithm and not complement:
+        return nearest(logs, error)
+    error = np.where(logs.value > -(2.0**21), 1.01 * error + pairs.EXP_ERROR, np.inf)
+    return rounder(logarithm)(*pairs.exp(logs), error, complement)

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from flint import arb, arb_series
 
-from montmort.numerics.balls import within
+from montmort.numerics.balls import series_length, within
 from montmort.numerics.incomplete.bells import Bell
 from montmort.numerics.normal import half_moments
-from montmort.numerics.wide_tail import series_length
 from montmort.real import extra_precision
 
 _MAX_DEGREE = 2**13
