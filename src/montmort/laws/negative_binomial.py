@@ -12,13 +12,13 @@ from montmort.laws.base.record import cached
 from montmort.laws.continuous.smooth import shape
 from montmort.laws.geometric import success_chance
 from montmort.numerics.incomplete import beta_tail
-from montmort.numerics.mass_ratios import Steps
+from montmort.numerics.mass_ratios import Steps, WaitRatios
 from montmort.numerics.ratio_sums import exact_rising, factorial
 from montmort.parameters import Number
 from montmort.real import Real, certified, extra_precision, lift, log, or_symbol, to_ball, to_fmpq
 
 _WORTH_VECTORS, _LONGEST_RUN = 16, 10_000
-_NEARLY_GAMMA = 0.05
+_NEARLY_NORMAL = 120  # Of successes·(1 - p). Past it the series of a tail is too long.
 
 
 class NegativeBinomial(DiscreteLaw):
@@ -86,14 +86,25 @@ class NegativeBinomial(DiscreteLaw):
         return Steps(1 - self.p, [(self.successes + k, 1)], [(k + 1, 1)])
 
     def _closed_form(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
+        import numpy as np
+
+        from montmort.laws.base.mass_runs import scattered_tails
+
+        is_bell = upper is not None and self.successes * (1 - self.p) > _NEARLY_NORMAL
+        longest_run = (3 if is_bell else 1) * _LONGEST_RUN + ks.size
+        if ks.size < _WORTH_VECTORS or ks[-1] - ks[0] < longest_run:
+            return None
+        found = np.full(ks.size, np.nan)
+        if is_bell:
+            terms = WaitRatios(1 - self.p, self._centre + 1, self.successes - 1)
+            found = scattered_tails(self, terms, ks, bool(upper), logarithm)
+        if ks.dtype != object and (is_left := np.isnan(found)).sum() >= _WORTH_VECTORS:
+            found[is_left] = self._by_series(ks[is_left], upper, logarithm)
+        return found
+
+    def _by_series(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
         from montmort.numerics.doubles import balls, log_masses, pairs, tail_ratios
 
-        if (
-            ks.size < _WORTH_VECTORS
-            or ks.dtype == object
-            or ks[-1] - ks[0] < _LONGEST_RUN + ks.size
-        ):
-            return None
         r, k = self.successes, balls.Balls(pairs.Pair.of_whole(ks), 0.0)
         start = (r * log(self.p)).ball() - to_ball(r).lgamma()
         logs = log_masses.gamma_ratio(k + 1, r - 1) + k * log(1 - self.p).ball() + start
@@ -104,15 +115,15 @@ class NegativeBinomial(DiscreteLaw):
         return (tails.log() if logarithm else tails).nearest()
 
     def _guess_quantiles(self, levels: Any, upper: bool) -> Any:
-        """With a small p, -(X + (successes + 1)/2)·log(1 - p) has nearly the gamma law."""
+        """From the shifted gamma law that has the same mean, variance and skewness."""
         import numpy as np
         import scipy.special
 
-        if self.p * self.successes > _NEARLY_GAMMA:
+        if self.variance() < (4 * levels.size) ** 2:  # A table of every tail is quicker.
             return None
         inverse = scipy.special.gammainccinv if upper else scipy.special.gammaincinv
-        r = float(self.successes)
-        return np.ceil(inverse(r, levels) / -math.log1p(-float(self.p)) - (r + 1) / 2)
+        p, shift = float(self.p), float(self.successes * (1 - self.p) / (2 - self.p))
+        return np.ceil(inverse(4 * shift / (2 - p), levels) * (1 / p - 0.5) - shift - 0.5)
 
     def _tail(self, k: int, upper: bool) -> Real:
         if k == 0:

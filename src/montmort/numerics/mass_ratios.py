@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from flint import arb, arb_series, fmpq
 
 from montmort.numerics.balls import padded
+from montmort.real import extra_precision, to_ball
 
 
 class Steps(NamedTuple):
@@ -99,3 +100,32 @@ class MassRatios(NamedTuple):
                 skew += sign * (variance / (c + 1)) ** 2
         level = -self.decay() * variance if self.steps() else 0.0
         return level + math.sqrt(variance) * score + skew * (score * score + 2) / 6
+
+
+class WaitRatios(NamedTuple):
+    """f(t) = xᵗ·Γ(c + d + t)/Γ(c + t) over its value at 0, for d > 0, as in a negative binomial.
+
+    The j-th coefficient of log f has the size ∫ ζ(j + 1, y) dy from c to c + d. So, as for
+    `MassRatios`, whose methods these are, f is log-concave and |g_j| ≤ |g₂|/cʲ⁻².
+    """
+
+    x: Fraction
+    c: int
+    d: Fraction
+
+    def curvature(self) -> float:
+        return float(self.d / (self.c * (self.c + self.d)))
+
+    def least_argument(self) -> int:
+        return self.c
+
+    def log_series(self, size: int, known: int) -> list[arb]:
+        with extra_precision(self.c.bit_length()):  # The two log gammas all but cancel.
+            above, below = (
+                arb_series([to_ball(y), 1], prec=size) for y in (self.c + self.d, self.c)
+            )
+            line = arb_series([0, to_ball(self.x).log()], prec=size)
+            return padded(above.lgamma() - below.lgamma() + line)
+
+
+LogConcave = MassRatios | WaitRatios

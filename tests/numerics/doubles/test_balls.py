@@ -59,10 +59,12 @@ def test_what_is_out_of_range_rounds_to_nan():
         assert np.isnan(found.nearest()).all()
 
 
-@pytest.mark.parametrize(("successes", "p"), [(0.5, 1e-6), (3, 1e-4), ("77/3", 1e-12)])
+@pytest.mark.parametrize(
+    ("successes", "p"), [(0.5, 1e-6), (3, 1e-4), ("77/3", 1e-12), (200.5, 1e-6), (10**9, 0.5)]
+)
 def test_a_wide_negative_binomial(successes, p):
     law = mm.NegativeBinomial(successes, p)
-    ks = np.unique(np.append(law.sample(30, rng=3), [0, 5, 33]))
+    ks = np.unique(np.append(law.sample(60, rng=3), [0, 5, 33]))
     for upper, name in ((None, "pmf"), (False, "cdf"), (True, "ccdf")):
         for logarithm in (False, True):
             method = getattr(law, "log" * logarithm + name)

@@ -1,5 +1,7 @@
 """Each result in pairs of doubles lies within its stated error of Arb's value."""
 
+from operator import mul
+
 import numpy as np
 import pytest
 from flint import arb
@@ -7,6 +9,7 @@ from flint import arb
 import montmort as mm
 from montmort.numerics.doubles import bell, log_masses, mills, pairs, tilts, typed
 from montmort.numerics.doubles.pairs import Pair
+from montmort.numerics.mass_ratios import WaitRatios
 from montmort.real import working_precision
 
 WIDE = [
@@ -74,22 +77,48 @@ def test_masses_and_tails_out_to_the_edge_of_each_route(law, share):
         t = (spots * reach).astype(np.int64)
         logs, errors = route(terms, start, t)
         assert_within(balls(logs), [law.logpmf(mode + x).ball() for x in t.tolist()], errors)
-    t = (spots * (bell.reach(terms) - 1)).astype(np.int64)
-    tails, exponents, errors, is_upper = bell.small_tails(terms, start, t)
-    sides = [law.ccdf if upper else law.cdf for upper in is_upper]
-    true = [tail(mode + x).ball() for tail, x in zip(sides, t.tolist(), strict=True)]
-    assert_within(balls(tails, exponents), true, errors, relative=True)
-    assert errors.max() < 2.0**-50
+    assert tail_errors(law, terms, spots).max() < 2.0**-50
+
+
+def tail_errors(law, terms, spots, bias=1):
+    """The stated errors at these shares of the reach, each checked against the true tail."""
+    centre, t = law._centre, (spots * (bell.reach(terms, points=100) - 1)).astype(np.int64)
+
+    def tail(x, upper):
+        return (law.ccdf if upper else law.cdf)(centre + x).ball()
+
+    start = law.pmf(centre).ball().log()
+    found = bell.small_tails(terms, start, t, lambda *at: bias * tail(*at))
+    tails, exponents, errors, is_upper = found
+    assert_within(balls(tails, exponents), map(tail, t.tolist(), is_upper), errors, relative=True)
+    return errors
+
+
+def wait_ratios(law):
+    return WaitRatios(1 - law.p, law._centre + 1, law.successes - 1)
+
+
+@pytest.mark.parametrize(
+    ("successes", "p"), [(130, 1e-12), ("1001/3", 0.001), (10**5, 1e-4), (10**12, 0.999)]
+)
+@pytest.mark.parametrize("share", [1, 0.3, 0.01])
+def test_the_tails_of_a_negative_binomial(successes, p, share):
+    law = mm.NegativeBinomial(successes, p)
+    assert tail_errors(law, wait_ratios(law), np.linspace(-share, share, 8)).max() < 2.0**-50
+
+
+def test_a_formula_that_misses_the_tails_at_its_ends_says_so():
+    law = mm.NegativeBinomial(500, 1e-5)
+    errors = tail_errors(law, wait_ratios(law), np.array([-1, 1]), bias=1 + arb(1e-9))
+    assert errors.min() > 1e-9
 
 
 def test_a_wrong_guess_at_the_tails_fails_its_check(monkeypatch):
     law, guess = mm.Poisson(10**8), bell._guess
-    arguments = law.mass_ratios(10**8), law.pmf(10**8).ball().log(), np.array([-9000, 5])
+    arguments = law.mass_ratios(10**8), law.pmf(10**8).ball().log(), np.array([-9000, 5]), None
     for part in range(3):
         factors = [1 + arb(1e-9) * (i == part) for i in range(3)]
-        monkeypatch.setattr(
-            bell, "_guess", lambda p, by=factors: [x * y for x, y in zip(guess(p), by, strict=True)]
-        )
+        monkeypatch.setattr(bell, "_guess", lambda *p, by=factors: map(mul, guess(*p), by))
         assert bell.small_tails(*arguments) is None
 
 

@@ -1,7 +1,7 @@
 """Correctly rounded masses and tails at sorted points, by several routes, with NaN where in doubt.
 
 A run of nearby points costs one certified value, and then a recurrence: in compensated doubles if
-the law and the range allow it, and otherwise in balls. A wide law whose masses are a power over
+the law and the range allow it, and otherwise in balls. A wide law whose masses are made of
 factorials is also evaluated at scattered points, from polynomials.
 """
 
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from montmort.numerics.doubles import bell, compensated, log_masses, rounding
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.doubles.rounding import Floats, nearest_to_ball, rounder
-from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.mass_ratios import LogConcave, MassRatios
 from montmort.numerics.wide_tail import reach
 from montmort.real import Real, extra_precision
 
@@ -133,15 +133,18 @@ def scattered_masses(law: "DiscreteLaw", terms: MassRatios, ks: Any, logarithm: 
 
 
 def scattered_tails(
-    law: "DiscreteLaw", terms: MassRatios, ks: Any, upper: bool, logarithm: bool
+    law: "DiscreteLaw", terms: LogConcave, ks: Any, upper: bool, logarithm: bool
 ) -> Floats:
     found, offsets, start = _about_the_centre(law, ks)
-    is_near = np.abs(offsets) < bell.reach(terms)
-    if is_near.any() and (
-        small := bell.small_tails(terms, start, offsets[is_near].astype(np.int64))
-    ):
-        *tail, is_upper = small
-        found[is_near] = rounder(logarithm)(*tail, is_upper != upper)
+    is_near = np.abs(offsets) < bell.reach(terms, ks.size)
+
+    def tail(offset: int, side: bool) -> arb:
+        return (law.ccdf if side else law.cdf)(law._centre + offset).ball()
+
+    near = offsets[is_near].astype(np.int64)
+    if near.size and (small := bell.small_tails(terms, start, near, tail)):
+        *values, is_upper = small
+        found[is_near] = rounder(logarithm)(*values, is_upper != upper)
     return found
 
 
@@ -149,7 +152,7 @@ def _about_the_centre(law: "DiscreteLaw", ks: NDArray[Any]) -> tuple[Floats, Any
     """An array for the answers, the offsets from the centre, and the log of the mass there."""
     centre = law._centre
     offsets = (ks if abs(centre) < 2**62 else ks.astype(object)) - centre
-    return np.full(ks.size, np.nan), offsets, Real(law._mass(centre)).ball().log()
+    return np.full(ks.size, np.nan), offsets, law._masses(range(centre, centre + 1))[0].log()
 
 
 def _ratios(law: "DiscreteLaw", k: int) -> MassRatios:

@@ -15,7 +15,7 @@ from montmort.numerics.balls import series_length
 from montmort.numerics.doubles import pairs, rounding
 from montmort.numerics.doubles.balls import Balls
 from montmort.numerics.doubles.pairs import Pair
-from montmort.numerics.mass_ratios import MassRatios
+from montmort.numerics.mass_ratios import LogConcave, MassRatios
 
 TOLERANCE = 2.0**-72
 _VISIBLE_NATS = 800
@@ -24,7 +24,7 @@ _STIRLING = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _LEAST_ARGUMENT = 32
 
 
-def taylor(terms: MassRatios, radius: int, tolerance: float) -> tuple[arb_poly, arb]:
+def taylor(terms: LogConcave, radius: int, tolerance: float) -> tuple[arb_poly, arb]:
     """log f(t) as a polynomial in t, and a bound on its error at |t| = radius ≤ c/2.
 
     The coefficients have |g_j| ≤ |g₂|/cʲ⁻², so what is left out is under a

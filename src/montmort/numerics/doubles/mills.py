@@ -45,8 +45,12 @@ def _table(octaves: int) -> NDArray[np.float64]:
     return last.copy() if octaves == 1 else np.hstack([_table(octaves - 1), last])
 
 
+def ball(w: arb) -> arb:
+    return (arb.pi() / 2).sqrt() * scaled_erfc(w / arb(2).sqrt())
+
+
 def _column(w: arb) -> list[Any]:
-    first = (arb.pi() / 2).sqrt() * scaled_erfc(w / arb(2).sqrt())
+    first = ball(w)
     series = [first, w * first - 1]
     for j in range(2, _TERMS):
         series.append((w * series[-1] + series[-2]) / j)
