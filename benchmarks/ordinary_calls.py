@@ -39,6 +39,15 @@ def poisson(rng, large):
     return lambda: mm.Poisson(rate), lambda name, x: getattr(stats.poisson, name)(x, rate)
 
 
+def negative_binomial(rng, large):
+    successes = between(rng, 100, 1e6) if large else between(rng, 0.5, 50)
+    p = between(rng, 1e-6, 0.01) if large else round(rng.uniform(0.02, 0.98), 3)
+    return (
+        lambda: mm.NegativeBinomial(successes, p),
+        lambda name, x: getattr(stats.nbinom, name)(x, successes, p),
+    )
+
+
 def hypergeometric(rng, large):
     # SciPy takes minutes for 1,000 quantiles of a population much past this.
     size = int(between(rng, 3e4, 3e5) if large else between(rng, 30, 1000))
@@ -128,7 +137,7 @@ def compared(our_call, their_call):
 
 
 def discrete_calls(rng):
-    families = binomial, poisson, hypergeometric, uniform, table
+    families = binomial, poisson, negative_binomial, hypergeometric, uniform, table
     for family, large, method, count in product(families, (False, True), METHODS, (1, 1000)):
         name = f"{'large' if large else 'small'} {family.__name__}, {method} at {count:,}"
         yield name, partial(measure, rng, family, large, method, count)
