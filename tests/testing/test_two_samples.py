@@ -97,3 +97,9 @@ def test_the_gap_that_a_pass_names_is_caught_nine_times_in_ten(rng):
     gap = same_law({0: 500, 1: 500}, {0: 1000, 1: 1000}).finding().details["cdf"]["would_catch"]
     ones = rng.binomial([1000, 2000], [0.5 - gap / 2, 0.5 + gap / 2], (50, 2)).tolist()
     assert sum(not same_law({0: 1000 - a, 1: a}, {0: 2000 - b, 1: b}) for a, b in ones) >= 45
+
+
+def test_small_differences_in_many_values_add_up(rng):
+    tilted = rng.permutation(np.repeat([0.92, 1.08], 500)) / 1000
+    found = same_law(rng.integers(1000, size=200_000), rng.choice(1000, 200_000, p=tilted))
+    assert "each a little likelier" in found.objections[0]

@@ -53,6 +53,7 @@ def test_each_function_of_the_checker(function):
         ("Limit((1 + a/x)**x, x, oo)", "exp(a)"),
         ("Limit((1 - cos(x))/x**2, x, 0, '+-')", "1/2"),
         ("Limit(Abs(x)/x, x, 0, '-')", "-1"),
+        ("Limit(Sum(k, (k, 1, n))/n**2, n, oo)", "1/2"),
     ],
 )
 def test_a_value_passes_and_a_near_one_fails(formula, value):
