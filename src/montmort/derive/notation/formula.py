@@ -66,9 +66,8 @@ class Formula(Argument):
     @property
     def statement(self) -> Statement:  # type: ignore[override]
         """What follows from the first links, as far as they are one chain of =, < and <=."""
-        run = list(
-            takewhile(lambda x: _is_plain(x) and (x.continues or x is self._links[0]), self._links)
-        )
+        first = self._links[0]
+        run = list(takewhile(lambda x: _is_plain(x) and (x.continues or x is first), self._links))
         if len(run) < 2:
             return self.steps[0].statement
         signs = "".join(link.sign for link in run)
@@ -119,12 +118,8 @@ class Formula(Argument):
         _, has_domain, domain = str(self._whole()).rpartition(" = 0, for ")
         claimed = f"{said}, for {domain}" if has_domain else said
         general = super().finding()
-        found = (
-            general.found
-            if len(self.steps) > 1 and all(map(_is_plain, self._links))
-            else self._found()
-        )
-        return replace(general, claimed=claimed, found=found)
+        is_chain = len(self.steps) > 1 and all(map(_is_plain, self._links))
+        return replace(general, claimed=claimed, found=general.found if is_chain else self._found())
 
 
 def _is_plain(link: Link) -> bool:

@@ -16,7 +16,7 @@ from montmort.derive.language.translation import Expr
 from montmort.derive.notation.meaning.arithmetic import FUNCTIONS, added, negated
 from montmort.derive.notation.meaning.expressions import Reader
 from montmort.derive.notation.source.pieces import Piece, Unreadable
-from montmort.derive.notation.source.syntax import Tree, factors_in, named, pieces_of, script
+from montmort.derive.notation.source.tree import Tree, factors_in, is_a
 from montmort.derive.steps import Step
 from montmort.errors import MontmortError
 from montmort.real import Real
@@ -80,12 +80,9 @@ class Link(NamedTuple):
         if step.status == "refuted" and self.sign.value == "approx":
             with contextlib.suppress(MontmortError):
                 return f"{value.text()} is {Real(value.value):.10g}"
-        as_written = self.sign.value in ("=", "<", "<=", "->")
-        return (
-            step.found
-            if as_written or step.status != "refuted"
-            else f"as {step.statement}: {step.found}"
-        )
+        if step.status == "refuted" and self.sign.value not in ("=", "<", "<=", "->"):
+            return f"as {step.statement}: {step.found}"
+        return step.found
 
     def step(self, where: list[Expr], reason: str) -> Step:
         a, relation, b = self.left.value, self.sign.value, self.right.value
@@ -119,10 +116,9 @@ def _equation(a: Expr, b: Expr, where: list[Expr], reason: str) -> Step:
 
 
 def links_in(reader: Reader, statement: Tree, approaches: list[Approach]) -> Iterator[Link]:
-    chain = statement.children[0]
-    if len(statement.children) > 1 or not named(chain, "chain"):
+    if not is_a(chain := statement.only, "chain"):
         raise Unreadable("a formula needs a relation, such as = or <, to be checked", chain)
-    sides, signs = [_side(reader, x) for x in chain.children[::2]], chain.children[1::2]
+    sides, signs = [_side(reader, x) for x in chain.sides], chain.signs
     for i, sign in enumerate(signs):
         if sign.value not in _SIGNS:
             raise Unreadable("this relation is not checked; a definition is a condition", sign)
@@ -137,15 +133,11 @@ def links_in(reader: Reader, statement: Tree, approaches: list[Approach]) -> Ite
 
 
 def _side(reader: Reader, node: Tree) -> Side:
-    value, pieces = reader.number(node), pieces_of(node)
-    found = _FIGURE.fullmatch("".join(pieces))
+    value, found = reader.number(node), _FIGURE.fullmatch("".join(node.pieces))
     # The pieces do not show a ^, so 10^{-3} and 10 - 3 differ only in the tree.
-    powers = [each.children[0] for each in factors_in(node) if script(each, "above")]
-    if (
-        not found
-        or powers != ["10"] * bool(found[3])
-        or len(node.children) > 1 + (found[1][0] in "+-")
-    ):
+    powers = [each.atom for each in factors_in(node) if each.above]
+    terms = [each for each in node.children if is_a(each, "term")]
+    if not found or powers != ["10"] * bool(found[3]) or len(terms) > 1:
         return Side(value, None)
     sign, digits, exponent = Decimal(found[1]).as_tuple()
     figure = Decimal((sign, digits, int(exponent) + int(found[3] or 0) - 2 * bool(found[2])))

@@ -5,18 +5,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from montmort.derive.notation.meaning.scope import lone_letter, stem
-from montmort.derive.notation.source.pieces import Piece, Unreadable, depths, first, piece
+from montmort.derive.notation.source.pieces import Piece, Unreadable, depths, piece
 from montmort.derive.notation.source.rows import with_cases
-from montmort.derive.notation.source.syntax import (
-    Tree,
-    is_piece,
-    named,
-    parsed,
-    pieces_of,
-    script,
-    sole,
-)
+from montmort.derive.notation.source.syntax import parsed
+from montmort.derive.notation.source.tree import Tree, is_a
 
 _WORDS = {
     **{word: word for word in ("real", "positive", "nonnegative", "random", "iid", "independent")},
@@ -31,28 +23,37 @@ _FILLER = "is are a an and be let with where if for all any each every variable 
 
 
 class Clause(NamedTuple):
-    r"""`a, b > 0` has the subjects a and b, and `k = 0, \dots, n` has `more` after it."""
+    """`a, b > 0` has the subjects a and b. Each in turn is the condition's first side."""
 
     subjects: list[Tree]
-    condition: Tree | None
-    more: list[Tree]
-    words: frozenset[str]
+    condition: Tree | None = None
+    words: frozenset[str] = frozenset()
 
     @property
-    def relations(self) -> list[str]:
-        return [x.value for x in self.condition.children[1::2]] if self.condition else []
+    def signs(self) -> list[Piece]:
+        return self.condition.signs if self.condition else []
+
+    @property
+    def chains(self) -> list[Tree]:
+        """The condition, said of each subject."""
+        if not (said := self.condition):
+            return []
+        return [Tree(said.data, [subject, *said.children[1:]]) for subject in self.subjects]
 
     @property
     def trees(self) -> list[Tree]:
-        return [*self.subjects, *filter(None, [self.condition]), *self.more]
+        return self.chains or self.subjects
 
-    def each_condition(self) -> Iterator[Tree]:
-        """The condition, said of each subject."""
-        if self.condition and not self.subjects:
-            yield self.condition
-        for subject in self.subjects if self.condition else []:
-            assert self.condition is not None
-            yield Tree("chain", [subject, *self.condition.children[1:]])
+    @property
+    def has_dots(self) -> bool:
+        return any(is_a(each.sole, "DOTS") for each in self.subjects)
+
+    def ends(self) -> tuple[Tree, Tree, Tree]:
+        """The first letter of x_1, ..., x_n, and the subscripts of the first and the last."""
+        start, end = self.subjects[0].letter, self.subjects[-1].letter
+        if not (start and end and start.below and end.below) or start.stem != end.stem:
+            raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", self.subjects[0])
+        return start, start.below.only, end.below.only
 
 
 def clauses_in(pieces: list[Piece]) -> list[Clause]:
@@ -62,10 +63,10 @@ def clauses_in(pieces: list[Piece]) -> list[Clause]:
         if "integers" in words and len(grouped) > 1 and not grouped[-1].subjects[1:]:
             raise Unreadable("name the integers in a clause of their own", part[-1])
         found += grouped
-        laws = [each for each in grouped or found if each.relations == ["sim"]]
+        laws = [each for each in grouped or found if each.signs == ["sim"]]
         if len(laws) > 1 and found[-1] is laws[-1] and words & _OVER_SIM:
-            subjects = [chain.children[0] for each in laws for chain in each.each_condition()]
-            found.append(Clause(subjects, None, [], words - {"iid"} | {"independent"}))
+            subjects = [subject for each in laws for subject in each.subjects]
+            found.append(Clause(subjects, None, words - {"iid"} | {"independent"}))
         elif found and words:
             found[-1] = found[-1]._replace(words=found[-1].words | words)
         elif words:
@@ -75,10 +76,10 @@ def clauses_in(pieces: list[Piece]) -> list[Clause]:
 
 def _with_laws_described(part: list[Piece]) -> list[Clause]:
     r"""A word such as that of `\overset{iid}{\sim}` belongs to the last `\sim` before it."""
-    notes = [i for i, each in enumerate(part) if is_piece(each, "TEXT", *_OVER_SIM)]
+    notes = [i for i, each in enumerate(part) if is_a(each, "TEXT", *_OVER_SIM)]
     clauses = _grouped(parsed([x for i, x in enumerate(part) if i not in notes]).children)
     for i in notes:
-        sim = next((x for x in part[i::-1] if is_piece(x, "RELATION", "sim")), None)
+        sim = next((x for x in part[i::-1] if is_a(x, "RELATION", "sim")), None)
         for k, each in enumerate(clauses):
             if each.condition and any(x is sim for x in each.condition.children):
                 clauses[k] = each._replace(words=each.words | {part[i].value})
@@ -88,41 +89,33 @@ def _with_laws_described(part: list[Piece]) -> list[Clause]:
 def with_general_terms(clauses: list[Clause], statements: list[Tree]) -> Iterator[Clause]:
     """With x_1, ..., x_n > 0 put as x_i > 0 and 1 <= i <= n, for an i that is not in use."""
     trees = [*statements, *(tree for clause in clauses for tree in clause.trees)]
-    used = {each.value for tree in trees for each in pieces_of(tree)}
+    used = {each.value for tree in trees for each in tree.pieces}
     unused = (
         name for name in [*"ijklrs", *(f"i{k}" for k in range(len(clauses)))] if name not in used
     )
     for clause in clauses:
-        is_list = any(is_piece(sole(each), "DOTS") for each in clause.subjects)
-        if not (is_list and clause.condition) or clause.relations == ["sim"] or clause.more:
+        if not (clause.has_dots and clause.condition) or clause.signs == ["sim"]:
             yield clause
             continue
-        start, end = (lone_letter(clause.subjects[i]) for i in (0, -1))
-        low, high = (script(each, "below") if each else None for each in (start, end))
-        if not (start and end and low and high) or stem(start) != stem(end) or _skips(clause):
-            raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", clause.subjects[0])
-        at = first(start).start_pos
-        index = _number(piece("LETTER", next(unused), at))
-        marks = [each for each in start.children if not named(each, "below")]
-        term = _number(*marks, Tree("below", [Tree("items", [index])]))
+        start, low, high = clause.ends()
+        if _skips(clause):
+            raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", start)
+        at = start.atom.start_pos
+        index = Tree("factor", [piece("LETTER", next(unused), at)])
+        subscript = Tree("below", [Tree("items", [index])])
+        term = Tree("factor", [*start.without("below").children, subscript])
         at_most = piece("RELATION", "<=", at)
-        ends = Tree("chain", [low.children[0], at_most, index, at_most, high.children[0]])
         if clause.words - _OF_NUMBERS:
-            yield Clause(clause.subjects, None, [], clause.words - _OF_NUMBERS)
-        said = Tree("chain", [term, *clause.condition.children[1:]])
-        yield Clause([], said, [], clause.words & _OF_NUMBERS)
-        yield Clause([], ends, [], frozenset())
-        yield Clause([index], None, [], frozenset({"integer"}))
+            yield Clause(clause.subjects, None, clause.words - _OF_NUMBERS)
+        yield Clause([term], clause.condition, clause.words & _OF_NUMBERS)
+        yield Clause([low], Tree("chain", [low, at_most, index, at_most, high]))
+        yield Clause([index], None, frozenset({"integer"}))
 
 
 def _skips(clause: Clause) -> bool:
     """Whether it opens otherwise than x_1, ... or x_1, x_2, ..."""
-    listed = ["".join(pieces_of(each)) for each in clause.subjects[:-1]]
+    listed = ["".join(each.pieces) for each in clause.subjects[:-1]]
     return listed[-1] != "..." or listed[1:-1] not in ([], [f"{listed[0].removesuffix('1')}2"])
-
-
-def _number(*parts: Piece | Tree) -> Tree:
-    return Tree("sum", [Tree("term", [Tree("factor", list(parts))])])
 
 
 def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
@@ -130,7 +123,7 @@ def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
     part: list[Piece] = []
     for each, depth in zip(pieces, depths(pieces), strict=True):
         after_sim = [x.value for x in part if x.value not in _OVER_SIM][-1:] == ["sim"]
-        is_and = is_piece(each, "LOGIC", "and")
+        is_and = is_a(each, "LOGIC", "and")
         last = list(takewhile(lambda x: x.type != "_COMMA", reversed(part)))
         is_list = all(x.type != "RELATION" for x in last) or any(x.value == "sim" for x in part)
         if is_and and part and is_list and not depth:  # a and b > 0
@@ -166,41 +159,39 @@ def _words(text: Piece) -> frozenset[str]:
 def _grouped(items: list[Tree]) -> list[Clause]:
     found: list[Clause] = []
     while items:
-        start = next((i for i, each in enumerate(items) if not named(each, "sum")), len(items))
+        start = next((i for i, each in enumerate(items) if not is_a(each, "sum")), len(items))
         subjects, condition, items = items[:start], [*items, None][start], items[start + 1 :]
         if found and condition:
-            _require_one_reading(found[-1], subjects, condition)
-        if condition and subjects:
-            if not named(condition, "chain") or len(condition.children) > 3:
+            _require_one_reading(found[-1], condition)
+        if condition:
+            if subjects and (condition.data != "chain" or len(condition.signs) > 1):
                 raise Unreadable("state this condition for each letter in turn", subjects[0])
-            subjects.append(condition.children[0])
-        more = _listed(items) if condition and condition.children[1::2] == ["="] else []
-        found.append(Clause(subjects, condition, more, frozenset()))
-        items = items[len(more) :]
+            subjects.append(condition.sides[0])
+            if condition.signs == ["="] and (more := _listed(items)):
+                condition, items = _among(condition, more), items[len(more) :]
+        found.append(Clause(subjects, condition))
     return found
 
 
 def _listed(items: list[Tree]) -> list[Tree]:
     """The rest of `k = 0, 1, ..., n`."""
-    for i, each in enumerate(items):
-        if not named(each, "sum"):
-            break
-        if is_piece(sole(each), "DOTS"):
-            return items[: i + 1 + any(named(end, "sum") for end in items[i + 1 : i + 2])]
-    return []
+    terms = list(takewhile(lambda each: is_a(each, "sum"), items))
+    return next((terms[: i + 2] for i, each in enumerate(terms) if is_a(each.sole, "DOTS")), [])
 
 
-def _require_one_reading(last: Clause, subjects: list[Tree], condition: Tree) -> None:
+def _among(equation: Tree, more: list[Tree]) -> Tree:
+    """`k = 0, 1, ..., n` says that k is in the set of them."""
+    letter, sign, start = equation.children
+    left, right = piece("OPEN", "{", sign.start_pos), piece("CLOSE", "}", sign.start_pos)
+    values = Tree("factor", [Tree("bracket", [left, Tree("items", [start, *more]), right])])
+    return Tree("chain", [letter, piece("RELATION", "in", sign.start_pos), values])
+
+
+def _require_one_reading(last: Clause, condition: Tree) -> None:
     """0 < a, b < 1 may or may not put both letters between 0 and 1."""
-    if last.condition and named(last.condition, "chain") and named(condition, "chain"):
-        *_, start, before, end = last.condition.children
-        letter, after, *_ = condition.children
-        two_letters = lone_letter(end) and lone_letter(letter) and end != letter
-        opens_a_range = all(each.type != "LETTER" for each in pieces_of(start))
-        if (
-            two_letters
-            and opens_a_range
-            and len(last.relations) == 1
-            and before[0] == after[0] in "<>"
-        ):
+    if last.condition and len(last.signs) == 1:
+        (start, end), letter = last.condition.sides, condition.sides[0]
+        two_letters = end.letter and letter.letter and end != letter
+        opens_a_range = all(each.type != "LETTER" for each in start.pieces)
+        if two_letters and opens_a_range and last.signs[0][0] == condition.signs[0][0] in "<>":
             raise Unreadable("this may be one range or two bounds; state each letter's own", letter)

@@ -16,20 +16,14 @@ from montmort.derive.notation.meaning.arithmetic import related
 from montmort.derive.notation.meaning.expressions import Reader
 from montmort.derive.notation.meaning.operators import approach, ranges_of, require_constants
 from montmort.derive.notation.meaning.products import is_bracketed
-from montmort.derive.notation.meaning.scope import Definition, Scope, full_name, lone_letter, stem
+from montmort.derive.notation.meaning.scope import Definition, Scope
 from montmort.derive.notation.source.pieces import Unreadable
-from montmort.derive.notation.source.syntax import (
-    Tree,
-    factors_in,
-    is_piece,
-    pieces_of,
-    row_of,
-    script,
-    sole,
-)
+from montmort.derive.notation.source.tree import Tree, factors_in, is_a
 from montmort.derive.probability.notation.variables import Declaration, Variable
 
-_SET = re.compile(r"([NZR])(?:(>=|>|<=|<)(\d+)|(0|\+|\+\+|\*))?")
+_SET = re.compile(r"[NZR](?:(?P<sign>[<>]=?)(?P<end>\d+)|0|\+|\+\+|\*)?")
+# How the members of a set compare with 0, where that is not >=.
+_SET_SIGNS = {"R": "", "Z": "", "R*": "!=", "Z*": "!=", "N*": ">", "N+": ">", "Z+": ">", "R++": ">"}
 _SIGN_WORDS = {"positive": ">", "nonnegative": ">="}
 
 
@@ -38,10 +32,10 @@ class Domain:
 
     def __init__(self, clauses: list[Clause], statements: list[Tree]) -> None:
         self.scope = Scope()
-        arrows = [x.condition for x in clauses if x.condition and x.relations == ["->"]]
-        clauses = [each for each in clauses if each.relations != ["->"]]
+        arrows = [chain for each in clauses if each.signs == ["->"] for chain in each.chains[-1:]]
+        clauses = [each for each in clauses if each.signs != ["->"]]
         clauses = list(with_general_terms(clauses, statements))
-        self._moving = {x.value for each in arrows for x in pieces_of(each)[:1]}
+        self._moving = {each.pieces[0].value for each in arrows}
         self.reader = Reader(self.scope)
         self.doubtful: list[Expr] = []
         self._conditions: list[Expr] = []
@@ -55,14 +49,13 @@ class Domain:
         variables = RandomVariables(self.reader)
         rest.sort(key=lambda clause: "iid" not in clause.words)
         rest = [clause for clause in rest if not variables.declare(clause)]
-        chains = [(each, chain) for each in rest for chain in each.each_condition()]
-        chains = [(each, chain) for each, chain in chains if not variables.bound(chain)]
+        chains = [chain for each in rest for chain in each.chains if not variables.bound(chain)]
         self._ranges = list(dict.fromkeys(self._sums(everything)))
         self._conditions += variables.make(list(dict.fromkeys(high for _, high in self._ranges)))
         self._members = variables.general_members
         self._ranges += [(sp.S.One, size) for _, size, _ in self._members]
-        for clause, chain in chains:
-            self._conditions += self._meaning(clause, chain)
+        for chain in chains:
+            self._conditions += self._meaning(chain)
         for clause in rest:
             self._add_words(clause)
         self.approaches = [approach(self.reader, each) for each in arrows]
@@ -84,37 +77,22 @@ class Domain:
         return [each for each in dict.fromkeys(pending) if each in chosen]
 
     def _name_the_kinds(self, clause: Clause) -> None:
-        subjects = clause.subjects or [each.children[0] for each in clause.each_condition()]
-        letters = [letter for each in subjects if (letter := lone_letter(each))]
-        stated = (
-            pieces_of(clause.condition.children[-1])
-            if clause.condition and clause.relations == ["in"]
-            else []
-        )
-        in_a_list = "..." in stated or (
-            stated[:1] == ["{"] and all(re.fullmatch(r"[-{}]|\d+", x) for x in stated)
-        )
-        in_integers = bool(stated) and stated[0].type == "SET" and stated[0][0] in "NZ"
-        if "integer" in clause.words or clause.more or in_a_list or in_integers:
-            self.scope.integers.update(map(full_name, letters))
-        if clause.condition and clause.relations == ["sim"]:
-            self.scope.integers.update(counts_in(clause.condition.children[2]))
+        letters = [letter for each in clause.subjects if (letter := each.letter)]
+        if "integer" in clause.words or (clause.signs == ["in"] and _is_whole(clause.chains[0])):
+            self.scope.integers.update(each.name for each in letters)
+        if clause.signs == ["sim"]:
+            self.scope.integers.update(counts_in(clause.chains[0].sides[1]))
         if "function" in clause.words:
-            self.scope.functions.update(dict.fromkeys(map(full_name, letters)))
-        if any(is_piece(sole(each), "DOTS") for each in subjects) and letters:
-            last = script(letters[-1], "below")
-            self.scope.integers.update(
-                x.value for x in pieces_of(last or []) if is_piece(x, "LETTER")
-            )
+            self.scope.functions.update(dict.fromkeys(each.name for each in letters))
+        if clause.has_dots:
+            *_, last = clause.ends()
+            self.scope.integers.update(x.value for x in last.pieces if x.type == "LETTER")
 
     def _find_general_terms(self, clauses: list[Clause], statements: list[Tree]) -> None:
         """x_i > 0 is about x_1 and x_2 too. After x_1, ..., x_n, the i of x_i is an index."""
-        for clause in clauses:
-            is_list = any(is_piece(sole(each), "DOTS") for each in clause.subjects)
-            if is_list and (first := lone_letter(clause.subjects[0])):
-                self.scope.integers |= {
-                    x for x in self.scope.subscripts[stem(first)] if len(x) == 1 and x.isalpha()
-                }
+        for start, _, _ in (clause.ends() for clause in clauses if clause.has_dots):
+            subscripts = self.scope.subscripts[start.stem]
+            self.scope.integers.update(x for x in subscripts if len(x) == 1 and x.isalpha())
         for letter, subscripts in _subscripts([x for each in clauses for x in each.trees]).items():
             used = _subscripts(statements).get(letter, set())
             general = {each for each in subscripts - used if each in ("i", "j", "k", "t")}
@@ -124,91 +102,62 @@ class Domain:
 
     def _define(self, clause: Clause) -> bool:
         """Take f(x) = ..., a := ..., or a = ... with a sum, a chance or a letter that varies."""
-        if clause.relations not in (["="], [":="]) or clause.subjects or clause.more:
+        if clause.signs not in (["="], [":="]) or len(clause.subjects) > 1:
             return False
-        assert clause.condition is not None
-        head, sign, body = clause.condition.children
-        row, letter = row_of(head), lone_letter(head)
-        if (
-            len(row) == 2
-            and is_bracketed(row[1])
-            and sole(row[1])
-            and is_piece(row[0].children[0], "LETTER")
-        ):
-            parameters = [lone_letter(each) for each in contents(sole(row[1])).children]
-            if all(parameters) and full_name(row[0]) not in ("E", "P"):
-                names = tuple(full_name(each) for each in parameters if each)
+        head, sign, body = clause.chains[0].children
+        row, letter = head.row, head.letter
+        if len(row) == 2 and is_a(row[0].atom, "LETTER") and is_bracketed(row[1]) and row[1].sole:
+            parameters = [each.letter for each in contents(row[1].sole).children]
+            if all(parameters) and row[0].name not in ("E", "P"):
+                names = tuple(each.name for each in parameters if each)
                 for base, subscripts in _subscripts([body]).items():
                     if indices := subscripts.intersection(names):
                         self.scope.sequences.add(base)
                         self.scope.integers |= indices
-                self.scope.functions[full_name(row[0])] = Definition(names, body)
+                self.scope.functions[row[0].name] = Definition(names, body)
                 return True
-        is_deep = any(
-            each.type in ("OPERATOR", "INTEGRAL") or each.value.isupper()
-            for each in pieces_of(body)
-        )
+        is_deep = any(x.type in ("OPERATOR", "INTEGRAL") or x.isupper() for x in body.pieces)
         varied = self.scope.indices | self.scope.differentials | self._moving
         follows = (
             letter is not None
-            and stem(letter) not in varied | self.scope.sequences
-            and full_name(letter) not in pieces_of(body)
-            and not varied.isdisjoint(pieces_of(body))
+            and letter.stem not in varied | self.scope.sequences
+            and letter.name not in body.pieces
+            and not varied.isdisjoint(body.pieces)
         )
         if letter and (sign.value == ":=" or is_deep or follows):
-            index = sole(script(letter, "below"))
-            if is_piece(index, "LETTER") and index.value in self.scope.integers:
-                self.scope.definitions[f"{stem(letter)}_"] = Definition((index.value,), body)
+            if letter.index in self.scope.integers:
+                self.scope.definitions[f"{letter.stem}_"] = Definition((letter.index,), body)
             else:
-                self.scope.definitions[full_name(letter)] = Definition((), body)
+                self.scope.definitions[letter.name] = Definition((), body)
             return True
         return False
 
     def _sums(self, trees: list[Tree]) -> Iterator[tuple[Expr, Expr]]:
         """The ends of each sum and product, but for those that rest on another's index."""
         for factor in factors_in(*trees):
-            if is_piece(factor.children[0], "OPERATOR", "sum", "prod", "some", "every"):
-                bound = {x.value for x in pieces_of(factor)} & self.scope.indices
+            if is_a(factor.atom, "OPERATOR", "sum", "prod", "some", "every"):
+                bound = {x.value for x in factor.pieces} & self.scope.indices
                 found = ranges_of(self.reader, factor)
                 if len(bound) == len(found):
                     yield found[0][1:]
 
-    def _meaning(self, clause: Clause, chain: Tree) -> list[Expr]:
-        if not clause.more and not (
-            clause.relations == ["in"] and is_piece(sole(chain.children[2]), "SET")
-        ):
+    def _meaning(self, chain: Tree) -> list[Expr]:
+        if chain.signs != ["in"] or not is_a(numbers := chain.sides[1].sole, "SET"):
             return list(sp.And.make_args(conditions.event(self.reader, chain)))
-        subject = self.reader.number(chain.children[0])
-        whole = [] if subject.is_integer else [related(subject, "=", sp.floor(subject))]
-        if clause.more:
-            ends = conditions.listed_range(self.reader, [chain.children[2], *clause.more])
-            assert ends is not None
-            return whole + conditions.between(subject, *ends)
-        if not (found := _SET.fullmatch(numbers := sole(chain.children[2]))):
+        subject = self.reader.number(chain.sides[0])
+        if not (found := _SET.fullmatch(numbers)):
             raise Unreadable("this set is not read", numbers)
-        letter, sign, least, mark = found.groups()
-        whole = whole if letter != "R" else []
-        if sign:
-            return [*whole, related(subject, sign, sp.Integer(least))]
-        if letter + (mark or "") in ("N", "R+"):
+        if numbers in ("N", "R+"):
             self.doubtful.append(related(subject, ">", sp.S.Zero))
-        sign = {
-            "R": "",
-            "Z": "",
-            "R*": "!=",
-            "Z*": "!=",
-            "N*": ">",
-            "N+": ">",
-            "Z+": ">",
-            "R++": ">",
-        }.get(numbers.value, ">=")
-        return [*whole, related(subject, sign, sp.S.Zero)] if sign else whole
+        whole = [] if numbers[0] == "R" else conditions.whole(subject)
+        sign = found["sign"] or _SET_SIGNS.get(numbers.value, ">=")
+        return [*whole, related(subject, sign, sp.Integer(found["end"] or 0))] if sign else whole
 
     def _add_words(self, clause: Clause) -> None:
-        for subject in clause.subjects:
-            if not clause.condition and not lone_letter(subject):
+        subjects = clause.subjects
+        for subject in subjects:
+            if not clause.condition and not subject.letter:
                 raise Unreadable(r"a condition is expected here, such as n \in \mathbb{Z}", subject)
-        subjects = clause.subjects or [each.children[0] for each in clause.each_condition()]
         for sign in (_SIGN_WORDS[word] for word in sorted(clause.words) if word in _SIGN_WORDS):
             self._conditions += [related(self.reader.number(x), sign, sp.S.Zero) for x in subjects]
 
@@ -217,11 +166,7 @@ class Domain:
         free = set().union(*(part.free_symbols for part in parts))
         terms, members = condition.atoms(sp.Indexed), condition.atoms(Variable)
         indices = {x for term in terms | members for x in term.indices} & condition.free_symbols
-        general = [
-            x
-            for x in indices - free
-            if not any(x in sp.Tuple(*ends).free_symbols for ends in self._ranges)
-        ]
+        general = indices - free - sp.Tuple(*self._ranges).free_symbols
         if len(general) != 1:
             return [condition]
         (index,) = general
@@ -230,12 +175,8 @@ class Domain:
         if sizes := [x.declaration.sizes[0] for x in members if index in x.indices]:
             return [every(condition, (index, 1, min(sizes, key=str)))]
         bases = {term.base for term in terms}
-        places = [
-            term.indices[0]
-            for part in parts
-            for term in sorted(part.atoms(sp.Indexed), key=str)
-            if term.base in bases
-        ]
+        used = (term for part in parts for term in sorted(part.atoms(sp.Indexed), key=str))
+        places = [term.indices[0] for term in used if term.base in bases]
         with sp.evaluate(False):
             single = [condition.xreplace({index: at}) for at in places if at.free_symbols <= free]
         return single + [every(condition, (index, *ends)) for ends in self._ranges]
@@ -250,8 +191,11 @@ class Domain:
         return (lows[0], highs[0]) if about else None
 
 
-def _plain(subject: Tree) -> str:
-    return "".join(pieces_of(subject))
+def _is_whole(membership: Tree) -> bool:
+    r"""Whether what follows \in is a set of integers."""
+    opening, *rest = membership.sides[1].pieces
+    is_listed = opening == "{" and all(re.fullmatch(r"[-{}]|\d+", each) for each in rest)
+    return is_listed or "..." in rest or (opening.type == "SET" and opening[0] in "NZ")
 
 
 def _names(expr: Expr) -> set[str]:
@@ -263,6 +207,6 @@ def _names(expr: Expr) -> set[str]:
 def _subscripts(trees: list[Tree]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for factor in factors_in(*trees):
-        if is_piece(factor.children[0], "LETTER") and (below := script(factor, "below")):
-            found.setdefault(stem(factor), set()).add(_plain(below))
+        if is_a(factor.atom, "LETTER") and (below := factor.below):
+            found.setdefault(factor.stem, set()).add("".join(below.pieces))
     return found

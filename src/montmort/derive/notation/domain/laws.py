@@ -11,9 +11,8 @@ from montmort.derive.notation.meaning.applications import contents
 from montmort.derive.notation.meaning.conditions import listed_range
 from montmort.derive.notation.meaning.products import is_bracketed
 from montmort.derive.notation.meaning.reading import Reading
-from montmort.derive.notation.meaning.scope import full_name, lone_letter
 from montmort.derive.notation.source.pieces import Unreadable
-from montmort.derive.notation.source.syntax import Tree, pieces_of, row_of, sole
+from montmort.derive.notation.source.tree import Tree
 from montmort.text import counted
 
 
@@ -41,11 +40,11 @@ _BY_NAME = {name: row for names, row in _LAWS.items() for name in names.split()}
 
 
 def _name_and_bracket(node: Tree) -> tuple[str, Tree]:
-    row = row_of(node)
-    if len(row) < 2 or not is_bracketed(row[-1]) or not sole(row[-1]):
+    row = node.row
+    if len(row) < 2 or not is_bracketed(row[-1]) or not row[-1].sole:
         raise Unreadable(r"a law is expected here, such as \mathrm{Binomial}(n, p)", node)
-    name = "".join(piece for factor in row[:-1] for piece in pieces_of(factor)).lower()
-    return name, sole(row[-1])
+    name = "".join(piece for factor in row[:-1] for piece in factor.pieces).lower()
+    return name, row[-1].sole
 
 
 def counts_in(node: Tree) -> list[str]:
@@ -54,7 +53,7 @@ def counts_in(node: Tree) -> list[str]:
     items = contents(bracket).children
     is_binomial = _BY_NAME.get(name) is _BY_NAME["binomial"]
     counts = items if bracket.children[0].value == "{" else items[:is_binomial]
-    return [full_name(letter) for each in counts if (letter := lone_letter(each))]
+    return [letter.name for each in counts if (letter := each.letter)]
 
 
 def law_in(reader: Reading, node: Tree) -> tuple[Any, Expr]:

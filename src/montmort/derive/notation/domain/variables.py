@@ -10,19 +10,9 @@ from montmort.derive.language.translation import Expr
 from montmort.derive.notation.domain.clauses import Clause
 from montmort.derive.notation.domain.laws import law_in
 from montmort.derive.notation.meaning.expressions import Reader
-from montmort.derive.notation.meaning.products import atom_of
-from montmort.derive.notation.meaning.scope import Scope, full_name, lone_letter, stem
+from montmort.derive.notation.meaning.scope import Scope
 from montmort.derive.notation.source.pieces import Unreadable
-from montmort.derive.notation.source.syntax import (
-    Tree,
-    factors_in,
-    is_piece,
-    named,
-    pieces_of,
-    row_of,
-    script,
-    sole,
-)
+from montmort.derive.notation.source.tree import Tree, factors_in, is_a
 from montmort.derive.probability.notation.operators import independent
 from montmort.derive.probability.notation.variables import MEMBER, family, iid, variable
 
@@ -55,54 +45,50 @@ class RandomVariables:
 
     def declare(self, clause: Clause) -> bool:
         """Take a clause that makes its subjects random. False if it is of another kind."""
-        chains = list(clause.each_condition())
-        subjects = clause.subjects or [each.children[0] for each in chains]
-        if clause.condition and set(clause.relations) == {"perp"}:
-            keys = [self._key(x) for x in clause.condition.children[::2]]
+        chains, subjects = clause.chains, clause.subjects
+        if {sign.value for sign in clause.signs} == {"perp"}:
+            keys = [self._key(x) for x in chains[-1].sides]
             if any(key.endswith("_") for key in keys):
                 raise Unreadable("this may be said of each member or of all together", chains[0])
             self._independent.append(keys)
             return True
-        if chains and clause.relations == ["="] and all(map(_moment, subjects)):
-            for subject, _, stated in (chain.children for chain in chains):
-                self._set_moment(subject, stated)
+        is_finite = clause.signs == ["<"] and chains[0].sides[1].pieces == ["oo"]
+        moments = [moment for each in subjects if (moment := _moment(each, is_finite))]
+        if (is_finite or clause.signs == ["="]) and len(moments) == len(subjects):
+            for option, name in moments:
+                self._set_moment(option, name, None if is_finite else chains[0].sides[1])
             return True
-        is_finite = clause.relations == ["<"] and pieces_of(chains[0].children[2]) == ["oo"]
-        if is_finite and all(_moment(each, only_finite=True) for each in subjects):
-            for subject in subjects:
-                self._set_moment(subject, None)
-            return True
-        if clause.relations != ["sim"] and not clause.words & _RANDOM:
+        if clause.signs != ["sim"] and not clause.words & _RANDOM:
             return False
-        keys = self._keys(subjects)
+        keys = [self._family(clause)] if clause.has_dots else list(map(self._key, subjects))
         for key in keys:
             self._described[key].is_iid |= "iid" in clause.words
             self._described[key].is_independent |= "independent" in clause.words
-            if clause.relations == ["sim"]:
-                reader = self._reader(key, "law", stated := chains[0].children[2])
+            if clause.signs == ["sim"]:
+                reader = self._reader(key, "law", stated := chains[0].sides[1])
                 law, self._described[key].shift = law_in(reader, stated)
                 self._set(key, "law", law)
-        if "iid" in clause.words and len(keys) > 1 and clause.relations != ["sim"]:
+        if "iid" in clause.words and len(keys) > 1 and clause.signs != ["sim"]:
             raise Unreadable("give these a law, or name them as X_1, ..., X_n", subjects[0])
         if clause.words & {"iid", "independent"} and len(keys) > 1:
             self._independent.append(keys)
         elif clause.words & {"iid", "independent"} and "_" not in keys[0]:
             raise Unreadable("name all the variables that are independent", subjects[0])
         self.scope.events.update(keys if "event" in clause.words else [])
-        return clause.relations in ([], ["sim"])
+        return clause.signs in ([], ["sim"])
 
     def bound(self, chain: Tree) -> bool:
         r"""Take X \ge 0, 0 \le X \le 1 or X \in [0, 1]. False if it is another condition."""
-        sides, signs = chain.children[::2], [each.value for each in chain.children[1::2]]
-        keys = [_key_of(letter, self.scope) if (letter := lone_letter(x)) else "" for x in sides]
+        sides, signs = chain.sides, [each.value for each in chain.signs]
+        keys = [_key_of(letter, self.scope) if (letter := x.letter) else "" for x in sides]
         place = next((i for i, key in enumerate(keys) if key in self._described), None)
-        if place is None or not named(chain, "chain"):
+        if place is None or not is_a(chain, "chain"):
             return False
         ends: dict[int, Tree] = {}
-        if signs == ["in"] and named(interval := sole(sides[1]), "bracket"):
+        if signs == ["in"] and is_a(interval := sides[1].sole, "bracket"):
             if interval.children[0].value == "[" and len(interval.children[1].children) == 2:
                 ends = dict(enumerate(interval.children[1].children))
-                is_closed = interval.children[-1].value == "]" or pieces_of(ends[1]) == ["oo"]
+                is_closed = interval.children[-1].value == "]" or ends[1].pieces == ["oo"]
                 ends = ends if is_closed else {}
         elif set(signs) in ({"<="}, {">="}) and len(sides) <= 2 + (place == 1):
             others = ((i, side) for i, side in enumerate(sides) if i != place)
@@ -135,9 +121,8 @@ class RandomVariables:
             size = sizes[0] if each.size is None else each.size
             for index, place in each.indices.items():
                 if index in size.free_symbols:
-                    raise Unreadable(
-                        "this may be the last member or each; use another index", place
-                    )
+                    problem = "this may be the last member or each; use another index"
+                    raise Unreadable(problem, place)
                 self.general_members.append((index, size, place))
             is_alike = "law" in each.options and not each.varying
             is_iid = each.is_iid or (each.is_independent and is_alike)
@@ -152,49 +137,40 @@ class RandomVariables:
         return [*self._conditions, *together]
 
     def _key(self, node: Tree) -> str:
-        if (letter := lone_letter(node)) is None:
+        if (letter := node.letter) is None:
             raise Unreadable("the name of a random variable is expected here", node)
         key = _key_of(letter, self.scope)
         described = self._described.setdefault(key, _Described(node))
         if key.endswith("_"):
-            described.indices[self.reader.number(script(letter, "below"))] = node
+            described.indices[self.reader.number(letter.below)] = node
         return key
 
     def _reader(self, key: str, option: str, stated: Tree) -> Reader:
         """One that takes the i of X_i for the index of whichever member is meant."""
         described = self._described[key]
         indices = {str(each) for each in described.indices}
-        if indices.isdisjoint(pieces_of(stated)):
-            subscripts = (sole(script(each, "below")) for each in factors_in(stated))
-            if key.endswith("_") and any(is_piece(x, "LETTER", *"ijk") for x in subscripts):
+        if indices.isdisjoint(stated.pieces):
+            if key.endswith("_") and any(x.index in ("i", "j", "k") for x in factors_in(stated)):
                 raise Unreadable("to let this differ between members, say it of X_i", stated)
             return self.reader
         described.varying.add(option)
         return replace(self.reader, values=dict.fromkeys(indices, MEMBER))
 
-    def _keys(self, subjects: list[Tree]) -> list[str]:
-        if not any(is_piece(sole(each), "DOTS") for each in subjects):
-            return [self._key(each) for each in subjects]
-        start, end = lone_letter(subjects[0]), lone_letter(subjects[-1])
-        ends = [script(each, "below") for each in (start, end) if each]
-        if (
-            not (start and end and all(ends))
-            or stem(start) != stem(end)
-            or pieces_of(ends[0]) != ["1"]
-        ):
-            raise Unreadable(r"a family is read only as X_1, \dots, X_n", subjects[0])
-        described = self._described.setdefault(f"{stem(start)}_", _Described(subjects[0]))
-        described.size = self.reader.number(ends[1]).doit()
-        return [f"{stem(start)}_"]
+    def _family(self, clause: Clause) -> str:
+        start, low, high = clause.ends()
+        if low.pieces != ["1"]:
+            raise Unreadable(r"a family is read only as X_1, \dots, X_n", start)
+        described = self._described.setdefault(f"{start.stem}_", _Described(start))
+        described.size = self.reader.number(high).doit()
+        return f"{start.stem}_"
 
     def _set(self, key: str, option: str, value: Any) -> None:
         described = self._described[key]
         if described.options.setdefault(option, value) != value:
             raise Unreadable(f"the {option} of this variable is stated twice", described.place)
 
-    def _set_moment(self, subject: Tree, stated: Tree | None) -> None:
+    def _set_moment(self, option: str, name: Tree, stated: Tree | None) -> None:
         """With None, the moment is only known to be finite, and gets a name."""
-        option, name = _moment(subject, only_finite=True) or ("", subject)
         key = self._key(name)
         label = f"{option[0]}_{key.rstrip('_')}"
         if stated is not None:
@@ -225,29 +201,25 @@ def _constant(value: Any, _: Expr) -> Any:
 
 def _key_of(letter: Tree, scope: Scope) -> str:
     """X_n is one variable, if X has no other subscript and nothing binds n."""
-    index, name = sole(script(letter, "below")), stem(letter)
-    if not (is_piece(index, "LETTER") and index.value in scope.integers):
-        return full_name(letter)
-    is_member = index.value in scope.indices or len(scope.subscripts[name] - {""}) > 1
-    return f"{name}_" if is_member else full_name(letter)
+    has_fellows = len(scope.subscripts[letter.stem] - {""}) > 1
+    is_member = letter.index in scope.integers and (letter.index in scope.indices or has_fellows)
+    return f"{letter.stem}_" if is_member else letter.name
 
 
-def _moment(node: Tree, only_finite: bool = False) -> tuple[str, Tree] | None:
+def _moment(node: Tree, only_finite: bool) -> tuple[str, Tree] | None:
     """The kind and the variable of E[X] or Var(X). E|X| and E[X^2] are finite where those are."""
-    row = row_of(node)
-    if len(row) != 2 or not isinstance(name := sole(row[0]), str) or name not in _MOMENTS:
+    row = node.row
+    if len(row) != 2 or not isinstance(name := row[0].sole, str) or name not in _MOMENTS:
         return None
-    argument = Tree("sum", [Tree("term", row[1:])])
-    if named(atom_of(row[1]), "bracket") and sole(row[1]) and atom_of(row[1]).children[0] in "([":
-        argument = Tree("items", atom_of(row[1]).children[1:-1])
-    elif is_piece(name, "LETTER"):
+    argument = row[1]
+    if is_a(bracket := argument.sole, "bracket") and bracket.children[0] in "([":
+        argument = Tree("items", bracket.children[1:-1]).only
+    elif is_a(name, "LETTER"):
         return None
-    kind, inside = _MOMENTS[name], row_of(argument)
+    kind, inside = _MOMENTS[name], argument.row
     if only_finite and kind == "mean" and len(inside) == 1:
-        atom, *marks = inside[0].children
-        if named(atom, "bracket") and atom.children[0].value == "|" and not marks:
-            argument = atom.children[1]
-        elif (above := script(inside[0], "above")) and pieces_of(above) == ["2"]:
-            base = Tree("factor", [x for x in inside[0].children if not named(x, "above")])
-            kind, argument = "variance", Tree("sum", [Tree("term", [base])])
-    return (kind, argument) if lone_letter(argument) else None
+        if is_a(bars := inside[0].sole, "bracket") and bars.children[0] == "|":
+            argument = bars.children[1]
+        elif inside[0].above and inside[0].above.pieces == ["2"]:
+            kind, argument = "variance", inside[0].without("above")
+    return (kind, argument) if argument.letter else None

@@ -7,26 +7,11 @@ import sympy as sp
 from montmort.derive.language.translation import Expr
 from montmort.derive.notation.meaning import conditions
 from montmort.derive.notation.meaning.arithmetic import FUNCTIONS, divided, raised
-from montmort.derive.notation.meaning.products import (
-    Row,
-    atom_of,
-    bare_argument,
-    combined,
-    is_bracketed,
-)
+from montmort.derive.notation.meaning.products import bare_argument, is_bracketed
 from montmort.derive.notation.meaning.reading import Reading
-from montmort.derive.notation.meaning.scope import full_name, lone_letter, stem
 from montmort.derive.notation.source.commands import PAIRS
 from montmort.derive.notation.source.pieces import Unreadable
-from montmort.derive.notation.source.syntax import (
-    Tree,
-    factors_in,
-    is_piece,
-    named,
-    pieces_of,
-    script,
-    sole,
-)
+from montmort.derive.notation.source.tree import Row, Tree, factors_in, is_a
 from montmort.derive.probability.notation import operators as probability
 
 _MOMENTS = {"Expect": 1, "Var": 1, "Cov": 2}
@@ -45,51 +30,48 @@ def contents(bracket: Tree, may_be_given: bool = False) -> Tree:
 
 def applied(reader: Reading, head: Tree, row: Row) -> tuple[Expr, Row] | None:
     """The value and the rest of the row, or None if `head` is not a function."""
-    atom, argument = head.children[0], row[0] if row and is_bracketed(row[0]) else None
-    if is_piece(atom, "SUBFACTORIAL"):
-        if len(head.children) > 1 or not row or not (sole(row[0]) or lone_letter(_term(row[:1]))):
+    atom, argument = head.atom, row[0] if row and is_bracketed(row[0]) else None
+    if is_a(atom, "SUBFACTORIAL"):
+        operand = row[0] if row and is_a(row[0], "factor") else None
+        if head.marks or not operand or not (operand.sole or operand.letter):
             raise Unreadable("this ! needs one letter, number or bracket after it", head)
-        return FUNCTIONS["subfactorial"](combined(reader.operands(row[:1]))), row[1:]
-    if is_piece(atom, "LETTER") and argument:
+        return FUNCTIONS["subfactorial"](reader.number(operand)), row[1:]
+    if is_a(atom, "LETTER") and argument:
         if _function_name(head) in reader.scope.functions:
             return _declared(reader, head, argument), row[1:]
-        name = _by_custom(reader, head, argument.children[0])
+        name = _by_custom(reader, head, argument.atom)
     else:
-        name = atom.value if is_piece(atom, "FUNCTION") else None
+        name = atom.value if is_a(atom, "FUNCTION") else None
     if name is None:
         return None
-    if name == "indicator" and (below := script(head, "below")) and len(head.children) == 2:
-        inner = sole(below)
-        event = contents(inner) if named(inner, "bracket") else below
+    if name == "indicator" and (below := head.below) and len(head.marks) == 1:
+        inner = below.sole
+        event = contents(inner) if is_a(inner, "bracket") else below
         return probability.indicator(conditions.event(reader, event)), row
     if argument is None:
         inside, rest = bare_argument(head, row)
-        return _function(reader, name, head, Tree("items", [_term(inside)]), None), rest
-    bracket = argument.children[0]
+        return _function(reader, name, head, Tree("items", [Tree("term", inside)]), None), rest
+    bracket = argument.atom
     items = contents(bracket, may_be_given=name in ("Pr", "Expect"))
     _require_one_power(name, head, argument, items)
     given = bracket.children[2] if len(bracket.children) > 3 else None
     return reader.scripted(_function(reader, name, head, items, given), argument), row[1:]
 
 
-def _term(row: Row) -> Tree:
-    return Tree("sum", [Tree("term", row)])
-
-
 def _function_name(head: Tree) -> str:
-    return full_name(Tree("factor", [x for x in head.children if not is_piece(x, "MARK", "'")]))
+    return head.without("MARK", "'").name
 
 
 def _by_custom(reader: Reading, head: Tree, bracket: Tree) -> str | None:
     """The function that a plain letter is, before this bracket. None makes it a product."""
-    letter, inside = full_name(head), bracket.children[1]
-    if letter in _SPECIAL or stem(head).endswith("prime"):
+    letter, inside = head.name, bracket.children[1]
+    if letter in _SPECIAL or head.stem.endswith("prime"):
         raise Unreadable(f"{letter} may be a function; define it, or write \\cdot", head)
-    names = {stem(each) for each in factors_in(bracket) if is_piece(atom_of(each), "LETTER")}
+    names = {each.stem for each in factors_in(bracket) if is_a(each.atom, "LETTER")}
     is_random = bool(names & {name.partition("_")[0] for name in reader.scope.random})
     events = {name.partition("_")[0] for name in reader.scope.events}
-    is_union = any(x.value in ("some", "every") for x in pieces_of(inside))
-    is_event = not named(inside.children[0], "sum") or bool(names & events) or is_union
+    is_union = any(x.value in ("some", "every") for x in inside.pieces)
+    is_event = not is_a(inside.children[0], "sum") or bool(names & events) or is_union
     if letter in ("P", "I") and (is_event or len(bracket.children) > 3):
         return "Pr" if letter == "P" else "indicator"
     if letter == "E" and (is_random or bracket.children[0].value == "["):
@@ -99,29 +81,25 @@ def _by_custom(reader: Reading, head: Tree, bracket: Tree) -> str | None:
     if (letter, len(inside.children)) in (("Gamma", 1), ("B", 2)):
         return letter
     # Nobody brackets one letter to multiply by it.
-    if lone_letter(inside) or is_piece(sole(inside), "NUMBER"):
+    if inside.letter or is_a(inside.sole, "NUMBER"):
         raise Unreadable(f"{letter} may be a function; define it, or write \\cdot", head)
     return None
 
 
 def _require_one_power(name: str, head: Tree, argument: Tree, items: Tree) -> None:
     r"""\log(1 - p)^n and E(X - m)^2 are each written for two things."""
-    if len(argument.children) == 1:
+    if not argument.marks:
         return
-    is_sum = len(items.children[0].children) > 1 and named(items.children[0], "sum")
-    is_letter = sole(items) is not None and not named(sole(items), "fraction")
-    if (
-        (name in ("log", "ln") and not is_letter)
-        or (name in _MOMENTS and is_sum)
-        or script(head, "above")
-    ):
+    is_sum = len(items.children[0].children) > 1 and is_a(items.children[0], "sum")
+    is_letter = items.sole is not None and not is_a(items.sole, "fraction")
+    if (name in ("log", "ln") and not is_letter) or (name in _MOMENTS and is_sum) or head.above:
         problem = "this may act on the function or on its argument; add brackets"
-        raise Unreadable(problem, argument.children[1])
+        raise Unreadable(problem, argument.marks[0])
 
 
 def _function(reader: Reading, name: str, head: Tree, items: Tree, given: Any) -> Expr:
-    below, above = script(head, "below"), script(head, "above")
-    if len(head.children) > 1 + bool(above) + bool(below and name == "log"):
+    below, above = head.below, head.above
+    if len(head.marks) > bool(above) + bool(below and name == "log"):
         raise Unreadable("this function has a subscript or a mark that is not read", head)
     if name in ("Pr", "indicator", *_MOMENTS):
         value = _probabilistic(reader, name, head, items, given)
@@ -130,7 +108,7 @@ def _function(reader: Reading, name: str, head: Tree, items: Tree, given: Any) -
         value = FUNCTIONS[name](*map(reader.number, items.children))
     if below:
         value = divided(value, FUNCTIONS["log"](reader.number(below)))
-    if above and pieces_of(above)[0].value in ("-", "("):
+    if above and above.pieces[0].value in ("-", "("):
         raise Unreadable("this may mean an inverse, an iterate or a power", above)
     return raised(value, reader.number(above)) if above else value
 
@@ -155,10 +133,10 @@ def _probabilistic(reader: Reading, name: str, head: Tree, items: Tree, given: A
 
 
 def _declared(reader: Reading, head: Tree, argument: Tree) -> Expr:
-    name, above = _function_name(head), script(head, "above")
-    arguments = [reader.number(each) for each in contents(argument.children[0]).children]
-    primes = sum(is_piece(each, "MARK", "'") for each in head.children)
-    marked = any(is_piece(x, "BANG") or is_piece(x, "MARK", *"%°+-") for x in head.children)
+    name, above = _function_name(head), head.above
+    arguments = [reader.number(each) for each in contents(argument.atom).children]
+    primes = sum(is_a(each, "MARK", "'") for each in head.children)
+    marked = any(is_a(x, "BANG") or is_a(x, "MARK", *"%°+-") for x in head.children)
     if above or marked or (primes and len(arguments) > 1):
         raise Unreadable("this mark on a function is not read; put a power after the bracket", head)
 

@@ -17,26 +17,11 @@ from montmort.derive.notation.meaning.arithmetic import (
     negated,
     raised,
 )
-from montmort.derive.notation.meaning.products import Operand, Row, atom_of, combined, signed
+from montmort.derive.notation.meaning.products import Operand, combined
 from montmort.derive.notation.meaning.reading import Tally
-from montmort.derive.notation.meaning.scope import (
-    Definition,
-    Scope,
-    full_name,
-    indices_of,
-    lone_letter,
-    stem,
-)
+from montmort.derive.notation.meaning.scope import Definition, Scope, indices_of
 from montmort.derive.notation.source.pieces import Piece, Unreadable
-from montmort.derive.notation.source.syntax import (
-    Tree,
-    is_piece,
-    named,
-    pieces_of,
-    row_of,
-    script,
-    sole,
-)
+from montmort.derive.notation.source.tree import Row, Tree, is_a, is_part_of_a_name
 from montmort.derive.probability.notation.operators import Event
 from montmort.errors import LimitExceeded
 
@@ -59,20 +44,20 @@ class Reader:
     tally: Tally = field(default_factory=Tally)
 
     def number(self, node: Any) -> Expr:
-        if named(node, "items") and len(node.children) == 1:
-            node = node.children[0]
-        if not named(node, "sum"):
+        if node.row:
+            return combined(self.operands(node.row))
+        if not is_a(node := node.only, "sum"):
             raise Unreadable("one number is expected here, and no list or relation", node)
         terms, negative, bound = [], False, set[Expr]()
         for each in node.children:
             if isinstance(each, Piece):
                 negative ^= each.value == "-"
                 continue
-            value = combined(self.operands(each.children))
+            value = self.number(each)
             if bound and (escaped := bound & value.free_symbols):
                 problem = f"{min(escaped, key=str)} is bound only in the term before; add brackets"
                 raise Unreadable(problem, each)
-            big = (factor for factor in each.children if is_piece(atom_of(factor), "OPERATOR"))
+            big = (x for x in each.row if is_a(x, "factor") and is_a(x.atom, "OPERATOR"))
             bound |= {self.scope.symbol(x.value) for factor in big for x in indices_of(factor)}
             terms.append(negated(value) if negative else value)
             negative = False
@@ -102,49 +87,47 @@ class Reader:
                 value = inner.factor(head)
                 if row and isinstance(value, sp.Integral) and value.function is sp.S.One:
                     raise Unreadable("put the integrand before its d", head)
-            found += [signed(Operand(operator, value, head), sign), *left_out]
+            found += [Operand(operator, negated(value) if sign == "-" else value, head), *left_out]
         return found
 
     def factor(self, factor: Tree) -> Expr:
-        atom = factor.children[0]
-        if is_piece(atom, "LETTER"):
+        atom = factor.atom
+        if is_a(atom, "LETTER"):
             return self.scripted(self._letter(factor), factor, is_named=True)
-        if named(atom, "bracket") and script(factor, "below") is not None:
+        if is_a(atom, "bracket") and factor.below is not None:
             return operators.evaluated(self, factor)
         return self.scripted(self._atom(atom), factor)
 
     def scripted(self, value: Expr, factor: Tree, is_named: bool = False) -> Expr:
         """Apply what follows an atom. A name has used up its subscript, primes and stars."""
-        above = script(factor, "above")
         if len(factor.children) > 5:
             raise Unreadable("too many marks follow this; add brackets", factor)
-        for before, each in zip(factor.children, factor.children[1:], strict=False):
-            if named(each, "above"):
-                inside = sole(above)
-                is_label = named(inside, "bracket") and len(pieces_of(inside)) == 3
+        for before, each in zip(factor.children, factor.marks, strict=False):
+            if is_a(each, "above"):
+                inside = each.children[0].sole
+                is_label = is_a(inside, "bracket") and len(inside.pieces) == 3
                 if is_named and is_label:
                     raise Unreadable("this may be a label or a power; drop its brackets", each)
                 is_latin = value.is_Symbol and len(str(value)) == 1
-                if is_latin and is_piece(inside, "LETTER", "T") and "T" not in self.scope.integers:
+                if is_latin and is_a(inside, "LETTER", "T") and "T" not in self.scope.integers:
                     raise Unreadable("this may be a transpose; make T an integer", each)
-                value = raised(value, self.number(above))
-            elif is_piece(each, "BANG") and not named(before, "above"):
+                value = raised(value, self.number(factor.above))
+            elif is_a(each, "BANG") and not is_a(before, "above"):
                 value = FUNCTIONS["!"](value)
-            elif is_piece(each, "MARK", "%"):
+            elif is_a(each, "MARK", "%"):
                 value = value / 100 if value.is_Rational else divided(value, sp.Integer(100))
-            elif is_piece(each, "MARK", "°"):
+            elif is_a(each, "MARK", "°"):
                 value = multiplied([value, sp.pi / 180])
-            elif is_piece(each, "MARK", "'") and not is_named and not named(before, "above"):
+            elif is_a(each, "MARK", "'") and not is_named and not is_a(before, "above"):
                 if len(value.free_symbols) != 1:
                     raise Unreadable(r"say which letter varies, with \frac{d}{dx}", each)
                 value = sp.Derivative(value, *value.free_symbols)
-            elif not (is_named and (named(each, "below") or is_piece(each, "MARK", "'", "*"))):
+            elif not (is_named and is_part_of_a_name(each)):
                 raise Unreadable("this mark or script is not read here", each)
         return value
 
     def _letter(self, factor: Tree) -> Expr:
-        scope, name, letter = self.scope, full_name(factor), stem(factor)
-        below = script(factor, "below")
+        scope, name, letter, below = self.scope, factor.name, factor.stem, factor.below
         if name in self.values:
             return self.values[name]
         if self._is_event(factor) or name in scope.functions:
@@ -163,35 +146,34 @@ class Reader:
         return _CONSTANTS[name] if is_constant else scope.symbol(name)
 
     def _is_event(self, factor: Tree) -> bool:
-        is_member = script(factor, "below") is not None and f"{stem(factor)}_" in self.scope.events
-        return is_member or full_name(factor) in self.scope.events
+        is_member = factor.below is not None and f"{factor.stem}_" in self.scope.events
+        return is_member or factor.name in self.scope.events
 
     def declared_event(self, factor: Tree) -> Expr | None:
         """An event is that a variable of its name is 1."""
-        is_named = lone_letter(Tree("sum", [Tree("term", [factor])])) and self._is_event(factor)
-        return Event(self._random(factor)) if is_named else None
+        return Event(self._random(factor)) if factor.letter and self._is_event(factor) else None
 
     def _random(self, factor: Tree) -> Expr:
         self.tally.random += 1
-        if (name := full_name(factor)) in self.scope.random:
+        if (name := factor.name) in self.scope.random:
             return self.scope.random[name]
-        return self.scope.random[f"{stem(factor)}_"](*self._indices(script(factor, "below")))
+        return self.scope.random[f"{factor.stem}_"](*self._indices(factor.below))
 
     def _indices(self, below: Any) -> list[Expr]:
         """Those of x_{i + 1}, x_{i, j} and x_{ij}."""
-        row = row_of(below)
-        if named(sole(below), "bracket"):
+        row = below.row
+        if is_a(below.sole, "bracket"):
             raise Unreadable(
                 "a subscript in brackets may mean a sorted value, and is not read", below
             )
-        if len(row) > 1 and all(is_piece(sole(each), "LETTER") for each in row):
+        if len(row) > 1 and all(is_a(each.sole, "LETTER") for each in row):
             return [self.factor(each) for each in row]
         return [self.number(each) for each in below.children]
 
     def defined(self, definition: Definition, arguments: list[Expr], place: Tree) -> Expr:
         if len(arguments) != len(definition.parameters):
             raise Unreadable(f"this was defined with {len(definition.parameters)} arguments", place)
-        inside = {each.value for each in pieces_of(definition.body)} - set(definition.parameters)
+        inside = {each.value for each in definition.body.pieces} - set(definition.parameters)
         bound = inside & (self.scope.indices | self.scope.differentials)
         if any(str(x) in bound for each in arguments for x in each.free_symbols):
             raise Unreadable("the definition binds a letter of this argument; rename one", place)
@@ -204,7 +186,7 @@ class Reader:
                 raise Unreadable(_NO_NUMBER[atom.type], atom)
             return sp.oo if atom.type == "INFINITY" else sp.Rational(Fraction(atom.value))
         if atom.data == "bracket":
-            if atom.children[0].value in "[{" and lone_letter(atom.children[1]):
+            if atom.children[0].value in "[{" and atom.children[1].letter:
                 raise Unreadable("this may be a whole part, a fractional part or a set", atom)
             inside = self.number(applications.contents(atom))
             enclosing = FUNCTIONS.get(atom.children[0].value)
@@ -223,9 +205,5 @@ class Reader:
 
 def _is_place(below: Tree, scope: Scope) -> bool:
     """Whether a subscript counts, where that of x_{max} only names."""
-    return all(
-        each.value in scope.integers
-        if each.type == "LETTER"
-        else each.type not in ("TEXT", "FUNCTION")
-        for each in pieces_of(below)
-    )
+    labels = (x for x in below.pieces if x.type in ("LETTER", "TEXT", "FUNCTION"))
+    return all(x.type == "LETTER" and x.value in scope.integers for x in labels)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from montmort.derive.language.translation import Expr
-from montmort.derive.notation.meaning.products import Operand, Row
+from montmort.derive.notation.meaning.products import Operand
 from montmort.derive.notation.meaning.scope import Definition, Scope
-from montmort.derive.notation.source.syntax import Tree
+from montmort.derive.notation.source.tree import Row, Tree
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """What the letters of one formula stand for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,18 +8,7 @@ import sympy as sp
 
 from montmort.derive.language.translation import Expr
 from montmort.derive.notation.source.pieces import Piece
-from montmort.derive.notation.source.syntax import (
-    Tree,
-    factors_in,
-    is_piece,
-    named,
-    pieces_of,
-    row_of,
-    script,
-    sole,
-)
-
-_SUFFIXES = {"'": "prime", "*": "^*"}
+from montmort.derive.notation.source.tree import Tree, factors_in, is_a
 
 
 class Definition(NamedTuple):
@@ -43,96 +32,54 @@ class Scope:
     events: set[str] = field(default_factory=set)
 
     def symbol(self, name: str) -> Expr:
-        return (
-            sp.Symbol(name, integer=True) if name in self.integers else sp.Symbol(name, real=True)
-        )
+        kind = "integer" if name in self.integers else "real"
+        return sp.Symbol(name, **{kind: True})
 
     def sequence(self, letter: str) -> Expr:
         """SymPy would take x_i for a part of the number x, were both named x."""
         return sp.IndexedBase(letter + "_" * ("" in self.subscripts.get(letter, ())), real=True)
 
-    def survey(self, trees: Iterable[Tree]) -> None:
+    def survey(self, trees: list[Tree]) -> None:
         """Find the indices, which are integers as their ends are, and then the sequences."""
-        trees = list(trees)
         factors = factors_in(*trees)
         for factor in factors:
-            if is_piece(atom := factor.children[0], "OPERATOR"):
+            if is_a(atom := factor.atom, "OPERATOR"):
                 self.indices |= (bound := set(indices_of(factor)))
                 if atom.value != "lim":
-                    self.integers |= bound | _plain_ends(factor)
+                    self.integers.update(bound, _plain_ends(factor))
         for factor in factors:
-            if is_piece(factor.children[0], "LETTER"):
+            if is_a(factor.atom, "LETTER"):
                 self._note_subscript(factor)
-            elif named(factor.children[0], "fraction"):
-                top, bottom = map(pieces_of, factor.children[0].children[1:])
+            elif is_a(factor.atom, "fraction"):
+                top, bottom = (part.pieces for part in factor.atom.children[1:])
                 if top[0] == bottom[0] and top[0].value in ("d", "partial"):
                     self.differentials |= {x.value for x in bottom if x.type == "LETTER"} - {top[0]}
         for tree in trees:
-            self.differentials |= {p.value for p in pieces_of(tree) if p.type == "DIFFERENTIAL"}
+            self.differentials |= {p.value for p in tree.pieces if p.type == "DIFFERENTIAL"}
 
     def _note_subscript(self, factor: Tree) -> None:
-        pieces = pieces_of(below) if (below := script(factor, "below")) else []
-        self.subscripts.setdefault(stem(factor), set()).add("".join(pieces))
+        pieces = below.pieces if (below := factor.below) else []
+        self.subscripts.setdefault(factor.stem, set()).add("".join(pieces))
         letters = [each.value for each in pieces if each.type == "LETTER"]
         counts = len(letters) == 1 and letters[0] in self.integers and "(" not in pieces
         if counts or self.indices.intersection(letters) or any(p.type == "SIGN" for p in pieces):
-            self.sequences.add(stem(factor))
+            self.sequences.add(factor.stem)
             self.integers.update(letters)
-
-
-def stem(factor: Tree) -> str:
-    """A letter with its primes and stars."""
-    marks = (each for each in factor.children if is_piece(each, "MARK", *_SUFFIXES))
-    return str(factor.children[0]) + "".join(_SUFFIXES[each] for each in marks)
-
-
-def full_name(factor: Tree) -> str:
-    below = script(factor, "below")
-    if below is None:
-        return stem(factor)
-    return f"{stem(factor)}_{','.join(''.join(pieces_of(each)) for each in below.children)}"
-
-
-def lone_letter(node: Any) -> Tree | None:
-    """The factor of a tree that is one letter, with at most a subscript, primes and stars."""
-    row = row_of(node)
-    if len(row) != 1 or not is_piece(row[0].children[0], "LETTER"):
-        return None
-    others = [each for each in row[0].children[1:] if not is_piece(each, "MARK", *_SUFFIXES)]
-    return row[0] if len(others) == (script(row[0], "below") is not None) else None
 
 
 def indices_of(operator: Tree) -> list[Piece]:
     """The letters that are bound by `k = 0`, `i, j = 1`, `0 < k < n` or `n -> oo` beneath."""
-    below = script(operator, "below")
-    *others, last = below.children if below else [None]
-    sides = last.children[::2] if last is not None and last.data == "chain" else [last]
-    atoms = map(sole, [*others, sides[len(sides) == 3]])
-    return [atom for atom in atoms if is_piece(atom, "LETTER")]
+    if not operator.below:
+        return []
+    *others, last = operator.below.children
+    atoms = (each.sole for each in [*others, last.sides[len(last.sides) == 3]])
+    return [atom for atom in atoms if is_a(atom, "LETTER")]
 
 
-def _plain_ends(operator: Tree) -> set[str]:
+def _plain_ends(operator: Tree) -> Iterator[str]:
     """The letters of ends such as n or n - 1."""
-    ends = (
-        side
-        for part in operator.children[1:]
-        if not isinstance(part, Piece)
-        for side in _sides(part)
-    )
-    plain = ([sole(term) for term in end.children if not isinstance(term, Piece)] for end in ends)
-    return {
-        atom.value
-        for atoms in plain
-        if all(isinstance(atom, Piece) for atom in atoms)
-        for atom in atoms
-        if atom.type == "LETTER"
-    }
-
-
-def _sides(part: Tree) -> list[Tree]:
-    last = part.children[0].children[-1]
-    return [
-        each
-        for each in (last.children[::2] if last.data == "chain" else [last])
-        if each.data == "sum"
-    ]
+    for script in filter(None, [operator.below, operator.above]):
+        for end in script.children[-1].sides:
+            atoms = [term.sole for term in end.children if is_a(term, "term")]
+            if all(isinstance(atom, Piece) for atom in atoms):
+                yield from (atom.value for atom in atoms if atom.type == "LETTER")

@@ -11,6 +11,7 @@ from montmort.derive.notation.source.pieces import (
     Piece,
     Unreadable,
     depths,
+    has_relation,
     piece,
 )
 from montmort.errors import LimitExceeded
@@ -37,8 +38,7 @@ def _runs(pieces: list[Piece], bars: list[int]) -> Iterator[list[int]]:
     """No pair of bars holds a relation, so each side of one is settled alone."""
     run: list[int] = []
     for place in bars:
-        between = pieces[run[-1] : place] if run else []
-        if ("RELATION", 0) in zip([each.type for each in between], depths(between), strict=True):
+        if run and has_relation(pieces[run[-1] : place]):
             yield run
             run = []
         run.append(place)

@@ -36,6 +36,7 @@ NAMES = {name: name for name in _FUNCTIONS} | {
     **_each("1 I", "indicator"),
 }
 
+_BRACKETS = {"brace": "{}", "brack": "[]", "vert": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _KINDS = {
     "LETTER": {
         **{spelling: name for name in _GREEK for spelling in (f"\\{name}", _character(name))},
@@ -70,24 +71,8 @@ _KINDS = {
     "SIGN": {"+": "+", "-": "-", "−": "-"},
     "TIMES": _each(r"\cdot \times \ast * · ×", "*"),
     "SLASH": _each(r"/ \div", "/"),
-    "OPEN": {
-        **_each("( ["),
-        r"\{": "{",
-        r"\lbrace": "{",
-        r"\lbrack": "[",
-        r"\lvert": "|",
-        r"\lfloor": "⌊",
-        r"\lceil": "⌈",
-    },
-    "CLOSE": {
-        **_each(") ]"),
-        r"\}": "}",
-        r"\rbrace": "}",
-        r"\rbrack": "]",
-        r"\rvert": "|",
-        r"\rfloor": "⌋",
-        r"\rceil": "⌉",
-    },
+    "OPEN": _each(r"( [ \{") | {rf"\l{name}": pair[0] for name, pair in _BRACKETS.items()},
+    "CLOSE": _each(r") ] \}") | {rf"\r{name}": pair[1] for name, pair in _BRACKETS.items()},
     "BAR": _each(r"| \vert", "|"),
     "_GIVEN": _each(r"\mid", "|"),
     "MARK": {"'": "'", r"\%": "%"},
@@ -101,7 +86,7 @@ _KINDS = {
 }
 SIMPLE = {spelling: (kind, text) for kind, row in _KINDS.items() for spelling, text in row.items()}
 
-PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
+PAIRS = {pair[0]: pair[1] for pair in ("()", *_BRACKETS.values())}
 TWO_PARTS = dict.fromkeys(_commands("frac dfrac tfrac cfrac nicefrac over"), "FRAC")
 TWO_PARTS |= dict.fromkeys(_commands("binom dbinom tbinom choose"), "BINOM")
 INFIX = (r"\over", r"\choose")
@@ -119,8 +104,12 @@ MARKS = {
     r"\prime": "'",
     r"\circ": "°",
 }
-UPRIGHT = _commands("mathrm operatorname mathsf mathit")
 TEXTS = _commands("text textrm textit textbf textnormal textup mbox")
+TEXTS += _commands("mathrm operatorname mathsf mathit")
+# Commands that may be a script with no braces around them, as in x^\frac12.
+ARGUMENTS = dict.fromkeys(TEXTS, 1) | {
+    name: 2 for name, kind in TWO_PARTS.items() if kind == "FRAC"
+}
 DOUBLE_STRUCK = _commands("mathbb mathbf mathds mathbbm bm boldsymbol")
 SPACES = {"~", "\\ ", "\\\n", *_commands(", ; : > thinspace medspace thickspace enspace space")}
 SIZES = {

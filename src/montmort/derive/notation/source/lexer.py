@@ -22,12 +22,16 @@ def lexed(text: str, macros: str, start: int = 0) -> list[Piece]:
     for each in tokens:
         if (plain := commands.VARIANTS.get(each.text)) in used:
             raise Unreadable(f"{each.text} and {plain} may or may not be one letter", each.at)
-    _limit_depth(list(accumulate((each.text == "{") - (each.text == "}") for each in tokens)))
+    _limit_depth(_braces(tokens))
     lexer = _Lexer()
     lexer.read(tokens)
     pieces = lexer.pieces + lexer.asides
     _limit_depth(depths(pieces))
     return pieces
+
+
+def _braces(tokens: list[Raw]) -> list[int]:
+    return list(accumulate((each.text == "{") - (each.text == "}") for each in tokens))
 
 
 def _limit_depth(levels: list[int]) -> None:
@@ -44,8 +48,7 @@ class _Lexer:
         self._lefts: list[tuple[int, bool]] = []
 
     def read(self, tokens: list[Raw]) -> None:
-        levels = accumulate((each.text == "{") - (each.text == "}") for each in tokens)
-        for i, (each, level) in enumerate(zip(tokens, levels, strict=True)):
+        for i, (each, level) in enumerate(zip(tokens, _braces(tokens), strict=True)):
             if each.text in commands.INFIX and not level:
                 self._add(commands.TWO_PARTS[each.text], each.text, each)
                 for part in (tokens[:i], tokens[i + 1 :]):
@@ -138,11 +141,8 @@ class _Lexer:
             return
         if not braced and inside[0].text.isdigit() and re.match(r"\.?\d", stream.ahead(2)):
             raise Unreadable("TeX takes only one digit into a script; add braces", inside[0].at)
-        if not braced and inside[0].text in (*commands.TEXTS, *commands.UPRIGHT):
+        for _ in range(0 if braced else commands.ARGUMENTS.get(inside[0].text, 0)):
             inside += [Raw("{", token.at), *stream.argument(token), Raw("}", token.at)]
-        elif not braced and commands.TWO_PARTS.get(inside[0].text) == "FRAC":
-            for _ in range(2):
-                inside += [Raw("{", token.at), *stream.argument(token), Raw("}", token.at)]
         written = spelled(inside)
         if self.pieces and self.pieces[-1].type == "SET":
             suffix = "".join(self._apart(inside))
@@ -177,8 +177,8 @@ class _Lexer:
         elif text == r"\sqrt":
             degree = stream.optional(token)
             self._add("ROOT" if degree else "SQRT", text, token)
-            for part in filter(None, [degree]):
-                self._group(part, token)
+            if degree:
+                self._group(degree, token)
             if re.match(r" ?\d\.?\d", stream.ahead(4)):
                 raise Unreadable("TeX takes only one digit under a root; add braces", token.at)
             self._group(stream.argument(token), token)
@@ -186,7 +186,7 @@ class _Lexer:
             self._accented(token, self._apart(stream.argument(token)))
         elif text in commands.DOUBLE_STRUCK:
             self._double_struck(token, spelled(stream.argument(token)))
-        elif text in (*commands.TEXTS, *commands.UPRIGHT):
+        elif text in commands.TEXTS:
             stream.accept("*")
             self._words(token, stream.argument(token))
         elif text in (r"\intertext", r"\shortintertext"):
@@ -231,10 +231,7 @@ class _Lexer:
         """Text, which may hold mathematics between dollar signs."""
         stream = Stream([*inside, Raw("$", font.at)])
         while stream:
-            said = (
-                " " if each.text in commands.SPACES else each.text
-                for each in stream.until("$", font)
-            )
+            said = (" " if x.text in commands.SPACES else x.text for x in stream.until("$", font))
             words = " ".join("".join(said).split())
             if words in commands.NAMES and words not in ("1", "I"):
                 self._add("FUNCTION", commands.NAMES[words], font)

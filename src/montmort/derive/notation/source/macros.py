@@ -96,15 +96,15 @@ def expanded(text: str, definitions: str, start: int) -> list[Raw]:
         raise Unreadable(
             r"% starts a comment in TeX; write \% for per cent", start + found.end() - 1
         )
-    macros, stream, result, added = dict(_defined_in(definitions)), _tokens(text, start), [], 0
+    macros, stream = dict(_defined_in(definitions)), _tokens(text, start)
+    result, room = list[Raw](), MAX_LENGTH
     while stream:
         token = stream.take()
         if token.text in _DEFINERS:
             _define(token, stream, macros)
         elif macro := macros.get(token.text):
-            body = _called(macro, token, stream)
-            if (added := added + len(body) + 1) > MAX_LENGTH:
-                raise LimitExceeded(f"macros may add at most {MAX_LENGTH:,} characters")
+            body = _called(macro, token, stream, room)
+            room -= len(body) + 1
             stream.put_back(body)
         else:
             result.append(token)
@@ -156,7 +156,8 @@ def _define(definer: Raw, stream: Stream, macros: dict[str, Macro]) -> None:
         macros[name] = Macro(count, body if simple else None, default)
 
 
-def _called(macro: Macro, call: Raw, stream: Stream) -> list[Raw]:
+def _called(macro: Macro, call: Raw, stream: Stream, room: int) -> list[Raw]:
+    """`room` is how many more tokens macros may add."""
     if macro.body is None:
         raise Unreadable(f"{call.text} has a delimited argument", call.at)
     given = []
@@ -167,6 +168,6 @@ def _called(macro: Macro, call: Raw, stream: Stream) -> list[Raw]:
         given.append(stream.until("]", call) if stream.accept("[") else default)
     given += [stream.argument(call) for _ in range(len(given), macro.arguments)]
     arguments = {f"#{i + 1}": each for i, each in enumerate(given)}
-    if sum(len(arguments.get(text, " ")) for text in macro.body) > MAX_LENGTH:
+    if sum(len(arguments.get(text, " ")) for text in macro.body) >= room:
         raise LimitExceeded(f"macros may add at most {MAX_LENGTH:,} characters")
     return [token for text in macro.body for token in arguments.get(text, [Raw(text, call.at)])]

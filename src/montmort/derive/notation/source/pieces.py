@@ -23,16 +23,15 @@ class Piece(lark.Token):
 
     spaced = False
 
+    @property
+    def pieces(self) -> list["Piece"]:
+        return [self]
+
 
 def piece(kind: str, text: str, at: int | None, spaced: bool = False) -> Piece:
     made = Piece(kind, text, start_pos=at)
     made.spaced = spaced
     return made
-
-
-def first(place: Any) -> Piece:
-    """The first piece of a tree."""
-    return next(place.scan_values(lambda _: True)) if isinstance(place, lark.Tree) else place  # type: ignore[no-any-return]
 
 
 class Unreadable(InvalidArgument):
@@ -41,7 +40,7 @@ class Unreadable(InvalidArgument):
     def __init__(self, problem: str, place: Any = None) -> None:
         super().__init__(problem)
         known = place is None or isinstance(place, int)
-        self.offset: int | None = place if known else first(place).start_pos
+        self.offset: int | None = place if known else place.pieces[0].start_pos
 
 
 def depths(pieces: Sequence[Piece], depth: int = 0) -> list[int]:
@@ -52,3 +51,8 @@ def depths(pieces: Sequence[Piece], depth: int = 0) -> list[int]:
         found.append(depth)
         depth += each.type in OPENING
     return found
+
+
+def has_relation(pieces: Sequence[Piece]) -> bool:
+    """Whether one stands outside all brackets."""
+    return ("RELATION", 0) in zip([each.type for each in pieces], depths(pieces), strict=True)

@@ -10,6 +10,7 @@ from montmort.derive.notation.source.pieces import (
     Piece,
     Unreadable,
     depths,
+    has_relation,
     piece,
 )
 
@@ -110,7 +111,7 @@ def _continue_or_start(page: Page, row: list[Piece], depth: int) -> None:
     last = page.statements[-1] if page.statements else []
     unfinished = bool(last) and (depth > 0 or last[-1].type not in ENDS_OPERAND | {"BAR"})
     joins = bool(last) and row[0].type in ("RELATION", "SIGN", "TIMES", "SLASH")
-    if joins and not unfinished and row[0].value == "-" and _has_relation(last, row):
+    if row[0].value == "-" and not unfinished and has_relation(last) and has_relation(row):
         raise Unreadable("this sign may continue the line above, or start another formula", row[0])
     if unfinished and joins and last[-1].type == row[0].type:
         raise Unreadable("the line above ends with an operator too; keep one of them", row[0])
@@ -118,10 +119,6 @@ def _continue_or_start(page: Page, row: list[Piece], depth: int) -> None:
         last += row
     else:
         page.statements.append(row)
-
-
-def _has_relation(*parts: list[Piece]) -> bool:
-    return all(("RELATION", 0) in zip(_kinds(each), depths(each), strict=True) for each in parts)
 
 
 def _aside(page: Page, body: list[Piece]) -> None:
@@ -147,7 +144,7 @@ def _is_note(page: Page, rest: list[Piece], set_off: bool) -> bool:
     bracketed = inside != rest[: len(inside)] or inside[0][0] in "(["
     if is_limit or _HEDGE.search(words) or not (set_off or bracketed or _REASON.match(words)):
         return False
-    if not (bracketed or _REASON.match(words)) and len(inside) > 1 and _has_relation(inside):
+    if not (bracketed or _REASON.match(words)) and len(inside) > 1 and has_relation(inside):
         return False
     text = " ".join(each for each in inside if each.type not in ("_LB", "_RB", *_GAPS))
     page.notes.append(piece("TEXT", text.strip("()[] "), rest[0].start_pos))
@@ -174,20 +171,16 @@ def _is_plain_condition(pieces: list[Piece]) -> bool:
     relations = {each.value for each in pieces if each.type == "RELATION"}
     if relations & {"in", "sim"} or ("DOTS" in _kinds(pieces) and relations == {"="}):
         return True
-    names, outer = (
-        0,
-        (each for each, level in zip(pieces, depths(pieces), strict=True) if not level),
-    )
+    outer = [each for each, level in zip(pieces, depths(pieces), strict=True) if not level]
+    names = 0
     for each in outer:
-        names = (
-            0 if each.type in ("RELATION", "_COMMA", "LOGIC") else names + (each.type == "LETTER")
-        )
+        if each.type in ("RELATION", "_COMMA", "LOGIC"):
+            names = 0
+        names += each.type == "LETTER"
         if names > 1 or each.type in ("FUNCTION", "OPERATOR", "OPEN", "_ABOVE", "INTEGRAL"):
             return False
-    nested = (each for each, level in zip(pieces, depths(pieces), strict=True) if level)
-    hidden = "FRAC" in _kinds(pieces) or "SQRT" in _kinds(pieces)
-    return (
-        bool(relations)
-        and relations <= {"<", "<=", ">", ">=", "!=", "->"}
-        and not (hidden and "LETTER" in _kinds(list(nested)))
-    )
+    kinds = _kinds(pieces)
+    hides_a_letter = kinds.count("LETTER") > _kinds(outer).count("LETTER")
+    if hides_a_letter and ("FRAC" in kinds or "SQRT" in kinds):
+        return False
+    return bool(relations) and relations <= {"<", "<=", ">", ">=", "!=", "->"}
