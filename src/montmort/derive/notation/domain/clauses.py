@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from montmort.derive.notation.source.pieces import Piece, Unreadable, depths, piece
+from montmort.derive.notation.source.pieces import STARTS_OPERAND, Piece, Unreadable, depths, piece
 from montmort.derive.notation.source.rows import with_cases
 from montmort.derive.notation.source.syntax import parsed
 from montmort.derive.notation.source.tree import Tree, is_a
@@ -16,9 +16,12 @@ _WORDS = {
     "function": "function",
     "event": "event",
     "independently": "independent",
+    "rv": "random",
 }
 _OVER_SIM = {"iid", "independent"}
-_OF_NUMBERS = {"integer", "integers", "real", "positive", "nonnegative"}
+_SIGN_WORDS = {"positive": ">", "nonnegative": ">="}
+_OF_NUMBERS = {"integer", "integers", "real", *_SIGN_WORDS}
+_JOINT = re.compile(r"(?i)\b(?P<opening>for|if|where|with|let)\b|\band\b|,")
 _FILLER = "is are a an and be let with where if for all any each every variable number".split()  # noqa: SIM905
 
 
@@ -51,27 +54,55 @@ class Clause(NamedTuple):
     def ends(self) -> tuple[Tree, Tree, Tree]:
         """The first letter of x_1, ..., x_n, and the subscripts of the first and the last."""
         start, end = self.subjects[0].letter, self.subjects[-1].letter
-        if not (start and end and start.below and end.below) or start.stem != end.stem:
-            raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", self.subjects[0])
-        return start, start.below.only, end.below.only
+        if start and end and start.below and end.below and start.stem == end.stem:
+            # Any terms between the first and the dots must be the next ones.
+            listed = enumerate(self.subjects[1:-2], 1 if start.below.pieces == ["0"] else 2)
+            if all(x.letter and x.letter.name == f"{start.stem}_{i}" for i, x in listed):
+                return start, start.below.only, end.below.only
+        raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", self.subjects[0])
 
 
 def clauses_in(pieces: list[Piece]) -> list[Clause]:
     found: list[Clause] = []
-    for part, words in _parts(with_cases(pieces)):
+    for leading, part, words in _parts(with_cases(pieces)):
         grouped = _with_laws_described(part) if part else []
         if "integers" in words and len(grouped) > 1 and not grouped[-1].subjects[1:]:
             raise Unreadable("name the integers in a clause of their own", part[-1])
-        found += grouped
+        if (leading and not grouped) or (words and not (found or grouped)):
+            raise Unreadable("these words describe nothing", pieces[0])
+        is_singular = leading & _OF_NUMBERS - {"real"} and "integers" not in leading
+        if is_singular and grouped[0].condition and grouped[0].subjects[1:]:
+            raise Unreadable("the words before may describe one letter or each", part[0])
+        found += [*_described(grouped[0], leading), *grouped[1:]] if leading else grouped
         laws = [each for each in grouped or found if each.signs == ["sim"]]
         if len(laws) > 1 and found[-1] is laws[-1] and words & _OVER_SIM:
             subjects = [subject for each in laws for subject in each.subjects]
             found.append(Clause(subjects, None, words - {"iid"} | {"independent"}))
-        elif found and words:
-            found[-1] = found[-1]._replace(words=found[-1].words | words)
         elif words:
-            raise Unreadable("these words describe nothing", pieces[0])
-    return found
+            found[-1:] = _described(found[-1], words)
+    return [each for clause in found for each in _with_signs(clause)]
+
+
+def _described(clause: Clause, words: frozenset[str]) -> list[Clause]:
+    """Of 0 <= k <= n, "integer" describes k. "Integers" may or may not describe n too."""
+    if not clause.condition or clause.subjects[1:] or clause.signs[0][0] not in "<>":
+        return [clause._replace(words=clause.words | words)]
+    sides = clause.condition.sides
+    if "integers" in words and sum(bool(each.letter) for each in sides) > 1:
+        raise Unreadable("name the integers in a clause of their own", clause.condition)
+    letters = [each for each in (sides[1:-1] or sides) if each.letter]
+    return [clause, Clause(letters[:1] or sides, None, words)]
+
+
+def _with_signs(clause: Clause) -> Iterator[Clause]:
+    """With a word such as "positive" put as a condition."""
+    subject, at = clause.subjects[0], clause.subjects[0].pieces[0].start_pos
+    signs = clause.words & _SIGN_WORDS.keys()
+    if clause.condition or not signs or clause.words - signs - {"real"}:
+        yield clause
+    for word in sorted(signs):
+        sign, zero = piece("RELATION", _SIGN_WORDS[word], at), piece("NUMBER", "0", at)
+        yield Clause(clause.subjects, Tree("chain", [subject, sign, Tree("factor", [zero])]))
 
 
 def _with_laws_described(part: list[Piece]) -> list[Clause]:
@@ -98,8 +129,6 @@ def with_general_terms(clauses: list[Clause], statements: list[Tree]) -> Iterato
             yield clause
             continue
         start, low, high = clause.ends()
-        if _skips(clause):
-            raise Unreadable(r"dots are read here only as in x_1, \dots, x_n", start)
         at = start.atom.start_pos
         index = Tree("factor", [piece("LETTER", next(unused), at)])
         subscript = Tree("below", [Tree("items", [index])])
@@ -112,16 +141,10 @@ def with_general_terms(clauses: list[Clause], statements: list[Tree]) -> Iterato
         yield Clause([index], None, frozenset({"integer"}))
 
 
-def _skips(clause: Clause) -> bool:
-    """Whether it opens otherwise than x_1, ... or x_1, x_2, ..."""
-    listed = ["".join(each.pieces) for each in clause.subjects[:-1]]
-    return listed[-1] != "..." or listed[1:-1] not in ([], [f"{listed[0].removesuffix('1')}2"])
-
-
-def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
-    """Each stretch of mathematics, with the words that follow it."""
-    part: list[Piece] = []
-    for each, depth in zip(pieces, depths(pieces), strict=True):
+def _parts(pieces: list[Piece]) -> Iterator[tuple[frozenset[str], list[Piece], frozenset[str]]]:
+    """Each stretch of mathematics, between the words that lead to it and those that follow it."""
+    leading, part = frozenset[str](), list[Piece]()
+    for each, following, depth in zip_longest(pieces, pieces[1:], depths(pieces)):
         after_sim = [x.value for x in part if x.value not in _OVER_SIM][-1:] == ["sim"]
         is_and = is_a(each, "LOGIC", "and")
         last = list(takewhile(lambda x: x.type != "_COMMA", reversed(part)))
@@ -133,9 +156,22 @@ def _parts(pieces: list[Piece]) -> Iterator[tuple[list[Piece], frozenset[str]]]:
         elif after_sim:
             part += [each] if each.type == "TEXT" else []
         else:
-            yield _trimmed(part, _words(each) if each.type == "TEXT" else frozenset())
-            part = []
-    yield _trimmed(part, frozenset())
+            behind, ahead = _halves(each, part[-1] if part else None, following)
+            if part or behind:
+                yield leading, *_trimmed(part, _words(behind, each))
+                leading, part = frozenset(), []
+            leading |= _words(ahead, each)
+    yield leading, *_trimmed(part, frozenset())
+
+
+def _halves(gap: Piece, before: Piece | None, after: Piece | None) -> tuple[str, str]:
+    """The words that describe what is before them, and those, as in "for integer n", after."""
+    text = gap.value if gap.type == "TEXT" else ""
+    precedes = after is not None and after.type in STARTS_OPERAND
+    joints = [found.start() for found in _JOINT.finditer(text) if precedes or found["opening"]]
+    follows = before is not None and before.type != "_COMMA"
+    cut = joints[-1] if joints else 0 if precedes and not follows else len(text)
+    return text[:cut], text[cut:]
 
 
 def _trimmed(part: list[Piece], words: frozenset[str]) -> tuple[list[Piece], frozenset[str]]:
@@ -146,12 +182,12 @@ def _trimmed(part: list[Piece], words: frozenset[str]) -> tuple[list[Piece], fro
     return part, words
 
 
-def _words(text: Piece) -> frozenset[str]:
+def _words(text: str, place: Piece) -> frozenset[str]:
     said = re.sub(r"[-.,()]", "", text.lower()).replace("identically distributed", "iid").split()
     said = [word.removesuffix("s") if word != "is" else word for word in said]
     if unknown := [word for word in said if word not in _WORDS and word not in _FILLER]:
         known = ", ".join(dict.fromkeys(_WORDS.values()))
-        raise Unreadable(f"the word {unknown[0]!r} is not read; these are: {known}", text)
+        raise Unreadable(f"the word {unknown[0]!r} is not read; these are: {known}", place)
     plural = {"integers"} if "integers" in text else set()
     return frozenset(_WORDS[word] for word in said if word in _WORDS) | plural
 
@@ -161,8 +197,8 @@ def _grouped(items: list[Tree]) -> list[Clause]:
     while items:
         start = next((i for i, each in enumerate(items) if not is_a(each, "sum")), len(items))
         subjects, condition, items = items[:start], [*items, None][start], items[start + 1 :]
-        if found and condition:
-            _require_one_reading(found[-1], condition)
+        if found and found[-1].condition:
+            _require_one_reading(found[-1].condition, condition or subjects[0])
         if condition:
             if subjects and (condition.data != "chain" or len(condition.signs) > 1):
                 raise Unreadable("state this condition for each letter in turn", subjects[0])
@@ -187,11 +223,12 @@ def _among(equation: Tree, more: list[Tree]) -> Tree:
     return Tree("chain", [letter, piece("RELATION", "in", sign.start_pos), values])
 
 
-def _require_one_reading(last: Clause, condition: Tree) -> None:
-    """0 < a, b < 1 may or may not put both letters between 0 and 1."""
-    if last.condition and len(last.signs) == 1:
-        (start, end), letter = last.condition.sides, condition.sides[0]
+def _require_one_reading(last: Tree, following: Tree) -> None:
+    """0 < a, b < 1 may or may not put both letters between 0 and 1, and 0 < a, b both above 0."""
+    if len(last.signs) == 1 and last.signs[0][0] in "<>":
+        (start, end), letter = last.sides, following.sides[0]
         two_letters = end.letter and letter.letter and end != letter
         opens_a_range = all(each.type != "LETTER" for each in start.pieces)
-        if two_letters and opens_a_range and last.signs[0][0] == condition.signs[0][0] in "<>":
+        goes_on = all(sign[0] == last.signs[0][0] for sign in following.signs[:1])
+        if two_letters and opens_a_range and goes_on:
             raise Unreadable("this may be one range or two bounds; state each letter's own", letter)

@@ -24,7 +24,6 @@ from montmort.derive.probability.notation.variables import Declaration, Variable
 _SET = re.compile(r"[NZR](?:(?P<sign>[<>]=?)(?P<end>\d+)|0|\+|\+\+|\*)?")
 # How the members of a set compare with 0, where that is not >=.
 _SET_SIGNS = {"R": "", "Z": "", "R*": "!=", "Z*": "!=", "N*": ">", "N+": ">", "Z+": ">", "R++": ">"}
-_SIGN_WORDS = {"positive": ">", "nonnegative": ">="}
 
 
 class Domain:
@@ -36,6 +35,7 @@ class Domain:
         clauses = [each for each in clauses if each.signs != ["->"]]
         clauses = list(with_general_terms(clauses, statements))
         self._moving = {each.pieces[0].value for each in arrows}
+        self._used = _subscripts(statements)
         self.reader = Reader(self.scope)
         self.doubtful: list[Expr] = []
         self._conditions: list[Expr] = []
@@ -43,7 +43,7 @@ class Domain:
             self._name_the_kinds(clause)
         everything = [*statements, *(tree for clause in clauses for tree in clause.trees)]
         self.scope.survey(everything)
-        self._find_general_terms(clauses, statements)
+        self._find_general_terms(clauses)
         self.scope.survey(everything)
         rest = [clause for clause in clauses if not self._define(clause)]
         variables = RandomVariables(self.reader)
@@ -57,7 +57,7 @@ class Domain:
         for chain in chains:
             self._conditions += self._meaning(chain)
         for clause in rest:
-            self._add_words(clause)
+            _require_variables(clause)
         self.approaches = [approach(self.reader, each) for each in arrows]
 
     def conditions_on(self, parts: list[Expr]) -> list[Expr]:
@@ -88,13 +88,13 @@ class Domain:
             *_, last = clause.ends()
             self.scope.integers.update(x.value for x in last.pieces if x.type == "LETTER")
 
-    def _find_general_terms(self, clauses: list[Clause], statements: list[Tree]) -> None:
+    def _find_general_terms(self, clauses: list[Clause]) -> None:
         """x_i > 0 is about x_1 and x_2 too. After x_1, ..., x_n, the i of x_i is an index."""
         for start, _, _ in (clause.ends() for clause in clauses if clause.has_dots):
             subscripts = self.scope.subscripts[start.stem]
             self.scope.integers.update(x for x in subscripts if len(x) == 1 and x.isalpha())
         for letter, subscripts in _subscripts([x for each in clauses for x in each.trees]).items():
-            used = _subscripts(statements).get(letter, set())
+            used = self._used.get(letter, set())
             general = {each for each in subscripts - used if each in ("i", "j", "k", "t")}
             if general and (used or letter in self.scope.sequences):
                 self.scope.sequences.add(letter)
@@ -116,20 +116,26 @@ class Domain:
                         self.scope.integers |= indices
                 self.scope.functions[row[0].name] = Definition(names, body)
                 return True
+        if letter is None:
+            return False
         is_deep = any(x.type in ("OPERATOR", "INTEGRAL") or x.isupper() for x in body.pieces)
         varied = self.scope.indices | self.scope.differentials | self._moving
         follows = (
-            letter is not None
-            and letter.stem not in varied | self.scope.sequences
+            letter.stem not in varied | self.scope.sequences
             and letter.name not in body.pieces
             and not varied.isdisjoint(body.pieces)
         )
-        if letter and (sign.value == ":=" or is_deep or follows):
-            if letter.index in self.scope.integers:
+        is_a_term = letter.index in ("m", "n", "t") and letter.index in body.pieces
+        if sign.value == ":=" or is_deep or follows:
+            if is_a_term or letter.index in self.scope.integers:
                 self.scope.definitions[f"{letter.stem}_"] = Definition((letter.index,), body)
             else:
                 self.scope.definitions[letter.name] = Definition((), body)
             return True
+        used = self._used.get(letter.stem, set())
+        # A clause on a_t is said of every term, if the formula has no a_t of its own.
+        if is_a_term and used - {letter.index} and (letter.index != "t" or "t" in used):
+            raise Unreadable("this may be said of one term or of each; write := for each", sign)
         return False
 
     def _sums(self, trees: list[Tree]) -> Iterator[tuple[Expr, Expr]]:
@@ -152,14 +158,6 @@ class Domain:
         whole = [] if numbers[0] == "R" else conditions.whole(subject)
         sign = found["sign"] or _SET_SIGNS.get(numbers.value, ">=")
         return [*whole, related(subject, sign, sp.Integer(found["end"] or 0))] if sign else whole
-
-    def _add_words(self, clause: Clause) -> None:
-        subjects = clause.subjects
-        for subject in subjects:
-            if not clause.condition and not subject.letter:
-                raise Unreadable(r"a condition is expected here, such as n \in \mathbb{Z}", subject)
-        for sign in (_SIGN_WORDS[word] for word in sorted(clause.words) if word in _SIGN_WORDS):
-            self._conditions += [related(self.reader.number(x), sign, sp.S.Zero) for x in subjects]
 
     def _for_each_term(self, condition: Expr, parts: list[Expr]) -> list[Expr]:
         """A condition with an index that the formula does not leave free is about every term."""
@@ -189,6 +187,14 @@ class Domain:
         if about and (len(about), len(lows), len(highs)) != (2, 1, 1):
             raise Unreadable(rf"give {index} one range, as in {index} = 1, \dots, n, or none")
         return (lows[0], highs[0]) if about else None
+
+
+def _require_variables(clause: Clause) -> None:
+    for subject in clause.subjects:
+        if not clause.condition and not subject.letter:
+            raise Unreadable(r"a condition is expected here, such as n \in \mathbb{Z}", subject)
+        if is_a(subject.sole, "LETTER", "e", "pi") and clause.signs in ([], ["="], ["in"]):
+            raise Unreadable("this letter is a constant; rename it, or define it with :=", subject)
 
 
 def _is_whole(membership: Tree) -> bool:

@@ -12,7 +12,7 @@ from montmort.derive.notation.meaning.conditions import listed_range
 from montmort.derive.notation.meaning.products import is_bracketed
 from montmort.derive.notation.meaning.reading import Reading
 from montmort.derive.notation.source.pieces import Unreadable
-from montmort.derive.notation.source.tree import Tree
+from montmort.derive.notation.source.tree import Tree, is_a
 from montmort.text import counted
 
 
@@ -44,7 +44,8 @@ def _name_and_bracket(node: Tree) -> tuple[str, Tree]:
     if len(row) < 2 or not is_bracketed(row[-1]) or not row[-1].sole:
         raise Unreadable(r"a law is expected here, such as \mathrm{Binomial}(n, p)", node)
     name = "".join(piece for factor in row[:-1] for piece in factor.pieces).lower()
-    return name, row[-1].sole
+    inner = contents(row[-1].sole).sole  # As in U([0, 1]).
+    return name, inner if is_a(inner, "bracket") and name.startswith("u") else row[-1].sole
 
 
 def counts_in(node: Tree) -> list[str]:

@@ -53,10 +53,12 @@ class RandomVariables:
             self._independent.append(keys)
             return True
         is_finite = clause.signs == ["<"] and chains[0].sides[1].pieces == ["oo"]
-        moments = [moment for each in subjects if (moment := _moment(each, is_finite))]
-        if (is_finite or clause.signs == ["="]) and len(moments) == len(subjects):
+        is_equation = {sign.value for sign in clause.signs} == {"="}
+        described = [*subjects, *chains[0].sides[1:-1]] if is_equation else subjects
+        moments = [moment for each in described if (moment := _moment(each, is_finite))]
+        if (is_finite or is_equation) and len(moments) == len(described):
             for option, name in moments:
-                self._set_moment(option, name, None if is_finite else chains[0].sides[1])
+                self._set_moment(option, name, None if is_finite else chains[0].sides[-1])
             return True
         if clause.signs != ["sim"] and not clause.words & _RANDOM:
             return False

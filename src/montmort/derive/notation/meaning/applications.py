@@ -1,5 +1,6 @@
 """Read a function, a probability or a moment, together with its argument."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sympy as sp
@@ -17,6 +18,8 @@ from montmort.derive.probability.notation import operators as probability
 _MOMENTS = {"Expect": 1, "Var": 1, "Cov": 2}
 # Before a bracket, readers take these for functions that are not offered.
 _SPECIAL = ("Phi", "zeta", "O", "Ocal", "o", "Theta", "Omega")
+# And these for functions, unless they also stand as numbers.
+_USUAL = ("f", "g", "F", "G", "H", "E", "P", "V", "sigma", "phi")
 
 
 def contents(bracket: Tree, may_be_given: bool = False) -> Tree:
@@ -40,6 +43,8 @@ def applied(reader: Reading, head: Tree, row: Row) -> tuple[Expr, Row] | None:
         if _function_name(head) in reader.scope.functions:
             return _declared(reader, head, argument), row[1:]
         name = _by_custom(reader, head, argument.atom)
+    elif is_a(head.sole, "LETTER", "E") and row and _holds(row[0], reader.scope.random):
+        name = "Expect"
     else:
         name = atom.value if is_a(atom, "FUNCTION") else None
     if name is None:
@@ -54,6 +59,8 @@ def applied(reader: Reading, head: Tree, row: Row) -> tuple[Expr, Row] | None:
     bracket = argument.atom
     items = contents(bracket, may_be_given=name in ("Pr", "Expect"))
     _require_one_power(name, head, argument, items)
+    if name in ("sin", "cos", "tan") and row[1:] and "pi" in row[1].pieces and _is_sum(items):
+        raise Unreadable("this may be inside the function's argument or not; add brackets", row[1])
     given = bracket.children[2] if len(bracket.children) > 3 else None
     return reader.scripted(_function(reader, name, head, items, given), argument), row[1:]
 
@@ -62,16 +69,22 @@ def _function_name(head: Tree) -> str:
     return head.without("MARK", "'").name
 
 
+def _holds(node: Any, declared: Iterable[str]) -> bool:
+    """Whether a tree has the letter of any of these variables."""
+    letters = {name.partition("_")[0] for name in declared}
+    return isinstance(node, Tree) and any(each.stem in letters for each in factors_in(node))
+
+
 def _by_custom(reader: Reading, head: Tree, bracket: Tree) -> str | None:
     """The function that a plain letter is, before this bracket. None makes it a product."""
     letter, inside = head.name, bracket.children[1]
     if letter in _SPECIAL or head.stem.endswith("prime"):
         raise Unreadable(f"{letter} may be a function; define it, or write \\cdot", head)
-    names = {each.stem for each in factors_in(bracket) if is_a(each.atom, "LETTER")}
-    is_random = bool(names & {name.partition("_")[0] for name in reader.scope.random})
-    events = {name.partition("_")[0] for name in reader.scope.events}
+    is_random = _holds(bracket, reader.scope.random)
     is_union = any(x.value in ("some", "every") for x in inside.pieces)
-    is_event = not is_a(inside.children[0], "sum") or bool(names & events) or is_union
+    is_event = (
+        not is_a(inside.children[0], "sum") or _holds(bracket, reader.scope.events) or is_union
+    )
     if letter in ("P", "I") and (is_event or len(bracket.children) > 3):
         return "Pr" if letter == "P" else "indicator"
     if letter == "E" and (is_random or bracket.children[0].value == "["):
@@ -81,18 +94,24 @@ def _by_custom(reader: Reading, head: Tree, bracket: Tree) -> str | None:
     if (letter, len(inside.children)) in (("Gamma", 1), ("B", 2)):
         return letter
     # Nobody brackets one letter to multiply by it.
-    if inside.letter or is_a(inside.sole, "NUMBER"):
+    is_single = inside.letter or is_a(inside.sole, "NUMBER")
+    is_usual = head.stem in _USUAL and not head.above
+    if is_single or (is_usual and letter not in reader.scope.unbracketed):
         raise Unreadable(f"{letter} may be a function; define it, or write \\cdot", head)
     return None
+
+
+def _is_sum(items: Tree) -> bool:
+    return is_a(items.children[0], "sum") and len(items.children[0].children) > 1
 
 
 def _require_one_power(name: str, head: Tree, argument: Tree, items: Tree) -> None:
     r"""\log(1 - p)^n and E(X - m)^2 are each written for two things."""
     if not argument.marks:
         return
-    is_sum = len(items.children[0].children) > 1 and is_a(items.children[0], "sum")
     is_letter = items.sole is not None and not is_a(items.sole, "fraction")
-    if (name in ("log", "ln") and not is_letter) or (name in _MOMENTS and is_sum) or head.above:
+    is_doubtful = not is_letter if name in ("log", "ln") else name in _MOMENTS and _is_sum(items)
+    if is_doubtful or head.above:
         problem = "this may act on the function or on its argument; add brackets"
         raise Unreadable(problem, argument.marks[0])
 

@@ -56,6 +56,14 @@ def raised(base: Expr, exponent: Expr) -> Expr:
     return sp.Pow(base, exponent, evaluate=False)
 
 
+def root(value: Expr, degree: Expr) -> Expr:
+    """An odd root of a negative number is real, though SymPy's power of it is not."""
+    power = divided(sp.S.One, degree)
+    if degree.is_Integer and degree.is_odd and not value.is_nonnegative:
+        return multiplied([FUNCTIONS["sign"](value), raised(FUNCTIONS["|"](value), power)])
+    return raised(value, power)
+
+
 def divided(top: Expr, bottom: Expr) -> Expr:
     if top.is_Integer and bottom.is_Integer and bottom.p:
         return sp.Rational(top, bottom)

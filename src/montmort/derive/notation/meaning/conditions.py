@@ -44,7 +44,7 @@ def _named_event(reader: Reading, node: Tree) -> Expr:
             found = getattr(quantifiers, big.value)(found, limits)
         return found
     if len(row) == 1:
-        is_complement = row[0].above is not None and row[0].above.pieces == ["c"]
+        is_complement = row[0].above is not None and row[0].above.pieces in (["c"], ["C"])
         factor = row[0].without("above") if is_complement else row[0]
         if is_bracketed(factor) and len(factor.atom.children) == 3 and not factor.marks:
             found = event(reader, factor.atom.children[1])
@@ -83,8 +83,9 @@ def listed_range(reader: Reading, items: list[Tree]) -> tuple[Expr, Expr] | None
     start, end = items[: dots[0]], items[dots[0] + 1 :]
     firsts = [reader.number(each) for each in start]
     in_steps_of_one = all(each == firsts[0] + i for i, each in enumerate(firsts) if i)
-    if not start or len(end) > 1 or not all(x.is_Atom for x in firsts[1:]) or not in_steps_of_one:
-        raise Unreadable("dots are read only in steps of one, as in 1, 2, ..., n", items[dots[0]])
+    is_whole = all(x.is_Integer for x in firsts) or (len(firsts) == 1 and not firsts[0].is_number)
+    if not start or len(end) > 1 or not is_whole or not in_steps_of_one:
+        raise Unreadable("dots are read only for integers, as in 1, 2, ..., n", items[dots[0]])
     return firsts[0], reader.number(end[0]) if end else sp.oo
 
 

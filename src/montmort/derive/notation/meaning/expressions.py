@@ -16,6 +16,7 @@ from montmort.derive.notation.meaning.arithmetic import (
     multiplied,
     negated,
     raised,
+    root,
 )
 from montmort.derive.notation.meaning.products import Operand, combined
 from montmort.derive.notation.meaning.reading import Tally
@@ -85,8 +86,9 @@ class Reader:
                 value, row = application
             else:
                 value = inner.factor(head)
-                if row and isinstance(value, sp.Integral) and value.function is sp.S.One:
-                    raise Unreadable("put the integrand before its d", head)
+                is_closed_early = isinstance(value, sp.Integral) and row
+                if is_closed_early and (value.function is sp.S.One or row[0].pieces[0] == "d"):
+                    raise Unreadable("put the integrand before its d, and no other d in it", head)
             found += [Operand(operator, negated(value) if sign == "-" else value, head), *left_out]
         return found
 
@@ -199,7 +201,7 @@ class Reader:
             return derivative
         *firsts, last = map(self.number, atom.children[1:])
         if atom.data == "root":
-            return raised(last, divided(sp.S.One, firsts[0]) if firsts else sp.S.Half)
+            return root(last, firsts[0] if firsts else sp.Integer(2))
         return (divided if atom.data == "fraction" else FUNCTIONS["binomial"])(firsts[0], last)
 
 

@@ -44,6 +44,12 @@ def _require_a_product(left: Tree, right: Tree) -> None:
     numerals = is_a(before, "NUMBER") and not left.marks
     if is_a(after, "NUMBER") and (numerals or (not right.marks and is_a(before, "LETTER"))):
         raise Unreadable(r"a number stands where a factor would not; add \cdot or braces", right)
+    # Nobody writes 1y, so x > 1 y > 0 is two conditions that lack a comma.
+    if is_a(left.sole, "NUMBER", "0", "1") and is_a(after, "LETTER"):
+        raise Unreadable(r"this may be a factor or a new clause; add \cdot or a comma", right)
+    is_change = is_a(left.sole, "LETTER", "Delta") and is_a(after, "LETTER") and not after.spaced
+    if is_change or is_a(before, "LETTER", "partial"):
+        raise Unreadable(r"this may be a factor or an operator; rename it, or add \cdot", left)
     is_figure = all(each.type in ("FRAC", "NUMBER") for each in after.pieces)
     if numerals and is_a(after, "fraction") and is_figure:
         raise Unreadable(r"this may be a mixed number; write + or \cdot", right)

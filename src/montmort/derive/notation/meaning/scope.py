@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from montmort.derive.language.translation import Expr
+from montmort.derive.notation.meaning.products import is_bracketed
 from montmort.derive.notation.source.pieces import Piece
 from montmort.derive.notation.source.tree import Tree, factors_in, is_a
 
@@ -23,6 +25,8 @@ class Scope:
     indices: set[str] = field(default_factory=set)
     differentials: set[str] = field(default_factory=set)
     sequences: set[str] = field(default_factory=set)
+    # The names that stand somewhere with no bracket after them.
+    unbracketed: set[str] = field(default_factory=set)
     # The subscripts of each letter, with "" for none.
     subscripts: dict[str, set[str]] = field(default_factory=dict)
     # A function of which nothing is known has None. `S_` is the key of a defined S_n.
@@ -56,6 +60,9 @@ class Scope:
                     self.differentials |= {x.value for x in bottom if x.type == "LETTER"} - {top[0]}
         for tree in trees:
             self.differentials |= {p.value for p in tree.pieces if p.type == "DIFFERENTIAL"}
+            for row in (term.children for term in tree.find_data("term")):
+                alone = (x for x, after in zip_longest(row, row[1:]) if not is_bracketed(after))
+                self.unbracketed.update(x.name for x in alone if isinstance(x, Tree))
 
     def _note_subscript(self, factor: Tree) -> None:
         pieces = below.pieces if (below := factor.below) else []

@@ -1,7 +1,7 @@
 """Settle what a grammar could not: which bars open and close, and where an integral ends."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 
 from montmort.derive.notation.source.pieces import (
     CLOSING,
@@ -17,6 +17,29 @@ from montmort.derive.notation.source.pieces import (
 from montmort.errors import LimitExceeded
 
 _MAX_BARS = 24
+_IN_A_TERM = STARTS_OPERAND | ENDS_OPERAND | {"_LB", "BAR", "_ABOVE", "_BELOW", "TIMES", "SLASH"}
+
+
+def with_evaluations(pieces: list[Piece]) -> list[Piece]:
+    r"""F \Big|_a^b becomes [F]_a^b, where F is one term and opens its side."""
+    result, starts = list[Piece](), [0]
+    for each, following in zip_longest(pieces, pieces[1:]):
+        if each.value == "|" and following and following.type == "_BELOW":
+            term = result[starts[-1] :]
+            outer = [x.type for x, level in zip(term, depths(term), strict=True) if not level]
+            if not set(outer[1:]) <= _IN_A_TERM or "OPERATOR" in outer:
+                raise Unreadable("put what this bar acts on in brackets, as in [F]_a^b", each)
+            result.insert(starts[-1], piece("OPEN", "[", each.start_pos))
+            result.append(piece("CLOSE", "]", each.start_pos))
+            continue
+        result.append(each)
+        if each.type in OPENING:
+            starts.append(len(result))
+        elif each.type in CLOSING and len(starts) > 1:
+            starts.pop()
+        elif each.type == "RELATION":
+            starts[-1] = len(result)
+    return result
 
 
 def with_bars(pieces: list[Piece]) -> list[Piece]:
@@ -95,7 +118,8 @@ def with_differentials(pieces: list[Piece]) -> list[Piece]:
 
 
 def _is_differential(pieces: list[Piece], i: int) -> bool:
-    return pieces[i].value == "d" and [each.type for each in pieces[i : i + 2]] == 2 * ["LETTER"]
+    kinds = [each.type for each in pieces[i : i + 3]]
+    return pieces[i].value == "d" and kinds[:2] == 2 * ["LETTER"] and "_ABOVE" not in kinds
 
 
 def _differential(pieces: list[Piece], i: int) -> Piece:

@@ -51,9 +51,11 @@ _KINDS = {
         **_each(r"\bigcap \bigwedge", "every"),
     },
     "INTEGRAL": _each(r"\int"),
+    "SET": _each(r"\N \Z \R") | {"ℕ": "N", "ℤ": "Z", "ℝ": "R"},
     "INFINITY": _each(r"\infty ∞", "oo"),
     "RELATION": {
         **_each(r"= < > \in \sim \perp \approx"),
+        **_each(r"\simeq ≈", "approx"),
         **_each(r"\le \leq \leqslant \leqq ≤", "<="),
         **_each(r"\ge \geq \geqslant \geqq ≥", ">="),
         **_each(r"\ne \neq ≠", "!="),
@@ -64,7 +66,6 @@ _KINDS = {
         **_each(r"\Perp \indep ⊥", "perp"),
         r"\lt": "<",
         r"\gt": ">",
-        "≈": "approx",
         "∈": "in",
     },
     "LOGIC": {**_each(r"\land \wedge \cap", "and"), **_each(r"\lor \vee \cup", "or")},
@@ -80,7 +81,7 @@ _KINDS = {
     "_COMMA": _each(","),
     "STOP": _each(". ;"),
     "COLON": _each(r": \colon", ":"),
-    "QUAD": _each(r"\quad \qquad \hfill", "quad"),
+    "QUAD": _each(r"\quad \qquad \hfill \qed \blacksquare \checkmark", "quad"),
     "AMPERSAND": _each("&"),
     "TEXT": {r"\forall": "for all", "∀": "for all", r"\because": "because"},
 }
@@ -111,7 +112,8 @@ ARGUMENTS = dict.fromkeys(TEXTS, 1) | {
     name: 2 for name, kind in TWO_PARTS.items() if kind == "FRAC"
 }
 DOUBLE_STRUCK = _commands("mathbb mathbf mathds mathbbm bm boldsymbol")
-SPACES = {"~", "\\ ", "\\\n", *_commands(", ; : > thinspace medspace thickspace enspace space")}
+WIDE_SPACES = {"~", "\\ ", "\\\n", *_commands("; thickspace enspace space")}
+SPACES = {*WIDE_SPACES, *_commands(", : > thinspace medspace")}
 SIZES = {
     *_commands("left right middle"),
     *(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")),
@@ -122,6 +124,7 @@ COSMETIC = {
     **dict.fromkeys(_commands("nonumber notag qedhere allowbreak mathstrut boxed mathop"), 0),
     **dict.fromkeys(_commands("mathrel mathbin mathopen mathclose smash rm it [ ] ( )"), 0),
     **dict.fromkeys(_commands("tag label color textcolor phantom hphantom vphantom"), 1),
+    **dict.fromkeys(_commands("ensuremath xspace"), 0),
     "$": 0,
 }
 ENVIRONMENTS = {

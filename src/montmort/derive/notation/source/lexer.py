@@ -4,14 +4,23 @@ import re
 from itertools import accumulate
 
 from montmort.derive.notation.source import commands
+from montmort.derive.notation.source.brackets import with_evaluations
 from montmort.derive.notation.source.macros import Raw, Stream, expanded, spelled
-from montmort.derive.notation.source.pieces import ENDS_OPERAND, Piece, Unreadable, depths, piece
+from montmort.derive.notation.source.pieces import (
+    ENDS_OPERAND,
+    STARTS_OPERAND,
+    Piece,
+    Unreadable,
+    depths,
+    piece,
+)
 from montmort.errors import LimitExceeded
 
 MAX_DEPTH = 24
 _MAX_DIGITS = 1000
 _NUMBER = re.compile(r"([1-9]\d{0,2}((\{,\}|\\,)\d{3}(?!\d))+|\d+)(\.\d+)?|\.\d+", re.ASCII)
 _BARE_NAME = re.compile(r"exp|log|sin|cos|tan|max|min|lim|sqrt|erf|Var|Cov|(ln|Pr|pi)\b")
+_BARE_WORD = re.compile(r"(and|or|for|integer|where)\b")
 _LOGIC = ("and", "or")
 
 
@@ -25,7 +34,7 @@ def lexed(text: str, macros: str, start: int = 0) -> list[Piece]:
     _limit_depth(_braces(tokens))
     lexer = _Lexer()
     lexer.read(tokens)
-    pieces = lexer.pieces + lexer.asides
+    pieces = with_evaluations(lexer.pieces) + lexer.asides
     _limit_depth(depths(pieces))
     return pieces
 
@@ -44,7 +53,7 @@ class _Lexer:
         self.pieces: list[Piece] = []
         # What stood over an arrow, which reads as if it followed the formula.
         self.asides: list[Piece] = []
-        self._spaced = False
+        self._spaces: list[str] = []
         self._lefts: list[tuple[int, bool]] = []
 
     def read(self, tokens: list[Raw]) -> None:
@@ -61,8 +70,13 @@ class _Lexer:
             self._next(stream)
 
     def _add(self, kind: str, text: str, source: Raw) -> None:
-        self.pieces.append(piece(kind, text, source.at, self._spaced))
-        self._spaced = False
+        is_set_off = sum(each in commands.WIDE_SPACES for each in self._spaces) > 1
+        follows = bool(self.pieces) and self.pieces[-1].type in ENDS_OPERAND
+        if is_set_off and follows and kind in STARTS_OPERAND and text != "d":
+            self.pieces.append(piece("QUAD", "quad", source.at))
+        if text != "perp" or self.pieces[-1:] != ["perp"]:  # Two of them draw one sign.
+            self.pieces.append(piece(kind, text, source.at, bool(self._spaces)))
+        self._spaces = []
 
     def _group(self, tokens: list[Raw], source: Raw) -> None:
         self._add("_LB", "{", source)
@@ -86,7 +100,7 @@ class _Lexer:
                 stream.accept("*")
                 stream.argument(token)
         elif text in commands.SPACES:
-            self._spaced = True
+            self._spaces.append(text)
         elif text == "{":  # The reader does not see braces: 2{a + b} shows as 2a + b.
             self.read(stream.until("}", token))
         elif text in ("<", ">", ":") and stream.ahead() == "=":
@@ -122,15 +136,19 @@ class _Lexer:
         return True
 
     def _letter(self, token: Raw, stream: Stream) -> None:
+        ahead = token.text + stream.ahead(7)
         inside_a_script = "_BELOW" in [each.type for each in self.pieces[-2:]]
-        if (word := _BARE_NAME.match(token.text + stream.ahead(4))) and not inside_a_script:
+        if (word := _BARE_NAME.match(ahead)) and not inside_a_script:
             problem = f"{word[0]} would be a product of letters; write \\{word[0]}, or space them"
             raise Unreadable(problem, token.at)
+        goes_on = any(x.type == "LETTER" and x.start_pos == token.at - 1 for x in self.pieces[-1:])
+        if (word := _BARE_WORD.match(ahead)) and not (goes_on or inside_a_script):
+            raise Unreadable(rf"this would be a product; write \text{{ {word[0]} }}", token.at)
         self._add("LETTER", token.text, token)
 
     def _exclamation(self, token: Raw) -> None:
         follows = bool(self.pieces) and self.pieces[-1].type in ENDS_OPERAND | {"BAR"}
-        if follows and (self._spaced or self.pieces[-1].type == "BANG"):
+        if follows and (self._spaces or self.pieces[-1].type == "BANG"):
             raise Unreadable("this ! can be read in two ways; add brackets", token.at)
         self._add("BANG" if follows else "SUBFACTORIAL", "!", token)
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import dropwhile, groupby, pairwise
 
 from montmort.derive.notation.source.pieces import (
     ENDS_OPERAND,
@@ -22,8 +22,9 @@ _REASON = re.compile(r"(by|since|because|as|from|using|via)\b")
 # A note with one of these may limit what the line says, and so cannot be passed over.
 _HEDGE = re.compile(
     r"\b(for|if|iff|when|whenever|where|unless|with|provided|assuming|only|not|approx\w*|large"
-    r"|small|hundred|thousand|[mb]illion|per ?cent|degrees?|implies|w\.?h\.?p)\b"
+    r"|small|hundred|thousand|[mb]illion|per ?cent|degrees?|bits?|implies|w\.?h\.?p)\b"
 )
+_WHICH_FORMULA = "this may be a condition on one formula or on all; check each on its own"
 
 
 @dataclass
@@ -34,9 +35,11 @@ class Page:
 
 
 def sorted_out(pieces: list[Piece]) -> Page:
-    page, depth = Page(), 0
+    page, depth, is_one_row = Page(), 0, "ROW" not in _kinds(pieces)
+    # For each condition, how many statements began above its row, and how many before it.
+    counts: list[tuple[int, int]] = []
     for is_break, run in groupby(with_cases(pieces), lambda each: each.type == "ROW"):
-        rest, set_off = [] if is_break else list(run), None
+        rest, set_off, above = [] if is_break else list(run), None, len(page.statements)
         while rest:
             body, gap, rest = _up_to_a_gap(rest, depth)
             if set_off is None and body:
@@ -49,12 +52,16 @@ def sorted_out(pieces: list[Piece]) -> Page:
                 rest = rest[1:]
             elif rest and _is_note(page, rest, set_off):
                 break
-            elif rest and (found := _condition(rest)) is not None:
+            elif rest and (found := _condition(rest, is_one_row and not page.statements)):
                 condition, rest = found
                 page.conditions.append(condition)
+                counts.append((above, len(page.statements)))
                 set_off = set_off if page.statements else None
             elif rest and not body:
                 raise Unreadable(f"the words {rest[0].value!r} are not read", rest[0])
+    for condition, (above, before) in zip(page.conditions, counts, strict=True):
+        if (0 < above < before or 0 < before < len(page.statements)) and "->" not in condition:
+            raise Unreadable(_WHICH_FORMULA, condition[0] if condition else None)
     return page
 
 
@@ -113,7 +120,9 @@ def _continue_or_start(page: Page, row: list[Piece], depth: int) -> None:
     joins = bool(last) and row[0].type in ("RELATION", "SIGN", "TIMES", "SLASH")
     if row[0].value == "-" and not unfinished and has_relation(last) and has_relation(row):
         raise Unreadable("this sign may continue the line above, or start another formula", row[0])
-    if unfinished and joins and last[-1].type == row[0].type:
+    if unfinished and last[-1].type == "RELATION" and last[-1] == row[0]:
+        last.pop()
+    elif unfinished and joins and last[-1].type == row[0].type:
         raise Unreadable("the line above ends with an operator too; keep one of them", row[0])
     if unfinished or joins:
         last += row
@@ -146,35 +155,70 @@ def _is_note(page: Page, rest: list[Piece], set_off: bool) -> bool:
         return False
     if not (bracketed or _REASON.match(words)) and len(inside) > 1 and has_relation(inside):
         return False
+    if _resumes(inside, bracketed):
+        raise Unreadable(
+            "the formula may go on after this note; move it to the line's end", rest[0]
+        )
     text = " ".join(each for each in inside if each.type not in ("_LB", "_RB", *_GAPS))
     page.notes.append(piece("TEXT", text.strip("()[] "), rest[0].start_pos))
     return True
 
 
-def _condition(rest: list[Piece]) -> tuple[list[Piece], list[Piece]] | None:
+def _resumes(note: list[Piece], bracketed: bool) -> bool:
+    """Whether mathematics follows its closing bracket, or a relation follows its words."""
+    if not bracketed:
+        return any(a in ("TEXT", *_GAPS) and b == "RELATION" for a, b in pairwise(_kinds(note)))
+    after = dropwhile(lambda x: x.type != "TEXT" or not x.rstrip(".,").endswith((")", "]")), note)
+    return any(x.type in ("RELATION", "SIGN") for x in after)
+
+
+def _condition(
+    rest: list[Piece], holds_the_formula: bool
+) -> tuple[list[Piece], list[Piece]] | None:
     """A condition at the start of `rest`, and what follows it."""
     inside = _unwrapped(rest)
     if not inside or inside[0].type != "TEXT":
-        return (inside, []) if _is_plain_condition(inside) else None
-    words = inside[0].lower().lstrip("([ ")
+        return (inside, []) if has_relation(inside) and _is_plain_condition(inside) else None
+    words = inside[0].lower().lstrip("([, ")
     if not (keyword := _CONDITION.match(words) or re.fullmatch("as", words)):
         raise Unreadable(f"the words {inside[0].value!r} may change what is said", inside[0])
+    if inside[0] in inside[1:] and "=" in inside:  # a = b if c, d = e if f
+        raise Unreadable(_WHICH_FORMULA, inside[0])
     if words != inside[0].lower() and inside[-1].strip(".,") in (")", "]"):
         inside = inside[:-1]
     extra = [piece("TEXT", more, inside[0].start_pos) for more in [words[keyword.end() :]] if more]
     end = next((i for i, each in enumerate(inside) if each.type == "COLON"), len(inside))
+    if end == len(inside) and holds_the_formula:  # A comma may stand for the colon.
+        last_gap = len(inside) - len(_clauses(inside)[-1]) - 1
+        end = last_gap if last_gap > 0 and _is_plain_condition(inside[1:last_gap]) else end
     return extra + inside[1:end], inside[end + 1 :]
+
+
+def _clauses(pieces: list[Piece]) -> list[list[Piece]]:
+    """What stands between the gaps."""
+    found: list[list[Piece]] = [[]]
+    for each, level in zip(pieces, depths(pieces), strict=True):
+        if each.type in _GAPS and not level:
+            found.append([])
+        else:
+            found[-1].append(each)
+    return found
 
 
 def _is_plain_condition(pieces: list[Piece]) -> bool:
     """Such as `0 < p < 1` or `k = 0, 1, ..., n`, which nobody sets beside a formula as a claim."""
-    relations = {each.value for each in pieces if each.type == "RELATION"}
-    if relations & {"in", "sim"} or ("DOTS" in _kinds(pieces) and relations == {"="}):
-        return True
+    has_dots = "DOTS" in _kinds(pieces)
+    return all(_is_plain_clause(x, has_dots) for x in _clauses(pieces) if has_relation(x))
+
+
+def _is_plain_clause(pieces: list[Piece], may_open_a_list: bool) -> bool:
     outer = [each for each, level in zip(pieces, depths(pieces), strict=True) if not level]
+    relations = {each.value for each in outer if each.type == "RELATION"}
+    if relations & {"in", "sim"} or (may_open_a_list and relations == {"="}):
+        return True
     names = 0
     for each in outer:
-        if each.type in ("RELATION", "_COMMA", "LOGIC"):
+        if each.type in ("RELATION", "LOGIC"):
             names = 0
         names += each.type == "LETTER"
         if names > 1 or each.type in ("FUNCTION", "OPERATOR", "OPEN", "_ABOVE", "INTEGRAL"):
@@ -183,4 +227,4 @@ def _is_plain_condition(pieces: list[Piece]) -> bool:
     hides_a_letter = kinds.count("LETTER") > _kinds(outer).count("LETTER")
     if hides_a_letter and ("FRAC" in kinds or "SQRT" in kinds):
         return False
-    return bool(relations) and relations <= {"<", "<=", ">", ">=", "!=", "->"}
+    return relations <= {"<", "<=", ">", ">=", "!=", "->"}
