@@ -52,6 +52,7 @@ def read(tmp_path):
         (":::{math}\n:label: one\na < b\n:::", 4),
         ("> $$\n> a\n> < b\n> $$", 3),
         ("- $$\n  a < b\n  $$", 3),
+        ('<p align="center">$a < b$</p>', 2),
         ("$$ a <!-- a note -->\n< b $$", 2),
     ],
 )
@@ -59,6 +60,18 @@ def read(tmp_path):
 def test_the_next_formula(read, text, line, start, newline):
     document = f"{start}<!-- check: a > 0 -->\n{text}\n".replace("\n", newline)
     assert read(document) == [(line, "a < b", "a > 0")]
+
+
+def test_words_in_a_formula_may_hold_dollars(read):
+    assert read(r"<!-- check: --> $a \text{ if $b$}$") == [(1, r"a \text{ if $b$}", "")]
+
+
+def test_a_mark_may_follow_the_condition_of_its_formula(read):
+    assert read("For $a > 0$, <!-- check: a > 0 -->\n$$a < b$$") == [(2, "a < b", "a > 0")]
+
+
+def test_the_other_branch_of_iffalse_is_read(read):
+    assert read("\\iffalse $c$ \\else\n% check:\n$a < b$ \\fi", "tex") == [(3, "a < b", "")]
 
 
 def test_lines_of_a_formula_are_not_taken_for_markdown(read):
@@ -90,6 +103,9 @@ def test_marks_in_code_are_not_marks(read, text):
         "````{note}\n% check:\n$a < b$\n````",
         "::: {.callout-note}\n<!-- check: -->\n$a < b$\n:::",
         "!!! note\n\n    <!-- check --> $a < b$",
+        "???+ note\n\n    <!-- check --> $a < b$",
+        '=== "Tab"\n\n    <!-- check --> $a < b$',
+        "[^1]: Note\n\n    <!-- check --> $a < b$",
         "> Quoted\n> <!--- check: --->\n> $a < b$",
     ],
 )
@@ -105,6 +121,14 @@ def test_marks_within_prose_blocks(read, text):
         "<!-- check: -->\n```\n$a < b$\n```\n$a < b$",
         "<!-- check: --> It costs $5 or $6.",
         "<!-- check: n > 1 --> For $n > 1$,\n\n$$a < b$$",
+        "<!-- check: n > 1 --> For $n > 0$ we have $n < 1$.",
+        "<!-- check: -->\n$$\n1 = 2\n\n$$\n\nSo $a < b$.",
+        "<!-- check: -->\n\\begin{dmath} 1 \\le 0 \\end{dmath} So $a < b$.",
+        "<!-- check: --> $1 > 2 $ and $a < b$.",
+        "$$1 = 2$$ <!-- check: -->\n$$a < b$$",
+        "$1 = 2$. <!-- check: -->\n\n$a < b$",
+        "[//]: # (check: a > 0)\n$a < b$",
+        "```{code-cell} python\n:tags: [montmort]\nx\n```",
         "<!-- check section: a > 0 -->\n# Next",
         "<!-- chek: a > 0 --> $a < b$",
         "<!-- Check: --> $a < b$",
@@ -123,6 +147,8 @@ def test_marks_within_prose_blocks(read, text):
             f"{x}<!-- check = 5 -->"
             for x in ("0,368", "18 445", "$x^2$", "$2^{10}$", "5k", "1.2.3")
         ),
+        *(f"{x}<!-- check = 5 -->" for x in ("2½", "2 1/2", "2π", "1.2bn", "1 / 3", "log(2)")),
+        *(f"{x}<!-- check = 5 -->" for x in ("2<sup>10</sup>", "10**6", "1'000", "5&#37;")),
         *(f"${x}$<!-- check = 5 -->" for x in (r"\sqrt{2}", r"2\pi", r"\frac{1}{e}", "1 - 0.3")),
     ],
 )
@@ -152,6 +178,14 @@ def test_other_comments_are_left_alone(read, note):
         (r"$3.9 \times 10^{-7}$", "3.9e-7"),
         ("3.9 × 10⁻⁷", "3.9e-7"),
         ("1.2 million", "1.2e6"),
+        ("1.2 Trillion", "1.2e12"),
+        (r"$1.2\text{ million}$", "1.2e6"),
+        (r"$36.8\text{\%}$", "36.8%"),
+        (r"\SI{36.8}{\percent}", "36.8e-2"),
+        ("plus or minus 0.5", "0.5"),
+        ("--0.5", "-0.5"),
+        ("pages 10--20", "20"),
+        (r"$p = \boxed{0.368}$", "0.368"),
         ("$1,000", "1000"),
         ("11/30", "11/30"),
         (r"$\frac{11}{30}$", "11/30"),
@@ -232,6 +266,7 @@ def test_another_encoding_is_found_and_refused(tmp_path, encoding):
     [
         ("<!-- check: --> $a$", True),
         ("<!-- check --> $a$", True),
+        (r"<!-- check: A, B \text{ independent events} --> $a$", True),
         (r"<!-- chek: n \ge 2 -->", True),
         ("5<!-- check = f(1) -->", True),
         ("```python montmort\n```", True),

@@ -15,7 +15,8 @@ _DELIMITED = [
     r"(?:(?!\\(?:begin|end){(?P=name)})[^\0])*+\\end{(?P=name)})",
     rf"\\\((?P<inline>(?:(?!\\[()]){_ANY})++)\\\)",
 ]
-_DOLLARS = rf"(?:(?!\$){_ANY})++"
+# Words within a formula may hold dollars of their own.
+_DOLLARS = rf"(?:\\(?:text|mbox){{[^{{}}\0\n]*}}|(?!\$){_ANY})++"
 _IN_TEX = re.compile("|".join([*_DELIMITED, rf"\$(?P<dollars>{_DOLLARS})\$", r"\\."]))
 _IN_MARKDOWN = re.compile(
     "|".join(

@@ -23,13 +23,15 @@ from montmort.claims.documents.pieces import (
 )
 
 # Only the blocks are asked of it, since it keeps no positions within a paragraph.
-_PARSER = MarkdownIt("commonmark").disable("inline")
+_PARSER = MarkdownIt("commonmark").disable(["inline", "reference"])
 _FRONT_MATTER = re.compile(r"---[ \t]*\n\w[\w-]*:.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 # A MyST directive holds more Markdown, unless it is one of these or a cell of Quarto's.
 _DIRECTIVE = re.compile(
     r"{(?!code|source|literal|parsed|raw|eval|myst|mermaid|graphviz|math}"
     r"|(?:i?python\d?|r|julia|ojs|bash|sh|sql|dot)})[\w:-]+}"
 )
+# The text of a footnote is indented, as is that of an admonition or a tab in MkDocs.
+_INDENTS_PROSE = re.compile(r"\[\^[^]]+\]:|[!?=]{3}\+? ")
 _OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:.*\n)*")
 _SPANS = re.compile(
     r"<!--(?P<comment>(?:(?!<!--|-->)[^\0])*+)-->"
@@ -81,8 +83,7 @@ def _blocks(text: str, base: int, has_directives: bool) -> Iterator[Piece]:
         if token.type == "heading_open":
             yield Heading(start, end, tokens[index + 1].content, level=int(token.tag[1]))
         elif token.type == "code_block":
-            # MkDocs indents the text of an admonition.
-            if not (index > 1 and tokens[index - 2].content.startswith(("!!! ", "??? "))):
+            if not (index > 1 and _INDENTS_PROSE.match(tokens[index - 2].content)):
                 yield Code(start, end, token.content)
         elif token.type == "fence":
             lines = token.content.count("\n") + (token.content[-1:] not in "\n")

@@ -13,8 +13,14 @@ from montmort.claims.places import Place
 from montmort.errors import InvalidArgument
 
 _MARK = re.compile(r"check(?: +(?P<section>section) *:| *(?P<sign>:|=(?!=)|$))(?P<body>.*)")
-_BROKEN = re.compile(r"(?:<!?[-–—]+|%)\s*check(?: section)?\s*[:=]")
+_BROKEN = re.compile(r"(?:<!?[-–—]+|%|{/\*|\[//\]: *# *[(\"])\s*check(?: section)?\s*[:=]")
 _WORDS = re.compile(r"(?<![\\\w{])[A-Za-z]{2,} [A-Za-z]{2,}\b(?![(_])|TODO|FIXME|\?")
+_TEXT = re.compile(r"\\\w+{[^{}]*}")
+# Signs of a formula that was not found, once the tags of HTML and the options of blocks are gone.
+_MARKUP = re.compile(r"</?[a-z][^<>]*>|\[[\w-]+=[^][]*\]|{[.#][^{}]*}")
+_MATHEMATICS = re.compile(r"[=<≤≥≈]|[^\s>] *>|\$\$|\\(?:[lg]eq?|approx)\b")
+_SUPPOSING = re.compile(r"(?i)\b(?:for|if|when|let|since|given|suppose|assume)\b[^.,:]{0,40}\Z")
+_CELL_TAG = re.compile(r"(?m)^(?:#\| *|:)tags:.*\bmontmort\b")
 _CLOSING = re.compile(r"[\s$\\\]\1]*")
 _start = operator.attrgetter("start")
 _FORMS = "write `check: DOMAIN`, `check = EXPRESSION` or `check section: DOMAIN`"
@@ -129,7 +135,7 @@ class _Reader:
                 self.add(Fault(place, f"{text!r} is not a mark; {_FORMS}"))
             return
         body = mark["body"].strip()
-        self.document.asks_for_checks |= text != "check" and not _WORDS.search(body)
+        self.document.asks_for_checks |= text != "check" and not _is_prose(body)
         if mark["section"]:
             self.sections.append(_Declaration(place, body, level=self.level))
         elif mark["sign"] == "=":
@@ -159,8 +165,12 @@ class _Reader:
         self.last_mark = comment.end
 
     def formula(self, formula: Formula, index: int) -> None:
-        if self.waiting and self.is_ambiguous(formula, index, self.waiting.end):
-            self.stop_waiting("this mark could be for either of two formulas")
+        if self.waiting:
+            skipped = self.passage.prose[self.waiting.end : formula.start - formula.margin]
+            if _MATHEMATICS.search(_MARKUP.sub("", skipped)):
+                self.stop_waiting("what follows this mark is not found to be a whole formula")
+            elif self.trails(formula, self.waiting) or self.leads_in(formula, index, skipped):
+                self.stop_waiting("this mark could be for either of two formulas")
         mark, self.waiting = self.waiting, None
         declared = [*self.sections, *([mark] if mark else [])]
         for each in declared:
@@ -169,25 +179,35 @@ class _Reader:
         self.document.asks_for_checks |= bool(mark and not mark.where)
         self.add(Stated(self.passage, formula, where, self.macros, is_marked=bool(mark)))
 
-    def is_ambiguous(self, formula: Formula, index: int, mark_end: int) -> bool:
+    def trails(self, formula: Formula, mark: _Declaration) -> bool:
+        """Whether the mark ends the line of an earlier formula, and stands apart from this one."""
+        earlier = bisect.bisect_left(self.formulas, formula.start, key=_start)
+        last = self.formulas[earlier - 1] if earlier else None
+        if last is None or self.passage.place(last.end) != mark.place or last.end > mark.end:
+            return False
+        skipped = self.passage.prose[mark.end : formula.start]
+        return bool(re.match(r" *\n" if last.is_display else r" *\n\s*\n", skipped))
+
+    def leads_in(self, formula: Formula, index: int, skipped: str) -> bool:
         """As in "For $n > 1$, $$...$$": to check only the condition would pass for a proof."""
-        if formula.is_display or not re.search(r"\w", self.passage.prose[mark_end : formula.start]):
+        if formula.is_display or not re.search(r"\w", skipped):
             return False
         end = formula.end
         for later in map(self.pieces.__getitem__, range(index + 1, len(self.pieces))):
             between = self.passage.prose[end : later.start]
             if not isinstance(later, Formula) or re.search(r"\n\s*\n\W*\w", between):
                 return False
-            if later.is_display:
+            if later.is_display or _SUPPOSING.search(skipped):
                 return True
             end = later.end
         return False
 
     def code(self, code: Code) -> None:
         place = self.passage.place(code.start)
-        is_python = not {"python", "python3", "py", "ipython3"}.isdisjoint(code.tags)
+        tags = [tag.lower() for tag in code.tags]
+        is_python = not {"python", "python3", "py", "ipython3"}.isdisjoint(tags)
         is_tagged = "montmort" in code.tags
-        near = difflib.get_close_matches("montmort", [tag.lower() for tag in code.tags], 1, 0.8)
+        near = difflib.get_close_matches("montmort", tags, 1, 0.8) or _CELL_TAG.search(code.text)
         if near and not (is_python and is_tagged):
             self.add(Fault(place, "to have this code run, tag it `python montmort`"))
         elif is_python:
@@ -221,6 +241,10 @@ def _in_order(pieces: Iterable[Piece]) -> list[Piece]:
     return ordered
 
 
+def _is_prose(text: str) -> bool:
+    return bool(_WORDS.search(_TEXT.sub("", text)))
+
+
 def _is_misspelt(text: str) -> bool:
     """Whether it opens with about the right word, and goes on as a mark does and not as prose."""
     opening = re.match(r"([A-Za-z]*)([ _-]?[A-Za-z]* *[:=])?(.*)", text)
@@ -228,4 +252,4 @@ def _is_misspelt(text: str) -> bool:
     word, rest = opening[1].lower(), opening[3]
     is_near = difflib.SequenceMatcher(None, word, "check").ratio() >= 0.75 or word == "checksection"
     looks_formal = bool(opening[2] or not rest or re.search(r"[\\<>=(]", rest))
-    return is_near and word != "checked" and looks_formal and not _WORDS.search(rest)
+    return is_near and word != "checked" and looks_formal and not _is_prose(rest)

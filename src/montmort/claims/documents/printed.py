@@ -10,20 +10,26 @@ _GROUPING = r",|\{,\}|\\,|\\ |[\u00a0\u2009\u202f]|&nbsp;|&thinsp;"
 _GAP = r"(?:\s|~|\\[,;! ]|&nbsp;|&thinsp;)*"
 _POWER = r"10(?:\^{\s*[-−+]?\d+\s*}|\^[-−]?\d+|⁻?[⁰¹²³⁴-⁹]+|<sup>[-−]?\d+</sup>)"
 _SCALES = {"%": -2, "percent": -2, "per cent": -2, "thousand": 3, "million": 6, "billion": 9}
+_SCALES |= {"hundred": 2, "trillion": 12}
 _NUMBER = re.compile(
-    r"(?P<sign>(?<![\w)}%-])[-−–]|&minus;)?\\?\$?(?:"
+    r"(?P<sign>(?<![\w)}%-])(?:--?|[−–])|&minus;|\\textminus ?)?\\?\$?(?:"
     r"\\[dt]?frac(?:{(?P<top>\d+)}|(?P<top1>\d))(?:{(?P<bottom>\d+)}|(?P<bottom1>\d))"
     r"|(?P<top2>\d+)/(?P<bottom2>\d+)(?![.,]?\d)"
     rf"|(?P<power>{_POWER})"
     rf"|(?P<digits>(?:[1-9]\d{{0,2}}(?:(?:{_GROUPING})\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
     rf"(?:[eE](?P<exponent>[-−+]?\d+)|{_GAP}(?:\\times|\\cdot|[×·x]){_GAP}(?P<times>{_POWER}))?"
-    rf")(?:[$*_}}]*{_GAP}\\?(?P<scale>{'|'.join(_SCALES)}))?"
+    rf")(?:[$*_}}]*{_GAP}(?:\\text{{|{{)?{_GAP}\\?(?P<scale>(?i:{'|'.join(_SCALES)}))}}?)?"
 )
-# What makes a number only a part of something: x^2, a_{1}, 0,368, 18 445, 2^{10}, \sqrt{2}.
-_ATTACHED = re.compile(r"(?:[^\W_]|[\^/√]|[^\W_]_|[\^_]{|}{|sqrt{|\d(?:[,.:]|\{,\}))\Z")
-_GOES_ON = re.compile(r"[\^/]\S|[⁰¹²³⁴-⁹]|[kKM]\b")
-_SIDE = re.compile(r"(?:\A|[=<>≈≤≥]|\\(?:approx|simeq|sim|to|[lg]eq?))(?:[\s&]|\\[,;! ])*\Z")
-_NOTHING = re.compile(r"(?:[\s.,;~]|\\[,;!\\ ]|\\(?:[lc]?dots|(?:text|end|label){[^{}]*}))*")
+# What makes a number only a part of something: x^2, a_{1}, 0,368, 2^{10}, \sqrt{2}, 1 / 3, log(2).
+_ATTACHED = re.compile(
+    r"(?:[^\W_]|[\^/√]|[^\W_]_|[\^_]{|}{|sqrt{|\d(?:[,.:']|\{,\}|\*\*?| [*^/×·] )"
+    r"|<su[bp]>|&#|[a-z]\()\Z"
+)
+_GOES_ON = re.compile(r"[\^/]\S|[⁰¹²³⁴-⁹¼-¾⅐-⅞‰π]|(?:\\text{)?(?:[kKMB]|bn)\b")
+_SIDE = re.compile(
+    r"(?:\A|[=<>≈≤≥]|\\(?:approx|simeq|sim|to|[lg]eq?))(?:[\s&]|\\[,;! ]|\\boxed{)*\Z"
+)
+_NOTHING = re.compile(r"}?(?:[\s.,;~]|\\[,;!\\ ]|\\(?:[lc]?dots|(?:text|end|label){[^{}]*}))*")
 _LONGEST = 1000
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 
@@ -45,7 +51,7 @@ def number_before(prose: str, start: int, end: int, formula: Piece | None) -> Pr
         raise InvalidArgument("this mark follows no number; put it right after the one to check")
     found = numbers[-1]
     before, after = stretch[max(0, found.start() - 12) : found.start()], stretch[found.end() :]
-    may_be_a_group = re.search(r"\d \Z", before) and re.match(r"\d{3}\b", found[0])
+    may_be_a_group = re.search(r"\d \Z", before) and re.match(r"\d{3}\b|\d+/", found[0])
     is_part = bool(may_be_a_group or _ATTACHED.search(before) or _GOES_ON.match(after))
     if formula and formula.start < start + found.end() and start + found.start() < formula.end:
         # Within a formula, it must be the whole of the last side.
@@ -64,9 +70,10 @@ def number_before(prose: str, start: int, end: int, formula: Piece | None) -> Pr
 
 def _value(found: re.Match[str]) -> str:
     power = found["exponent"] or (found["power"] or found["times"] or "100")[2:]
-    scale = int(re.sub(r"[^-\d]", "", power.translate(_PLAIN))) + _SCALES.get(found["scale"], 0)
+    word = (found["scale"] or "").lower()
+    scale = int(re.sub(r"[^-\d]", "", power.translate(_PLAIN))) + _SCALES.get(word, 0)
     if found["digits"]:
-        ending = "%" if found["scale"] == "%" and scale == -2 else f"e{scale}" * bool(scale)
+        ending = "%" if word == "%" and scale == -2 else f"e{scale}" * bool(scale)
         return re.sub(_GROUPING, "", found["digits"]) + ending
     if abs(scale) > _LONGEST:
         raise InvalidArgument(f"write so large a power of ten as in 1.0e{scale}")

@@ -21,7 +21,7 @@ from montmort.claims.documents.pieces import (
 _SPANS = re.compile(
     r"%+(?P<comment>.*)"
     r"|(?P<code>\\begin{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment)}"
-    r"[\s\S]*?(?:\\end{(?P=name)}|\Z)|^\\end{document}[\s\S]*|^\\iffalse\b[\s\S]*?(?:\\fi\b|\Z))"
+    r"[\s\S]*?(?:\\end{(?P=name)}|\Z)|^\\end{document}[\s\S]*|^\\iffalse\b[\s\S]*?(?:\\(?:fi|else)\b|\Z))"
     r"|(?P<span>\\(?:verb\*?|lstinline)(?P<fence>[^\w\s{\[]).*?(?P=fence)|\\(?:url|href){[^{}]*})"
     r"|\\.",
     re.MULTILINE,
