@@ -153,8 +153,7 @@ class _Reader:
         start = prose.rfind("\n", 0, comment.start) + 1
         if not prose[start : comment.start].strip():
             start = prose.rfind("\n", 0, max(start - 1, 0)) + 1
-        earlier = bisect.bisect(self.formulas, comment.start, key=_start)
-        formula = self.formulas[earlier - 1] if earlier else None
+        formula = self.formula_before(comment.start + 1)
         if formula and _CLOSING.fullmatch(prose, formula.end, comment.start):
             start = min(start, formula.start)
         try:
@@ -163,6 +162,10 @@ class _Reader:
         except InvalidArgument as error:
             self.add(Fault(self.passage.place(comment.start), str(error)))
         self.last_mark = comment.end
+
+    def formula_before(self, position: int) -> Formula | None:
+        earlier = bisect.bisect_left(self.formulas, position, key=_start)
+        return self.formulas[earlier - 1] if earlier else None
 
     def formula(self, formula: Formula, index: int) -> None:
         if self.waiting:
@@ -181,8 +184,7 @@ class _Reader:
 
     def trails(self, formula: Formula, mark: _Declaration) -> bool:
         """Whether the mark ends the line of an earlier formula, and stands apart from this one."""
-        earlier = bisect.bisect_left(self.formulas, formula.start, key=_start)
-        last = self.formulas[earlier - 1] if earlier else None
+        last = self.formula_before(formula.start)
         if last is None or self.passage.place(last.end) != mark.place or last.end > mark.end:
             return False
         skipped = self.passage.prose[mark.end : formula.start]

@@ -12,6 +12,7 @@ from montmort.derive.notation.source.pieces import (
     Unreadable,
     depths,
     has_relation,
+    outermost,
     piece,
 )
 from montmort.errors import LimitExceeded
@@ -25,8 +26,7 @@ def with_evaluations(pieces: list[Piece]) -> list[Piece]:
     result, starts = list[Piece](), [0]
     for each, following in zip_longest(pieces, pieces[1:]):
         if each.value == "|" and following and following.type == "_BELOW":
-            term = result[starts[-1] :]
-            outer = [x.type for x, level in zip(term, depths(term), strict=True) if not level]
+            outer = [x.type for x in outermost(result[starts[-1] :])]
             if not set(outer[1:]) <= _IN_A_TERM or "OPERATOR" in outer:
                 raise Unreadable("put what this bar acts on in brackets, as in [F]_a^b", each)
             result.insert(starts[-1], piece("OPEN", "[", each.start_pos))

@@ -69,10 +69,14 @@ class _Lexer:
         while stream:
             self._next(stream)
 
+    @property
+    def _last(self) -> str:
+        """The kind of the last piece."""
+        return self.pieces[-1].type if self.pieces else ""
+
     def _add(self, kind: str, text: str, source: Raw) -> None:
         is_set_off = sum(each in commands.WIDE_SPACES for each in self._spaces) > 1
-        follows = bool(self.pieces) and self.pieces[-1].type in ENDS_OPERAND
-        if is_set_off and follows and kind in STARTS_OPERAND and text != "d":
+        if is_set_off and self._last in ENDS_OPERAND and kind in STARTS_OPERAND and text != "d":
             self.pieces.append(piece("QUAD", "quad", source.at))
         if text != "perp" or self.pieces[-1:] != ["perp"]:  # Two of them draw one sign.
             self.pieces.append(piece(kind, text, source.at, bool(self._spaces)))
@@ -141,14 +145,14 @@ class _Lexer:
         if (word := _BARE_NAME.match(ahead)) and not inside_a_script:
             problem = f"{word[0]} would be a product of letters; write \\{word[0]}, or space them"
             raise Unreadable(problem, token.at)
-        goes_on = any(x.type == "LETTER" and x.start_pos == token.at - 1 for x in self.pieces[-1:])
+        goes_on = self._last == "LETTER" and self.pieces[-1].start_pos == token.at - 1
         if (word := _BARE_WORD.match(ahead)) and not (goes_on or inside_a_script):
             raise Unreadable(rf"this would be a product; write \text{{ {word[0]} }}", token.at)
         self._add("LETTER", token.text, token)
 
     def _exclamation(self, token: Raw) -> None:
-        follows = bool(self.pieces) and self.pieces[-1].type in ENDS_OPERAND | {"BAR"}
-        if follows and (self._spaces or self.pieces[-1].type == "BANG"):
+        follows = self._last in ENDS_OPERAND | {"BAR"}
+        if follows and (self._spaces or self._last == "BANG"):
             raise Unreadable("this ! can be read in two ways; add brackets", token.at)
         self._add("BANG" if follows else "SUBFACTORIAL", "!", token)
 
@@ -162,7 +166,7 @@ class _Lexer:
         for _ in range(0 if braced else commands.ARGUMENTS.get(inside[0].text, 0)):
             inside += [Raw("{", token.at), *stream.argument(token), Raw("}", token.at)]
         written = spelled(inside)
-        if self.pieces and self.pieces[-1].type == "SET":
+        if self._last == "SET":
             suffix = "".join(self._apart(inside))
             self.pieces[-1] = piece("SET", self.pieces[-1] + suffix, self.pieces[-1].start_pos)
         elif written in commands.MARKS:

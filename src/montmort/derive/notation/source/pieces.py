@@ -53,6 +53,10 @@ def depths(pieces: Sequence[Piece], depth: int = 0) -> list[int]:
     return found
 
 
+def outermost(pieces: Sequence[Piece]) -> list[Piece]:
+    """Those that no bracket holds."""
+    return [each for each, level in zip(pieces, depths(pieces), strict=True) if not level]
+
+
 def has_relation(pieces: Sequence[Piece]) -> bool:
-    """Whether one stands outside all brackets."""
-    return ("RELATION", 0) in zip([each.type for each in pieces], depths(pieces), strict=True)
+    return any(each.type == "RELATION" for each in outermost(pieces))

@@ -11,6 +11,7 @@ from montmort.derive.notation.source.pieces import (
     Unreadable,
     depths,
     has_relation,
+    outermost,
     piece,
 )
 
@@ -18,6 +19,7 @@ _GAPS = ("AMPERSAND", "QUAD", "_COMMA", "STOP", "COLON")
 _CONDITION = re.compile(
     r"(and )?(for( all| any| every| each)?|if|when(ever)?|where|provided( that)?|with)\b ?"
 )
+_EQUATION_NUMBER = re.compile(r"\((\d+(\.\d+)*|\*+)\)")
 _REASON = re.compile(r"(by|since|because|as|from|using|via)\b")
 # A note with one of these may limit what the line says, and so cannot be passed over.
 _HEDGE = re.compile(
@@ -45,8 +47,8 @@ def sorted_out(pieces: list[Piece]) -> Page:
             if set_off is None and body:
                 _continue_or_start(page, body, depth)
                 depth = depths([*body, piece("END", "", None)], depth)[-1]
-            elif body:
-                _aside(page, body)
+            elif body and not _EQUATION_NUMBER.fullmatch("".join(body)):
+                page.statements.append(_unwrapped(body))
             set_off = any(each.type in ("AMPERSAND", "QUAD") for each in gap) or not body
             if rest and rest[0].type == "LOGIC" and rest[0].value == "and":
                 rest = rest[1:]
@@ -130,12 +132,6 @@ def _continue_or_start(page: Page, row: list[Piece], depth: int) -> None:
         page.statements.append(row)
 
 
-def _aside(page: Page, body: list[Piece]) -> None:
-    """Mathematics that is set beside a formula, and is no condition on it."""
-    if not re.fullmatch(r"\((\d+(\.\d+)*|\*+)\)", "".join(body)):  # An equation's number.
-        page.statements.append(_unwrapped(body))
-
-
 def _unwrapped(pieces: list[Piece]) -> list[Piece]:
     while pieces and pieces[-1].type in _GAPS:
         pieces = pieces[:-1]
@@ -212,7 +208,7 @@ def _is_plain_condition(pieces: list[Piece]) -> bool:
 
 
 def _is_plain_clause(pieces: list[Piece], may_open_a_list: bool) -> bool:
-    outer = [each for each, level in zip(pieces, depths(pieces), strict=True) if not level]
+    outer = outermost(pieces)
     relations = {each.value for each in outer if each.type == "RELATION"}
     if relations & {"in", "sim"} or (may_open_a_list and relations == {"="}):
         return True
