@@ -44,7 +44,7 @@ class Domain:
         everything = [*statements, *(tree for clause in clauses for tree in clause.trees)]
         self.scope.survey(everything)
         self._find_general_terms(clauses)
-        self.scope.survey(everything)
+        self.scope.find_sequences(factors_in(*everything))
         rest = [clause for clause in clauses if not self._define(clause)]
         variables = RandomVariables(self.reader)
         rest.sort(key=lambda clause: "iid" not in clause.words)

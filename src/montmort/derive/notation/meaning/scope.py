@@ -51,9 +51,6 @@ class Scope:
                 self.indices |= (bound := set(indices_of(factor)))
                 if atom.value != "lim":
                     self.integers.update(bound, _plain_ends(factor))
-        for factor in factors:
-            if is_a(factor.atom, "LETTER"):
-                self._note_subscript(factor)
             elif is_a(factor.atom, "fraction"):
                 top, bottom = (part.pieces for part in factor.atom.children[1:])
                 if top[0] == bottom[0] and top[0].value in ("d", "partial"):
@@ -63,6 +60,12 @@ class Scope:
             for row in (term.children for term in tree.find_data("term")):
                 alone = (x for x, after in zip_longest(row, row[1:]) if not is_bracketed(after))
                 self.unbracketed.update(x.name for x in alone if isinstance(x, Tree))
+        self.find_sequences(factors)
+
+    def find_sequences(self, factors: list[Tree]) -> None:
+        for factor in factors:
+            if is_a(factor.atom, "LETTER"):
+                self._note_subscript(factor)
 
     def _note_subscript(self, factor: Tree) -> None:
         pieces = below.pieces if (below := factor.below) else []

@@ -13,9 +13,10 @@ _SUFFIXES = {"'": "prime", "*": "^*"}
 class Tree(lark.Tree[Any]):
     children: list[Any]
 
-    @property
-    def type(self) -> str:
-        return self.data
+    def __init__(self, kind: str, children: list[Any]) -> None:
+        # Lark gives the kind as a token, which is slow to compare.
+        self.type = str(kind)
+        super().__init__(self.type, children)
 
     @property
     def pieces(self) -> list[Piece]:
