@@ -18,7 +18,15 @@ from montmort.numerics.beta_race import smaller_beta
 from montmort.numerics.mass_ratios import Steps
 from montmort.numerics.ratio_sums import choose, exact_rising, exact_sum, falling_sum
 from montmort.parameters import MAX_COUNT, Number, count
-from montmort.real import extra_precision, lift, or_symbol, require_exact_size, to_ball, to_fmpq
+from montmort.real import (
+    Real,
+    extra_precision,
+    lift,
+    or_symbol,
+    require_exact_size,
+    to_ball,
+    to_fmpq,
+)
 
 _TERMS_PER_BIT, _VARIANCE_PER_BIT = 4, 600
 _MAX_FACTORS = 300  # SymPy writes out a rising factorial, in quadratic time.
@@ -40,10 +48,10 @@ class BetaBinomial(KernelLaw):
     def __init__(self, n: Number, a: Number, b: Number) -> None:
         super().__init__(n=or_symbol(count, "n", n), a=shape("a", a), b=shape("b", b))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.n) * self.a / (self.a + self.b)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         size = self.a + self.b
         return self.mean() * self.b * (size + self.n) / (size * (size + 1))
 

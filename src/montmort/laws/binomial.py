@@ -30,10 +30,10 @@ class Binomial(FactorialLaw):
     def __init__(self, n: Number, p: Number) -> None:
         super().__init__(n=or_symbol(count, "n", n), p=or_symbol(probability, "p", p))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.n) * self.p
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.mean() * (1 - self.p)
 
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:

@@ -28,10 +28,10 @@ class DiscreteUniform(DiscreteLaw):
     def __init__(self, n: Number) -> None:
         super().__init__(n=or_symbol(count, "n", n, 1))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.n - 1) / 2
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return lift(self.n**2 - 1) / 12
 
     def mass_ratios(self, k: int) -> MassRatios:

@@ -71,10 +71,10 @@ class FixedPoints(KernelLaw):
     def __init__(self, n: Number) -> None:
         super().__init__(n=or_symbol(count, "n", n))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self._one_from(1)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self._one_from(2)
 
     def _one_from(self, least: int) -> Any:

@@ -38,10 +38,10 @@ class Geometric(DiscreteLaw):
     def __init__(self, p: Number) -> None:
         super().__init__(p=or_symbol(success_chance, "p", p))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(1 - self.p) / self.p
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.mean() / self.p
 
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:

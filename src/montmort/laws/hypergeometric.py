@@ -11,7 +11,7 @@ from montmort.laws.factorial_law import FactorialLaw, StandIn, log_factorial
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.ratio_sums import choose
 from montmort.parameters import Number, count
-from montmort.real import is_symbolic, lift, or_symbol
+from montmort.real import Real, is_symbolic, lift, or_symbol
 
 
 class Hypergeometric(FactorialLaw):
@@ -36,10 +36,10 @@ class Hypergeometric(FactorialLaw):
             draws=or_symbol(count, "draws", draws, 0, most),
         )
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.draws * self.successes) / (self.population or 1)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         size = self.population
         spread = self.successes * (size - self.successes) * self.draws * (size - self.draws)
         return lift(spread) / (size**2 * (size - 1) or 1)

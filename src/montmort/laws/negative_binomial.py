@@ -41,10 +41,10 @@ class NegativeBinomial(DiscreteLaw):
             successes=shape("successes", successes), p=or_symbol(success_chance, "p", p)
         )
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.successes) * (1 - self.p) / self.p
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.mean() / self.p
 
     @cached

@@ -33,10 +33,10 @@ class Poisson(FactorialLaw):
         if isinstance(self.rate, Fraction) and math.ceil(self.rate) > MAX_COUNT:
             raise LimitExceeded(f"rate is {shown(self.rate)}; the limit is {MAX_COUNT:.0e}")
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.rate)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return lift(self.rate)
 
     def _mass_formula(self, sympy: ModuleType, k: Any) -> Any:

@@ -56,10 +56,10 @@ class PoissonBinomial(KernelLaw):
     def __repr__(self) -> str:
         return f"PoissonBinomial(chances=[{abridged(map(literal, self.chances))}])"
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self._total(lambda p: p)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self._total(lambda p: p * (1 - p))
 
     def _total(self, term: Callable[[Any], Any]) -> Any:

@@ -27,10 +27,10 @@ class Affine(DiscreteLaw):
         term = f" {'+' if self.shift > 0 else '-'} {abs(self.shift)}" if self.shift else ""
         return f"{factor}{operand(self.law) if factor else repr(self.law)}{term}"
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self.scale * self.law.mean() + self.shift
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.scale**2 * self.law.variance()
 
     def _support(self) -> tuple[Any, Any]:

@@ -37,10 +37,10 @@ class Copies(Convolved):
     def __repr__(self) -> str:
         return f"{operand(self.law)}.sum_of({self.n})"
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self.n * self.law.mean()
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.n * self.law.variance()
 
     def _support(self) -> tuple[Any, Any]:

@@ -51,7 +51,7 @@ def _by_moments(law: DiscreteLaw, piece: Piece) -> Real | None:
         return None
     c, b, a = (to_fraction(piece.value[i]) for i in range(3))
     whole = c + b * law.mean() + (a * (law.variance() + law.mean() ** 2) if a else 0)
-    return whole - sum(piece.at(k) * law.pmf(k) for gap in gaps for k in range(*gap))  # type: ignore[no-any-return]
+    return whole - sum(piece.at(k) * law.pmf(k) for gap in gaps for k in range(*gap))
 
 
 def _summed(law: DiscreteLaw, piece: Piece) -> Real:

@@ -17,13 +17,13 @@ def norm_bound(law: DiscreteLaw, order: int) -> arb:
         return own(order)  # type: ignore[no-any-return]
     centre, spread = abs(law.mean()).ball(32), (law.variance() + 1).ball(32).sqrt()
     if order <= 2:
-        return centre + spread  # type: ignore[no-any-return]
+        return centre + spread
     if isinstance(law, NegativeBinomial) and law.successes < 1:
         return norm_bound(Geometric(law.p), order)  # Which is this, and some more failures.
     if law.log_concave:
         # By Chebyshev's inequality a tail falls from 15/16 to 1/16 within 4 deviations either side
         # of the mean. It is log-concave too, so it falls as fast over each further such stretch.
-        return centre + (8 * spread + 2) * halvings_norm(order)  # type: ignore[no-any-return]
+        return centre + (8 * spread + 2) * halvings_norm(order)
     raise LimitExceeded(f"the moments of {law!r} past the second cannot be bounded")
 
 

@@ -44,10 +44,10 @@ class Scaled(Law, Operators):
     def table(self) -> dict[Any, Fraction]:
         return {self._value(k): chance for k, chance in self.law.table().items()}
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self.scale * self.law.mean() + self.shift
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.scale**2 * self.law.variance()
 
     def _units(self, x: Any) -> Any:

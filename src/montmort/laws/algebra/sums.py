@@ -40,10 +40,10 @@ class Sum(Convolved):
         texts = [repr(part) for part in self.parts]
         return texts[0] + "".join(f" - {x[1:]}" if x[0] == "-" else f" + {x}" for x in texts[1:])
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return sum(part.mean() for part in self.parts)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return sum(part.variance() for part in self.parts)
 
     def _support(self) -> tuple[Any, Any]:

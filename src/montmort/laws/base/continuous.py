@@ -2,15 +2,16 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from montmort.errors import InvalidArgument
 from montmort.laws.base.arguments import is_array, to_point
 from montmort.laws.base.discrete import load_arrays
 from montmort.laws.base.law import Law, Sampler
-from montmort.laws.base.signatures import gives_log, gives_real
+from montmort.laws.base.signatures import Quantiles, gives_log, gives_real
 from montmort.numerics.crossing import crossing
 from montmort.real import Real, certified, is_symbolic, log, plain
 
@@ -30,6 +31,11 @@ class ContinuousLaw(Law):
     >>> Triangle().median().digits(20)
     '0.70710678118654752440'
     """
+
+    if TYPE_CHECKING:  # `Any` is for the infinity at an end.
+        icdf: Quantiles[Real | Any]
+        iccdf: Quantiles[Real | Any]
+        median: Callable[[], Real | Any]
 
     @gives_real
     def pdf(self, x: Any) -> Any:

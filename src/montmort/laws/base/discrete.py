@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from functools import update_wrapper
 from itertools import accumulate
@@ -16,7 +17,7 @@ from montmort.laws.base.arguments import is_array, locate
 from montmort.laws.base.law import Law, Sampler
 from montmort.laws.base.operators import Operators
 from montmort.laws.base.record import cached
-from montmort.laws.base.signatures import gives_log, gives_real, gives_truth
+from montmort.laws.base.signatures import Quantiles, gives_log, gives_real, gives_truth
 from montmort.numerics.mass_ratios import MassRatios, Steps
 from montmort.parameters import shown
 from montmort.real import Real, is_symbolic, log, working_precision
@@ -52,7 +53,11 @@ class DiscreteLaw(Law, Operators):
     # True if mass(k)² ≥ mass(k-1)·mass(k+1) throughout, and the support has no holes.
     log_concave = False
 
-    if not TYPE_CHECKING:
+    if TYPE_CHECKING:  # `Any` is for the infinity at an end, and the fractions of a `Finite`.
+        icdf: Quantiles[int | Any]
+        iccdf: Quantiles[int | Any]
+        median: Callable[[], int | Any]
+    else:
         cdf, ccdf, logcdf, logccdf = map(_at_k, (Law.cdf, Law.ccdf, Law.logcdf, Law.logccdf))
 
     @gives_real
@@ -124,10 +129,10 @@ class DiscreteLaw(Law, Operators):
         """
         return None
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return sum((k * mass for k, mass in self._listed.items()), Real(0))
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         mean = self.mean()
         return sum(((k - mean) ** 2 * mass for k, mass in self._listed.items()), Real(0))
 

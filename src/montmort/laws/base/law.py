@@ -107,7 +107,7 @@ class Law(Record, Displayed, ABC):
         return self.icdf("1/2")
 
     @abstractmethod
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         """E[X], as a `Real`, or as a SymPy expression if a parameter has a symbol.
 
         >>> mm.Binomial(n=10, p="1/3").mean().fraction()
@@ -115,14 +115,14 @@ class Law(Record, Displayed, ABC):
         """
 
     @abstractmethod
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         """E[(X - E[X])²], as a `Real`, or as a SymPy expression if a parameter has a symbol.
 
         >>> mm.Binomial(n=10, p="1/3").variance().fraction()
         Fraction(20, 9)
         """
 
-    def standard_deviation(self) -> Any:
+    def standard_deviation(self) -> Real | Any:
         """The square root of the variance.
 
         >>> mm.Poisson(rate=2).standard_deviation().digits(10)

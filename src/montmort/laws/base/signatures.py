@@ -26,14 +26,17 @@ class Symbolic(Protocol):
 
 
 class Elementwise(Protocol[One, Many]):
+    """The argument may be given by its name, which is k, x or q."""
+
     @overload
-    def __call__(self, at: Symbolic, /) -> "Expr": ...
+    def __call__(self, at: Symbolic = ..., /, **named: Symbolic) -> "Expr": ...
     @overload
-    def __call__(self, at: Scalar, /) -> One: ...
+    def __call__(self, at: Scalar = ..., /, **named: Scalar) -> One: ...
     @overload
-    def __call__(self, at: Array, /) -> Many: ...
-    @overload
-    def __call__(self, **at: Any) -> Any: ...
+    def __call__(self, at: Array = ..., /, **named: Array) -> Many: ...
+
+
+Quantiles: TypeAlias = Elementwise[One, "NDArray[Any]"]
 
 
 def _unchanged(method: Any) -> Any:
@@ -42,5 +45,5 @@ def _unchanged(method: Any) -> Any:
 
 gives_real: Callable[[Any], Elementwise[Real, Floats]] = _unchanged
 gives_log: Callable[[Any], Elementwise[Real | float, Floats]] = _unchanged
-gives_value: Callable[[Any], Elementwise[Any, "NDArray[Any]"]] = _unchanged
+gives_value: Callable[[Any], Quantiles[Any]] = _unchanged
 gives_truth: Callable[[Any], Elementwise[bool, "NDArray[np.bool_]"]] = _unchanged

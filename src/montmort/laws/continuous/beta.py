@@ -24,10 +24,10 @@ class Beta(SmoothLaw):
     def __init__(self, a: Number, b: Number) -> None:
         super().__init__(a=shape("a", a), b=shape("b", b))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.a) / (self.a + self.b)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.mean() * (1 - self.mean()) / (self.a + self.b + 1)
 
     def _support(self) -> tuple[Any, Any]:

@@ -22,10 +22,10 @@ class Exponential(SmoothLaw):
     def __init__(self, rate: Number) -> None:
         super().__init__(rate=scale("rate", rate))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return 1 / lift(self.rate)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.mean() ** 2
 
     def _support(self) -> tuple[Any, Any]:

@@ -17,10 +17,10 @@ class GammaFamily(smooth.SmoothLaw):
     shape: Any
     scale: Any
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.shape) * self.scale
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.mean() * self.scale
 
     def _support(self) -> tuple[Any, Any]:

@@ -28,13 +28,13 @@ class Normal(SmoothLaw):
         super().__init__(mean=location("mean", mean), standard_deviation=spread)
         del vars(self)["mean"], vars(self)["standard_deviation"]  # They would hide the methods.
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self._parameters["mean"])
 
-    def standard_deviation(self) -> Any:
+    def standard_deviation(self) -> Real | Any:
         return lift(self._parameters["standard_deviation"])
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self.standard_deviation() ** 2
 
     def _support(self) -> tuple[Any, Any]:

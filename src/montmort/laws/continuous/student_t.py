@@ -29,17 +29,17 @@ class StudentT(SmoothLaw):
     def __init__(self, degrees: Number) -> None:
         super().__init__(degrees=shape("degrees", degrees))
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         if not self._has_symbols and self.degrees <= 1:
             raise InvalidArgument(f"{self!r} has no mean or variance; it needs more than 1 degree")
         return lift(self.degrees) * 0
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         if not self._has_symbols and self.degrees <= 2:
             return self.mean() + math.inf
         return lift(self.degrees) / (self.degrees - 2)
 
-    def standard_deviation(self) -> Any:
+    def standard_deviation(self) -> Real | Any:
         variance = self.variance()
         return variance if isinstance(variance, float) else sqrt(variance)
 

@@ -25,10 +25,10 @@ class Uniform(SmoothLaw):
         if not (is_symbolic(low, high) or self.low < self.high):
             raise out_of_range("high", high, f"above low, which is {shown(low)}")
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return lift(self.low + self.high) / 2
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return lift(self.high - self.low) ** 2 / 12
 
     def _support(self) -> tuple[Any, Any]:

@@ -32,10 +32,10 @@ class _Marked(KernelLaw):
     draws: int
     marks: tuple[int, ...]
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self.items * self._all_marked(1)
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         if is_symbolic(self.items, self.draws, *self.marks):
             return self._variance_formula()
         if self._ends[0] == self._ends[1]:
@@ -147,10 +147,10 @@ class _DrawnLaw(DiscreteLaw):
     def _mark(self, items: Any, *marks: Any) -> None:
         vars(self)["_marked"] = _Marked(items=items, draws=self._parameters["draws"], marks=marks)
 
-    def mean(self) -> Any:
+    def mean(self) -> Real | Any:
         return self._flip(self._marked.mean())
 
-    def variance(self) -> Any:
+    def variance(self) -> Real | Any:
         return self._marked.variance()
 
     def _flip(self, k: Any) -> Any:
