@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, ctx, fmpq
 
 
 def within(error: arb) -> arb:
@@ -27,9 +27,3 @@ def series_length(size: int) -> Iterator[None]:
         yield
     finally:
         ctx.cap = outer
-
-
-def padded(series: arb_series) -> list[arb]:
-    """All its coefficients, with the zeros at the end that flint leaves off."""
-    found = series.coeffs()
-    return found + [arb(0)] * (series.prec - len(found))

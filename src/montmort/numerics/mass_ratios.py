@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_series, fmpq
 
-from montmort.numerics.balls import padded
 from montmort.real import extra_precision, to_ball
 
 
@@ -85,7 +84,7 @@ class MassRatios(NamedTuple):
         for sign, arguments in ((1, self.rising), (-1, self.falling)):
             for c in arguments:
                 series -= arb_series([c + 1, sign], prec=needed).lgamma()
-        found = padded(series)
+        found = [series[j] for j in range(needed)]
         bound = arb(0, found[2].abs_upper()) / arb(least) ** (needed - 3)
         return found + [bound := bound / least for _ in range(needed, size)]
 
@@ -121,11 +120,10 @@ class WaitRatios(NamedTuple):
 
     def log_series(self, size: int, known: int) -> list[arb]:
         with extra_precision(self.c.bit_length()):  # The two log gammas all but cancel.
-            above, below = (
-                arb_series([to_ball(y), 1], prec=size) for y in (self.c + self.d, self.c)
-            )
-            line = arb_series([0, to_ball(self.x).log()], prec=size)
-            return padded(above.lgamma() - below.lgamma() + line)
+            series = arb_series([0, to_ball(self.x).log()], prec=size)
+            series += arb_series([to_ball(self.c + self.d), 1], prec=size).lgamma()
+            series -= arb_series([self.c, 1], prec=size).lgamma()
+        return [series[j] for j in range(size)]
 
 
 LogConcave = MassRatios | WaitRatios

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_series
 
-from montmort.numerics.balls import padded, series_length, within
+from montmort.numerics.balls import series_length, within
 from montmort.numerics.mass_ratios import MassRatios
 from montmort.numerics.normal import half_moments
 from montmort.real import extra_precision
@@ -78,8 +78,8 @@ def wide_sum(terms: MassRatios, plan: Plan) -> arb:
     size = max(plan.degree, plan.order)
     with extra_precision(plan.lost_bits), series_length(size):
         exponent = terms.log_series(size, plan.known)
-        h = padded(arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp())
-        f = padded(arb_series([0, *exponent[1:]], prec=plan.order).exp())
+        h = arb_series([0, 0, 0, *exponent[3:]], prec=plan.degree).exp().coeffs()
+        f = arb_series([0, *exponent[1:]], prec=plan.order).exp()
         beta, alpha = -exponent[1], -2 * exponent[2]
         moments = half_moments(beta, alpha, plan.degree)
         integral = sum(map(mul, h, moments), arb(0))

@@ -19,6 +19,8 @@ DOUBLE_RANGE = 1300  # With so many bits after the point, every double is settle
 
 
 class Convolved(DiscreteLaw):
+    _spare_bits = 64  # Room for the roundings, and for masses that are only somewhat small.
+
     @abstractmethod
     def _floor(self, bits: int) -> Floor:
         """Lower bounds on the masses, in units of 2^-bits."""
@@ -26,11 +28,6 @@ class Convolved(DiscreteLaw):
     @abstractmethod
     def _exact(self, k: int, event: Event) -> Fraction | None:
         """The chance of the event, or None if it is not known to be a fraction."""
-
-    @property
-    def _spare_bits(self) -> int:
-        """Room for the roundings, and for masses that are only somewhat small."""
-        return 64
 
     def _mass(self, k: int) -> Real:
         return self._chance(k, "at")

@@ -32,6 +32,7 @@ class Copies(Convolved):
 
     def __init__(self, law: DiscreteLaw, n: int) -> None:
         super().__init__(law=law, n=n)
+        vars(self)["_spare_bits"] = Convolved._spare_bits + n.bit_length()
         vars(self)["log_concave"] = law.log_concave or self._is_table_log_concave()
 
     def __repr__(self) -> str:
@@ -49,10 +50,6 @@ class Copies(Convolved):
 
     def _norm_bound(self, order: int) -> arb:
         return self.n * norm_bound(self.law, order)
-
-    @property
-    def _spare_bits(self) -> int:
-        return 64 + self.n.bit_length()
 
     def _floor(self, bits: int) -> Floor:
         # The likely values span about so many deviations. It is better to refuse before the work.

@@ -10,7 +10,7 @@ from montmort.errors import LimitExceeded
 from montmort.laws.algebra.affine import operand
 from montmort.laws.algebra.expectations import chance_of, expectation, norm_of
 from montmort.laws.algebra.floors import masses
-from montmort.laws.algebra.pieces import K, Piece
+from montmort.laws.algebra.pieces import Piece
 from montmort.laws.base.discrete import DiscreteLaw
 from montmort.laws.base.record import cached
 from montmort.numerics.search import least
@@ -90,10 +90,6 @@ class Image(DiscreteLaw):
     def _norm_bound(self, order: int) -> arb:
         sizes = (norm_of(self.law, fmpq_poly(piece.value), order) for piece in self.pieces)
         return sum(sizes, arb(0)) / self._total.ball(8)
-
-
-def conditional(law: DiscreteLaw, pieces: tuple[Piece, ...]) -> Image:
-    return Image(law, tuple(piece._replace(value=K) for piece in pieces), is_conditional=True)
 
 
 def trimmed(law: DiscreteLaw, piece: Piece) -> Piece | None:

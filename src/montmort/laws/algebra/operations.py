@@ -1,7 +1,7 @@
 """How each operation is carried out: as a closed form, as an exact table, or as a lazy law."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -14,8 +14,8 @@ from montmort.laws.algebra.affine import Affine
 from montmort.laws.algebra.copies import Copies
 from montmort.laws.algebra.expectations import chance_of, expectation
 from montmort.laws.algebra.extremes import Extreme
-from montmort.laws.algebra.images import Image, conditional, trimmed
-from montmort.laws.algebra.pieces import Piece, pieces_of
+from montmort.laws.algebra.images import Image, trimmed
+from montmort.laws.algebra.pieces import K, Piece, pieces_of
 from montmort.laws.algebra.scaled import Scaled
 from montmort.laws.algebra.sums import Sum
 from montmort.laws.base.discrete import DiscreteLaw
@@ -168,9 +168,9 @@ def given(law: Any, f: Function) -> Any:
     if isinstance(law, Affine | Scaled):
         return affine(given(law.law, _after(law, f)), law.scale, law.shift)
     pieces = pieces_of(law, lambda k: bool(f(k)))
-    if not (kept := _possible(law, tuple(piece for piece in pieces if piece.value))):
+    if not (kept := _possible(law, (piece._replace(value=K) for piece in pieces if piece.value))):
         raise categorical.never_true()
-    return law if all(piece.value for piece in pieces) else conditional(law, kept)
+    return law if all(piece.value for piece in pieces) else Image(law, kept, is_conditional=True)
 
 
 def expect(law: Any, f: Function) -> Real:
@@ -234,7 +234,7 @@ def _after(law: Affine | Scaled, f: Function) -> Function:
     return lambda k: f(given_as(k * law.scale + law.shift))
 
 
-def _possible(law: DiscreteLaw, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
+def _possible(law: DiscreteLaw, pieces: Iterable[Piece]) -> tuple[Piece, ...]:
     return tuple(kept for piece in pieces if (kept := trimmed(law, piece)))
 
 

@@ -4,7 +4,7 @@ from types import ModuleType
 from typing import Any
 
 from montmort.laws.base.record import cached
-from montmort.laws.continuous.smooth import SmoothLaw, at_zero, shape, tail_ratios
+from montmort.laws.continuous.smooth import SmoothLaw, at_zero, shape
 from montmort.numerics import incomplete
 from montmort.parameters import Number
 from montmort.real import Real, constant, gamma, is_symbolic, lift, log
@@ -56,8 +56,8 @@ class Beta(SmoothLaw):
     def _log_densities(self, z: Any) -> Any:
         return z.log() * (self.a - 1) + (-z + 1).log() * (self.b - 1) + log(self._height).ball()
 
-    def _tail_ratios(self, z: Any) -> Any:
-        return tail_ratios().beta(self.a, self.b, z)
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> Any:
+        return ratios.beta(self.a, self.b, z)
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         return (special.betainccinv if upper else special.betaincinv)(*self._doubles, q)

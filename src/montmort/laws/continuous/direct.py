@@ -10,7 +10,7 @@ import numpy as np
 
 from montmort.laws.continuous.smooth import SmoothLaw
 from montmort.laws.continuous.uniform import Uniform
-from montmort.numerics.doubles import typed
+from montmort.numerics.doubles import tail_ratios, typed
 from montmort.numerics.doubles.balls import Balls
 from montmort.numerics.doubles.pairs import Pair, plain_horner
 from montmort.numerics.doubles.rounding import Floats
@@ -79,7 +79,7 @@ def _standardised(law: SmoothLaw, x: Pair) -> tuple[Balls, Any]:
 
 def _tails(law: SmoothLaw, z: Balls, upper: bool) -> tuple[Balls, Balls] | None:
     """The tails and the densities of the standardised law. None if it has no short series."""
-    base, ratio = law._tail_ratios(z)
+    base, ratio = law._tail_ratios(tail_ratios, z)
     ratio = Balls.of(ratio)
     if not np.isfinite(ratio.radius).any():
         return None

@@ -50,7 +50,7 @@ class Exponential(SmoothLaw):
     def _log_densities(self, z: Any) -> Any:
         return -z
 
-    def _tail_ratios(self, z: Any) -> Any:
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> Any:
         return 1.0, -1
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:

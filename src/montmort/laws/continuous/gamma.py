@@ -52,8 +52,8 @@ class GammaFamily(smooth.SmoothLaw):
     def _log_densities(self, z: Any) -> Any:
         return z.log() * (self.shape - 1) - z - to_ball(self.shape).lgamma()
 
-    def _tail_ratios(self, z: Any) -> Any:
-        return smooth.tail_ratios().gamma(self.shape, z)
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> Any:
+        return ratios.gamma(self.shape, z)
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         inverse = special.gammainccinv if upper else special.gammaincinv

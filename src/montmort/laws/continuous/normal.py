@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import arb
 
-from montmort.laws.continuous.smooth import SmoothLaw, location, scale, tail_ratios
+from montmort.laws.continuous.smooth import SmoothLaw, location, scale
 from montmort.numerics.normal import normal_score, normal_tail
 from montmort.parameters import Number
 from montmort.real import Real, exp, lift, pi, sqrt, to_fmpq
@@ -65,8 +65,8 @@ class Normal(SmoothLaw):
     def _log_densities(self, z: Any) -> Any:
         return (z * z).times(-0.5) - (2 * arb.pi()).log() / 2
 
-    def _tail_ratios(self, z: Any) -> Any:
-        return tail_ratios().normal(z)
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> Any:
+        return ratios.normal(z)
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         mean, spread = self._doubles

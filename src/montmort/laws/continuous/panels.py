@@ -95,12 +95,11 @@ def _clusters(law: SmoothLaw, points: Any) -> Iterator[tuple[slice, float, float
         centre = float(points[middle])
         with working_precision(_WORKING_BITS + 400):
             here = arb_poly([centre, 1])
-            slope = [(part(here).coeffs() + [arb(0)] * 3)[:3] for part in (top, bottom)]
+            slope = [(p[0], p[1], p[2]) for p in (top(here), bottom(here))]
         with working_precision(30):
             radius = _radius(slope, float(points[stop - 1] - points[start]))
-        first, last = points.searchsorted(
-            [centre - 0.999 * radius, centre + 0.999 * radius]
-        ).tolist()
+        inner = 0.999 * radius
+        first, last = points.searchsorted([centre - inner, centre + inner]).tolist()
         first, last = max(min(first, middle), start), min(max(last, middle + 1), stop)
         if radius and last - first >= _FEWEST_POINTS:
             yield slice(first, last), centre, radius, slope

@@ -45,8 +45,8 @@ class SmoothLaw(ContinuousLaw):
         """The log of the density, as `Balls`."""
 
     @abstractmethod
-    def _tail_ratios(self, z: Any) -> tuple[Any, Any]:
-        """(base, ratio) such that the cdf is base + density·ratio."""
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> tuple[Any, Any]:
+        """(base, ratio) such that the cdf is base + density·ratio. `ratios` is `tail_ratios`."""
 
     @cached
     def _doubles(self) -> list[float]:
@@ -76,12 +76,6 @@ def _arrays() -> ModuleType:
     from montmort.laws.continuous import arrays
 
     return arrays
-
-
-def tail_ratios() -> ModuleType:
-    from montmort.numerics.doubles import tail_ratios
-
-    return tail_ratios
 
 
 def location(name: str, value: Number) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from montmort.errors import InvalidArgument
 from montmort.laws.base.record import cached
-from montmort.laws.continuous.smooth import SmoothLaw, shape, tail_ratios
+from montmort.laws.continuous.smooth import SmoothLaw, shape
 from montmort.numerics import incomplete
 from montmort.parameters import Number
 from montmort.real import Real, gamma, lift, log, pi, sqrt, to_fmpq
@@ -80,8 +80,8 @@ class StudentT(SmoothLaw):
         growth = (z * z * (1 / self.degrees)).log1p()
         return growth * (-(self.degrees + 1) / 2) + log(self._height).ball()
 
-    def _tail_ratios(self, z: Any) -> Any:
-        return tail_ratios().student(self.degrees, z)
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> Any:
+        return ratios.student(self.degrees, z)
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:
         return special.stdtrit(*self._doubles, q) * (-1 if upper else 1)

@@ -53,7 +53,7 @@ class Uniform(SmoothLaw):
     def _log_densities(self, z: Any) -> Any:
         return z.times(0)
 
-    def _tail_ratios(self, z: Any) -> Any:
+    def _tail_ratios(self, ratios: ModuleType, z: Any) -> Any:
         return 0.0, z
 
     def _rough_quantiles(self, special: ModuleType, q: Any, upper: bool) -> Any:

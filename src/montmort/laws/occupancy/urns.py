@@ -135,9 +135,8 @@ class _Contour:
         self.log_radius = saddle(self._moments, guess.log().mid(), arb("-inf"), arb("inf"))
         self.radius = self.log_radius.exp()
         self.a, self.b = self._factors(self.radius)
-        self.spread = math.sqrt(
-            abs(float(marked * self.a.variance + self.others * self.b.variance))
-        )
+        variance = marked * self.a.variance + self.others * self.b.variance
+        self.spread = math.sqrt(abs(float(variance)))
         self.shift = abs(float(self.a.mean - self.b.mean))  # Of the centre, per step in j.
         self.ends = [marked]
 
@@ -215,9 +214,8 @@ class _Contour:
 
     def bits_below(self, total: arb) -> int:
         """How many bits the masses from here on lie below a sum; they need so many fewer."""
-        return (
-            int(float((total / self._ceiling).log()) / math.log(2)) if total > self._ceiling else 0
-        )
+        ratio = total / self._ceiling
+        return int(float(ratio.log()) / math.log(2)) if ratio > 1 else 0
 
     def masses_needed(self, step: int, bits: int) -> int:
         """An estimate of how many masses it takes for the tail bound to fall by 2^bits."""

@@ -26,6 +26,7 @@ from montmort.numerics.doubles import mills, pairs
 from montmort.numerics.doubles.log_masses import TOLERANCE, evaluate, taylor
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.mass_ratios import LogConcave
+from montmort.numerics.normal import half_moments
 
 # The window reaches so far past the outermost point that z² has grown by this much.
 _MARGIN = 116
@@ -84,7 +85,7 @@ def small_tails(
             last = p(side * window).max(p(at)) + cut
             size = (_MOST_MILLS * scale + abs(q(at)) + window).log()
             return float((last + size - peak).upper()) if last < -1 else math.inf
-        formula = p(at).exp() * (scale * mills.ball(side * w(at)) + side * q(at))
+        formula = p(at).exp() * (scale * half_moments(side * w(at), arb(1), 1)[0] + side * q(at))
         gap = tail(window if side > 0 else -window - 1, side > 0) / start.exp() - formula
         return float((gap.abs_upper().log() - peak).upper())
 

@@ -47,8 +47,8 @@ def evaluate(p: arb_poly, x: Any, radius: int, tolerance: float) -> tuple[Pair, 
     at most 2j + 2 roundings. x is scaled by a power of two, which keeps the coefficients in range.
     """
     scale = 2 ** (radius - 1).bit_length()
-    coefficients = [*p(arb_poly([0, scale])).coeffs(), arb(0), arb(0)]
-    del coefficients[max(len(p), 2) :]
+    scaled = p(arb_poly([0, scale]))
+    coefficients = [scaled[j] for j in range(max(len(p), 2))]
     values, reach = list(map(float, coefficients)), radius / scale
     sizes = [abs(value) * reach**j for j, value in enumerate(values)]
     paired, plain = len(values), 0.0

@@ -7,6 +7,7 @@ ratio of successive coefficients falls, from m₁/m₀ ≤ 2/(w + √(w² + 4)) 
 2^-73, and the fourth to the eleventh, which are summed in doubles, lose under 6u·2^-20.
 """
 
+import math
 from functools import cache
 from typing import Any
 
@@ -15,8 +16,8 @@ from flint import arb
 from numpy.typing import NDArray
 
 from montmort.numerics.doubles.pairs import Pair, horner, plain_horner
+from montmort.numerics.normal import half_moments
 from montmort.real import working_precision
-from montmort.real.special import scaled_erfc
 
 ERROR = 2.0**-70
 MAX_ARGUMENT = 2**12
@@ -45,14 +46,8 @@ def _table(octaves: int) -> NDArray[np.float64]:
     return last.copy() if octaves == 1 else np.hstack([_table(octaves - 1), last])
 
 
-def ball(w: arb) -> arb:
-    return (arb.pi() / 2).sqrt() * scaled_erfc(w / arb(2).sqrt())
-
-
 def _column(w: arb) -> list[Any]:
-    first = ball(w)
-    series = [first, w * first - 1]
-    for j in range(2, _TERMS):
-        series.append((w * series[-1] + series[-2]) / j)
+    moments = half_moments(w, arb(1), _TERMS - 1)
+    series = [m / ((-1) ** j * math.factorial(j)) for j, m in enumerate(moments)]
     assert series[-1].rel_accuracy_bits() > 100
     return [*map(float, series), *(Pair.of_ball(c).correction for c in series[:_PAIRED])]

@@ -53,9 +53,8 @@ def beta_tail(a: Shape, b: Shape, x: Any, upper: bool) -> Real:
     >>> beta_tail(2, 3, "1/4", upper=False).fraction()
     Fraction(67, 256)
     """
-    x = Real(x)
-    exact = constant(x)
-    return tail(beta_bell(a, b), x / (1 - x) if exact is None else exact / (1 - exact), upper)
+    x = _plain(Real(x))
+    return tail(beta_bell(a, b), x / (1 - x), upper)
 
 
 def tail(bell: Bell, v: Real | fmpq, upper: bool) -> Real:
