@@ -25,18 +25,17 @@ class Chain:
     ) -> None:
         self._explorer, self._step, self._stop = explorer, step, stop
         states = States([step, stop])
-        self._key, self._copy = states.key, states.copy
+        self._key, self._copy, self._applied = states.key, states.copy, states.applied
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
         self._bytes = 0
         self._number(self._key(start), start)
 
     def row(self, number: int) -> Row:
-        step, numbers, state = self._step, self._numbers, self.states[number]
-        is_frozen = self._copy(state) is state
+        step, numbers = self._applied(self._step, self.states[number]), self._numbers
 
         def call(rng: Any) -> Hashable:
-            after = step(state if is_frozen else self._copy(state), rng)
+            after = step(rng)
             key = after if type(after) is int else self._key(after)
             found = numbers.get(key)
             return self._number(key, after) if found is None else found
@@ -60,7 +59,7 @@ class Chain:
         return merged
 
     def _is_end(self, state: Any, _: object) -> bool:
-        if (answer := self._stop(self._copy(state))) is None:
+        if (answer := self._applied(self._stop, state)()) is None:
             raise InvalidArgument("stop must return True or False, but it returned None")
         return bool(answer)
 
@@ -70,7 +69,8 @@ class Chain:
             error = LimitExceeded(
                 f"the chain has too many states, or no end of them: the limit is {MAX_STATES:,}, "
                 f"in {_MAX_BYTES // 10**6} MB, and it reaches {shown(state)}. Keep in the state "
-                "only what later steps need, or stop at a bound"
+                "only what later steps need, or stop at a bound. Equal sets with other histories "
+                "are other states, so a step that adds and removes should return set(sorted(...))"
             )
             self._explorer.walker.stop(error)
         number = self._numbers[key] = _Number(len(self.states))

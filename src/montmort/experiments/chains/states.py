@@ -1,20 +1,21 @@
 """When two states are the same state, and how one is copied.
 
-A step can tell 1 from True, a list from a tuple, and one list held twice from two equal lists. So
-unlike outcomes, states are merged only if they agree in all that.
+A step can tell 1 from True, a list from a tuple, one list held twice from two equal lists, and
+equal sets by their order. So unlike outcomes, states are merged only if they agree in all that.
 """
 
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from types import BuiltinFunctionType, FunctionType, NoneType
 from typing import Any
 
 from montmort.errors import InvalidArgument
 from montmort.experiments.replay.reach import Reach
+from montmort.experiments.replay.sets import layout, twin
 from montmort.parameters import shown
 
 _OWN_KEYS = frozenset({int, str, NoneType})
@@ -26,16 +27,41 @@ class States:
     """The states that some `functions` work on."""
 
     def __init__(self, functions: Sequence[Any]) -> None:
-        self._functions = functions
+        self._functions, self._has_sets = functions, False
 
     def key(self, state: Any) -> Any:
         return self._key(state, {})
 
     def copy(self, state: Any) -> Any:
-        kind = type(state)
-        return (
-            state if kind in _OWN_KEYS or kind in _tagged else deepcopy(state, {**self._landmarks})
-        )
+        """A copy of a state whose key has been taken. The members of its sets are not copied."""
+        if type(state) in _OWN_KEYS or type(state) in _tagged:
+            return state
+        ready = dict(self._landmarks)
+        for part in self._inside(state) if self._has_sets else ():
+            if isinstance(part, set | frozenset):
+                ready |= {id(each): each for each in self._inside(tuple(part))}
+                ready.setdefault(id(part), twin(part) if isinstance(part, set) else part)
+        return deepcopy(state, ready)
+
+    def applied(self, function: Callable[..., Any], state: Any) -> Callable[..., Any]:
+        """Like `partial(function, state)`, but each call gets a copy of the state."""
+        if self.copy(state) is state and not self._has_sets:
+            return partial(function, state)
+        key = self.key(state)
+
+        def call(*arguments: Any) -> Any:
+            result = function(self.copy(state), *arguments)
+            if self._has_sets and self.key(state) != key:
+                raise InvalidArgument("the step changes a member of a set; keep those in a list")
+            return result
+
+        return call
+
+    def _inside(self, state: Any) -> list[Any]:
+        """The objects that a state is made of, but for numbers, strings and tuples."""
+        seen: dict[int, tuple[int, Any]] = {}
+        self._key(state, seen)
+        return [part for _, part in seen.values()]
 
     @cached_property
     def _landmarks(self) -> dict[int, Any]:
@@ -60,7 +86,7 @@ class States:
             return kind, state
         if kind not in (tuple, list) and id(state) in self._landmarks:
             return "landmark", id(state)
-        if not issubclass(kind, tuple | frozenset):
+        if not issubclass(kind, tuple):
             if id(state) in seen:
                 return "again", seen[id(state)][0]
             seen[id(state)] = len(seen), state
@@ -73,7 +99,10 @@ class States:
         parts = _parts(state, kind)
         if not _OWN_KEYS.issuperset(map(type, parts)):
             parts = [self._key(part, seen) for part in parts]
-        return (kind, frozenset(parts)) if kind in (set, frozenset) else (kind, *parts)
+        if issubclass(kind, set | frozenset):
+            self._has_sets = True
+            return kind, layout(state), *parts
+        return kind, *parts
 
 
 def _parts(state: Any, kind: type) -> Any:

@@ -31,6 +31,7 @@ from flint import fmpq
 
 from montmort.definitions import author
 from montmort.experiments.replay.bytecode import IS_READABLE
+from montmort.experiments.replay.sets import layout
 from montmort.experiments.stand_ins.refusals import StandIn
 from montmort.experiments.stand_ins.uniform import Draw, Uniform
 
@@ -166,11 +167,13 @@ class Reach:
         parts = [kind, *gc.get_referents(item)]
         if issubclass(kind, dict):
             parts += dict.keys(item) if kind is dict else item
+        if issubclass(kind, set | frozenset) and IS_READABLE:
+            parts += [repr(layout(item))]
         if _is_known_module(kind.__module__) and hasattr(kind, "tobytes"):
             if getattr(getattr(item, "dtype", None), "hasobject", False):
                 parts += item.ravel()[: _MAX_PARTS + 1].tolist()
             self._has_hidden_state |= item.nbytes > 8 * _MAX_PARTS
-            parts += [] if self._has_hidden_state else _layout(item)
+            parts += [] if self._has_hidden_state else _entries(item)
         elif issubclass(kind, Iterator | bytearray) or hasattr(kind, "__array__"):
             self._has_hidden_state = True
             parts += [_position(item)]
@@ -253,7 +256,7 @@ def _is_value(item: Any) -> bool:
     return kind in _VALUES or (numpy is not None and issubclass(kind, numpy.number | numpy.bool_))
 
 
-def _layout(array: Any) -> list[Any]:
+def _entries(array: Any) -> list[Any]:
     """An array's entries, and where they lie in any other array that shares them."""
     base = getattr(array, "base", None)
     is_view = hasattr(base, "ctypes") and hasattr(array, "ctypes")
