@@ -4,7 +4,7 @@ import linecache
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 
 from montmort.definitions import author
 from montmort.text import printable
@@ -22,14 +22,14 @@ def callers(frame: FrameType | None) -> Iterator[FrameType]:
 
 def place(frame: FrameType | None = None) -> str:
     """The innermost line of the user's own code, or else of a library; "" if there is neither."""
-    return among([(each, each.f_lineno) for each in callers(frame or sys._getframe())])
+    return among([(each.f_code, each.f_lineno) for each in callers(frame or sys._getframe())])
 
 
-def among(lines: list[tuple[FrameType, int]]) -> str:
-    """The same, given frames and their lines from the inside out."""
+def among(lines: list[tuple[CodeType, int]]) -> str:
+    """The same, given code and its lines from the inside out."""
     for wanted in ("user", "library"):
-        for frame, line in lines:
-            if author(file := frame.f_code.co_filename) == wanted:
+        for code, line in lines:
+            if author(file := code.co_filename) == wanted:
                 text = linecache.getline(file, line).strip()
                 return printable(f"{Path(file).name}, line {line}{text and f': {text}'}")
     return ""

@@ -103,7 +103,7 @@ class Explorer:
     def __enter__(self) -> "Explorer":
         self._bar = Bar()
         self._tracer = sys.gettrace()
-        self._watch = None if self.reach.is_closed else Watch(self.walker, self.rng)
+        self._watch = None if self.reach.is_closed else Watch(self.walker, self.rng, self.reach)
         return self
 
     def __exit__(self, kind: type | None, error: object, _: object) -> None:
@@ -338,7 +338,7 @@ class Explorer:
             has_failed_on_floats = not walker.uniforms or _fails(self._on_floats, call)
             if not has_failed_on_floats:
                 why = f"a uniform draw is used in a way that cannot be followed exactly: {error}"
-                where = among(list(walk_tb(error.__traceback__))[::-1])
+                where = among([(x.f_code, line) for x, line in walk_tb(error.__traceback__)][::-1])
                 raise InvalidArgument(pointing(why, where)) from error
             with self._detour(), recorded(self.rng) as read:
                 _fails(self.run, call)

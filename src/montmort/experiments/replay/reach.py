@@ -47,9 +47,10 @@ _KNOWN = frozenset(
     itertools math numpy operator string typing""".split()  # noqa: SIM905
 )
 _UNKNOWN = ("numpy.random", "numpy.matlib", "numpy.testing", "numpy.ctypeslib")
+# What those modules have that can lead anywhere: to a name that is worked out, a file or the clock.
 _DOORS = frozenset(
-    """__import__ breakpoint delattr eval exec getattr globals id input locals open setattr
-    vars""".split()  # noqa: SIM905
+    """__import__ breakpoint delattr eval exec getattr globals id input locals setattr vars
+    datetime64 fromfile fromregex genfromtxt load loadtxt memmap open_memmap""".split()  # noqa: SIM905
 )
 
 
@@ -125,6 +126,7 @@ class Reach:
                 continue
             seen.add(id(item))
             if issubclass(kind, StandIn) or _is_known(item):
+                self.is_closed &= getattr(item, "__name__", "") not in _DOORS
                 continue
             if kind is not tuple:
                 self.objects.append(item)
@@ -294,12 +296,7 @@ def _is_known(item: Any) -> bool:
     elif not (callable(item) and _is_known_module(type(item).__module__)):
         return False
     module, name = getattr(item, "__module__", "numpy"), getattr(item, "__name__", "")
-    is_door = module == "builtins" and name in _DOORS
-    return (
-        _is_known_module(module)
-        and not is_door
-        and vars(sys.modules.get(module, builtins)).get(name) is item
-    )
+    return _is_known_module(module) and vars(sys.modules.get(module, builtins)).get(name) is item
 
 
 def _is_c_method(item: Any) -> bool:

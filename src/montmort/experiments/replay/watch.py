@@ -1,48 +1,41 @@
 """Notice randomness that a function takes from anywhere but its argument.
 
-Every generator in the process is found, wherever it is held, and must keep its state. A profiling
-hook sees the calls that make a new generator, ask the system for random bytes or read the clock.
+Every generator in the process is found, wherever it is held, and must keep its state. So must each
+file that the function holds, unless it seeks in it. A profiling hook sees the calls that make a new
+generator or take a value from the system.
 """
 
 import gc
+import io
+import os
 import pickle
 import random
 import sys
 import threading
 from collections.abc import Callable
-from functools import partial
-from types import FrameType
+from contextlib import suppress
+from functools import cache, partial
+from types import CodeType, FrameType
 from typing import Any
 
 from montmort.definitions import author
 from montmort.errors import InvalidArgument
 from montmort.experiments.places import among, callers, place, pointing
+from montmort.experiments.replay import system
+from montmort.experiments.replay.reach import Reach
 from montmort.experiments.walker import Walker
+from montmort.parameters import shown
 
 _ADVICE = "so its law would be that of only a part of its randomness; draw everything from its rng"
-_NEW = "makes or seeds a generator of its own"
-_CLOCKS = "clock_gettime monotonic perf_counter process_time thread_time time"
-# For a function written in C: its module or class, and what a call to it does.
-_CALLS = {
-    "random": ("Random", "draws from a random.Random other than its argument"),
-    "getrandbits": ("Random", "draws from a random.Random other than its argument"),
-    "seed": ("Random", _NEW),
-    **dict.fromkeys(["urandom", "getrandom"], ("posix nt", "asks the system for random bytes")),
-    **dict.fromkeys(["now", "utcnow", "today"], ("date datetime", "reads the clock")),
-    **{
-        name + unit: ("time", "reads the clock") for name in _CLOCKS.split() for unit in ("", "_ns")
-    },
-    **dict.fromkeys(
-        ["fork", "fork_exec", "posix_spawn", "system", "CreateProcess"],
-        ("posix nt _posixsubprocess _winapi", "starts a process, which cannot be watched"),
-    ),
-}
 
 
 class Watch:
     """Runs from its making until `close`. Its hook refuses at once; `moved` must be asked."""
 
-    def __init__(self, walker: Walker, rng: Any) -> None:
+    def __init__(self, walker: Walker, rng: Any, reach: Reach) -> None:
+        self._files = [(file, _place_in(file)) for file in _inputs(reach)]
+        self._sought: set[object] = set()
+        _listen_for_files()
         self._walker, self._rng, self._is_open = walker, rng, True
         self._modules = 0
         self._global = _nudge_numpy()
@@ -75,16 +68,21 @@ class Watch:
         if has_imported:
             self._states = [(name, read, read()) for name, read in _generators(self._rng)]
             self._modules = len(sys.modules)
+        for file, start in self._files:
+            if getattr(file, "name", "") not in self._sought and _place_in(file) != start:
+                return "a file that it holds open and never rewinds", partial(_place_in, file)
         return None
 
     def _hook(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "c_call":
-            if called.__name__ in _CALLS:
-                self._judge(frame, _deed(frame, called))
+            if called.__name__ in system.CALLS:
+                self._judge(frame, system.deed_of(frame, called))
+            elif called.__name__ == "seek":
+                self._sought.add(getattr(called.__self__, "name", None))
         elif event == "call" and frame.f_code.co_name == "inner":
             # Seeding any NumPy generator calls this method, through a decorator in Python.
             if getattr(frame.f_locals.get("func"), "__name__", "") == "generate_state":
-                self._judge(frame, _NEW)
+                self._judge(frame, system.SEEDS)
         elif not self._is_open:
             sys.setprofile(None)
 
@@ -105,7 +103,7 @@ class Tracer:
 
     def __init__(self, read: Callable[[], Any]) -> None:
         self._read, self._state = read, read()
-        self._lines: list[tuple[FrameType, int]] = []
+        self._lines: list[tuple[CodeType, int]] = []
         self.where = ""
 
     def __call__(self, frame: FrameType, *_: object) -> "Tracer | None":
@@ -113,27 +111,46 @@ class Tracer:
             return None
         if self._read() != self._state:
             self.where = among(self._lines)
-        self._lines = [(frame, frame.f_lineno)]
+        self._lines = [(frame.f_code, frame.f_lineno)]
         return self
 
 
-def _deed(frame: FrameType, called: Any) -> str | None:
-    """What a call to a function written in C does, if that is something to refuse."""
-    owners, deed = _CALLS[called.__name__]
-    owner = called.__self__
-    if owners == "Random":
-        return deed if isinstance(owner, random.Random) else None
-    kinds = owner.__mro__ if isinstance(owner, type) else [owner]
-    if not any(getattr(kind, "__name__", "") in owners.split() for kind in kinds):
-        return None
-    # Libraries time their work, name it with a UUID and ask other programs about the machine.
-    if "clock" in deed:
-        return deed if author(frame.f_code.co_filename) == "user" else None
-    if "process" in deed or frame.f_globals.get("__name__") == "uuid":
-        authors = (author(each.f_code.co_filename) for each in callers(frame))
-        return deed if next(filter("python".__ne__, authors), "user") == "user" else None
-    is_numpy = frame.f_back is not None and frame.f_code.co_name == "getrandbits"
-    return f"{deed}, as a new generator does" if is_numpy else deed
+@cache
+def _listen_for_files() -> None:
+    """Only an audit hook is told what file is opened. It cannot be removed, so it is added once."""
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and type(watch := getattr(sys.getprofile(), "__self__", None)) is Watch:
+            file, _, flags = arguments
+            frame = sys._getframe(1)
+            if not flags & os.O_WRONLY and system.is_live(file) and not system.is_bystander(frame):
+                watch._judge(frame, system.READS)
+
+    sys.addaudithook(audit)
+
+
+def _inputs(reach: Reach) -> list[io.IOBase]:
+    """The data files that a function holds open. This refuses what no hook would see it use."""
+    for code in reach.codes:
+        if line := system.line_of_clock(code):
+            raise refusal(system.CLOCK, among([(code, line)]))
+    streams = [each for each in reach.objects if issubclass(type(each), io.IOBase)]
+    files = [each for each in streams if _is_input(each)]
+    for file in filter(system.is_live, files):
+        raise refusal(f"holds {shown(file)}, a device or a pipe", "")
+    return files
+
+
+def _is_input(stream: io.IOBase) -> bool:
+    with suppress(ValueError):  # It is closed.
+        return stream.readable() and not stream.writable()
+    return False
+
+
+def _place_in(file: io.IOBase) -> object:
+    with suppress(OSError, ValueError):  # A text file does not tell while a loop reads it.
+        return file.tell()
+    return object()
 
 
 def _generators(rng: Any) -> list[tuple[str, Callable[[], Any]]]:
