@@ -209,6 +209,16 @@ def test_one_list_held_twice_is_not_two_equal_lists():
     assert law.table() == mm.Binomial(2, 0.5).table()
 
 
+def test_arrays_that_lie_differently_in_memory_are_not_merged():
+    def step(grid, rng):
+        grid.ravel()[1] += 1  # On a transposed array, this changes only a copy.
+        return grid.T if rng.integers(2) else grid
+
+    start = np.array([[0, -1], [0, 0]])
+    plain = mm.law_of(lambda rng: step(step(start.copy(), rng), rng))
+    assert mm.law_after(step, start, steps=2) == plain
+
+
 def test_arrays_that_share_their_entries_are_refused():
     grid = np.zeros((2, 2))
     with pytest.raises(mm.InvalidArgument, match="share their entries"):

@@ -1,7 +1,9 @@
 """A loop that draws until it is content is solved exactly, if it comes back to the same state."""
 
+import functools
 import itertools
 import logging
+from collections import deque
 from fractions import Fraction as F
 
 import numpy as np
@@ -362,6 +364,61 @@ def filtering(rng):
     return last
 
 
+def skipping_the_dead(rng):
+    """Every item is 1, so the items do not show how far the iterator has gone."""
+    alive = [1] * 4
+    for _ in filter(None, alive):
+        alive[rng.integers(4)] ^= 1
+    return alive
+
+
+def chaining(rng):
+    first = [0, 0]
+    for _ in itertools.chain(first, [0] * 3):
+        first[:] = [(first + first[:1])[:4], first[1:], first][rng.integers(3)]
+    return len(first)
+
+
+class Bare:
+    pass
+
+
+class Slotted:
+    __slots__ = ("left", "right")
+
+
+def marking(make):
+    """The paths set different attributes to the same value."""
+
+    def function(rng):
+        thing = make()
+        for i in range(3):
+            if rng.integers(2) and i == 0:
+                thing.left = 1
+            elif i == 0:
+                thing.right = 1
+        return hasattr(thing, "left")
+
+    return function
+
+
+def choosing_a_method(rng):
+    line = deque([1])
+    put = line.append
+    for i in range(3):
+        if i == 2:
+            put(0)
+        put = line.append if rng.integers(2) else line.appendleft
+    return list(line)
+
+
+def read_by_name(rng):
+    for i in range(3):
+        if rng.integers(2) or i == 0:
+            last = i
+    return "{last}".format(**locals())
+
+
 def nested(rng):
     bits = [0] * 3
     for _ in range(3):
@@ -378,7 +435,9 @@ def nested(rng):
     [
         *(summing, building, walking, aliased, dropped, viewing, ranking, filtering, nested),
         *(through_the_items, through_super),
-        *(through_a_dropped_closure, read_by_a_closure),
+        *(through_a_dropped_closure, read_by_a_closure, read_by_name, choosing_a_method),
+        *(skipping_the_dead, chaining),
+        *map(marking, [Bare, Slotted, lambda: lambda: 0, lambda: type("New", (), {})]),
     ],
 )
 def test_merging_states_changes_no_law(function):
@@ -391,6 +450,18 @@ def test_merging_states_changes_no_law(function):
 def test_a_loop_over_things_that_it_changes_is_not_merged(function):
     with pytest.raises(mm.LimitExceeded):
         mm.law_of(function, max_paths=20)
+
+
+def test_a_loop_is_not_merged_if_the_hits_of_a_cache_are_read():
+    def hits(rng):
+        fetch = functools.lru_cache(1)(abs)
+        for _ in range(10):
+            fetch(int(rng.integers(2)))
+        return fetch.cache_info().hits
+
+    assert mm.law_of(hits).table() == mm.Binomial(9, 0.5).table()
+    with pytest.raises(mm.LimitExceeded):
+        mm.law_of(hits, max_paths=200)
 
 
 def counts_its_rounds(rng):

@@ -95,7 +95,7 @@ class States:
             if any(numpy.shares_memory(state, other) for other in arrays):
                 raise InvalidArgument("two arrays of a state share their entries; copy one of them")
             entries = self._key(state.tolist(), seen) if state.dtype.hasobject else state.tobytes()
-            return kind, state.dtype, state.shape, entries
+            return kind, state.dtype, state.shape, state.strides, entries
         parts = _parts(state, kind)
         if not _OWN_KEYS.issuperset(map(type, parts)):
             parts = [self._key(part, seen) for part in parts]

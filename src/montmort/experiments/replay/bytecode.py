@@ -15,6 +15,7 @@ IS_READABLE = sys.implementation.name == "cpython" and sys.version_info < (3, 15
 _EXITS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
 _JUMPS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
 _BUILDERS = ("LIST_APPEND", "SET_ADD", "MAP_ADD")
+_READ_ANY = frozenset({"locals", "vars", "eval", "exec"})
 
 
 class Loop(NamedTuple):
@@ -87,6 +88,8 @@ class _Flow:
 
         unset = reached([top], onward)
         if name in self.code.co_freevars or (name in self.code.co_cellvars and unset - body):
+            return True
+        if _READ_ANY.intersection(self.code.co_names):
             return True
         return any(name in _variables(self.steps[x]) and not is_set(x) for x in unset)
 

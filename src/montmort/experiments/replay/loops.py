@@ -52,8 +52,9 @@ def merged(explorer: Explorer, call: Call, may_stop_early: bool) -> Iterator[Bou
 
     It ends sooner if the loops cannot be seen into, or if their states are too many.
     """
-    walker = explorer.walker
-    if not any(map(loops_of, explorer.reach.codes)):
+    walker, codes = explorer.walker, explorer.reach.codes
+    # A cache's count of its hits is left out of a state, or a loop that used one would not merge.
+    if not any(map(loops_of, codes)) or any("cache_info" in code.co_names for code in codes):
         return
     numbers: dict[Hashable, int] = {CutShort(None): 0}
     rows: list[Row | None] = [None]

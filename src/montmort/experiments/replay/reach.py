@@ -58,7 +58,8 @@ class Reach:
     """What can be reached from `roots`, and from the steps at `offsets` in the code of `frame`.
 
     `is_closed` says that the search saw all of it. Then `objects` lists all that is no constant,
-    and `assigns` is true if any code assigns to a global, a nonlocal or an attribute.
+    and `assigns` is true if any code assigns to a global, a nonlocal or an attribute. `known`
+    names the classes and functions of the well-known modules that it came to.
     """
 
     def __init__(
@@ -69,11 +70,13 @@ class Reach:
     ) -> None:
         self.objects: list[Any] = []
         self.codes: set[CodeType] = set()
+        self.known: set[str] = set()
         self.assigns = self._has_hidden_state = False
         self._contents: list[Any] = []
         self.is_closed = IS_READABLE
         named = self._named(frame.f_code, frame.f_globals, offsets) if frame else ()
         self._search([*roots, *named])
+        self.is_closed &= self.known.isdisjoint(_DOORS)
 
     @property
     def changeable(self) -> list[Any]:
@@ -126,12 +129,11 @@ class Reach:
                 continue
             seen.add(id(item))
             if issubclass(kind, StandIn) or _is_known(item):
-                self.is_closed &= getattr(item, "__name__", "") not in _DOORS
+                self.known.add(getattr(item, "__name__", ""))
                 continue
             if kind is not tuple:
                 self.objects.append(item)
-            if kind in _CONTAINERS:
-                self._contents.append(len(item))
+            self._contents.append(len(item) if kind in _CONTAINERS else _attributes(item))
             parts = self._parts(item, kind)
             if parts is None or len(self._contents) + len(waiting) + len(parts) > _MAX_PARTS:
                 self.is_closed = False
@@ -243,6 +245,14 @@ def constant(item: Any) -> Any:
     return type(item), item if isinstance(item, int | bytes | Fraction | fmpq) else repr(item)
 
 
+def _attributes(item: Any) -> str:
+    """The names of those that are set. The garbage collector shows only their values."""
+    with suppress(Exception):  # A class may do anything when an attribute is asked for.
+        slots = (name for kind in type(item).__mro__ for name in vars(kind).get("__slots__", ()))
+        return repr([*getattr(item, "__dict__", ()), *(x for x in slots if hasattr(item, x))])
+    return ""
+
+
 def _position(iterator: Any) -> Any:
     """How far it has gone, where one of Python's own shows that."""
     if type(iterator) is itertools.count:
@@ -276,7 +286,8 @@ def _entries(array: Any) -> list[Any]:
 def _is_data(kind: Any) -> bool:
     """Whether an object of this type is no more than the parts that are found in it."""
     is_array = kind.__module__ == "numpy" and hasattr(kind, "tobytes")
-    return kind in _DATA or is_array or kind.__new__ is object.__new__
+    is_plain = kind.__new__ is object.__new__ and not kind.__flags__ & _IMMUTABLE
+    return kind in _DATA or is_array or is_plain
 
 
 def _is_known_module(name: object) -> bool:

@@ -4,6 +4,7 @@ Take two paths that are the same up to their first visit to a loop, and have sta
 Whatever they have changed, the loop's body could reach on that visit. If all that is now alike, and
 so are the variables that the body has set, then their futures have the same law. A `for` loop's
 iterator cannot be seen. So it must run no Python, and have given both paths the same constants.
+Those must tell how far it has gone, which they do not if it skips through what the body changes.
 """
 
 import sys
@@ -16,6 +17,17 @@ from typing import Any
 from montmort.experiments.replay.bytecode import Loop, loops_of
 from montmort.experiments.replay.explorer import Call, CutShort, Explorer
 from montmort.experiments.replay.reach import Reach, constant
+
+_SKIPPING = {
+    "chain",
+    "compress",
+    "cycle",
+    "dropwhile",
+    "filter",
+    "filterfalse",
+    "groupby",
+    "zip_longest",
+}
 
 
 def stopping(explorer: Explorer, call: Call, start: int) -> Call:
@@ -55,6 +67,7 @@ class _Loops:
 
     def __init__(self, explorer: Explorer, frame: FrameType, start: int, serials: Any) -> None:
         self._walker, self._start, self._serials = explorer.walker, start, serials
+        self._may_skip = not _SKIPPING.isdisjoint(explorer.reach.known)
         self._loops = loops_of(frame.f_code)
         self._entries = {loop.entry: top for top, loop in self._loops.items()}
         self._visits: dict[int, _FirstVisit | None] = {}  # None if its state cannot be seen.
@@ -90,7 +103,8 @@ class _Loops:
         has_drawn, first.depth = walker.depth > first.depth, walker.depth
         if loop.targets:
             first.items.append(constant(tuple(map(frame.f_locals.get, loop.targets))))
-        if first.items[-1:] == [None]:
+        may_have_skipped = loop.targets and self._may_skip and first.state.changeable
+        if may_have_skipped or first.items[-1:] == [None]:
             self._visits[top] = None
         elif serial > self._start and (has_drawn or (is_first and not loop.targets)):
             state = _state(frame, loop, first.state.objects).described(first.state)
