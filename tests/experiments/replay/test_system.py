@@ -1,7 +1,9 @@
 """A value from a device, a socket or a clock is refused, even if it changes no outcome."""
+# ruff: noqa: PTH116, PTH123
 
 import csv
 import datetime
+import functools
 import importlib.util
 import logging
 import os
@@ -161,6 +163,11 @@ def test_a_library_is_watched_as_the_user_is(tmp_path, call, cause):
 )
 def test_other_clocks_are_refused(clock):
     assert_refused(r"reads the clock.*\n  at test_system.py", clock)
+
+
+def test_a_call_through_a_partial_is_refused():
+    assert_refused("reads the clock", functools.partial(time.time))
+    assert_refused("random bytes", functools.partial(os.urandom, 1))
 
 
 def in_a_pool():

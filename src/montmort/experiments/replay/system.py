@@ -6,6 +6,7 @@ import os
 import stat
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -14,10 +15,11 @@ from montmort.experiments.places import callers
 
 SEEDS = "makes or seeds a generator of its own"
 READS = "reads from a device, a pipe, a socket or a bare descriptor"
+_BYTES = "asks the system for random bytes"
 CLOCK = "reads the clock"
 _DRAWS = "draws from a random.Random other than its argument"
-_BYTES = "asks the system for random bytes"
 _STARTS = "starts a process, which cannot be watched"
+INPUTS = (READS, CLOCK, _BYTES)
 # Functions that are written in C: what they do, their modules or classes, and their names.
 _TABLE = [
     (_DRAWS, "_random.Random", "random getrandbits"),
@@ -40,26 +42,31 @@ _BYSTANDERS = tuple(
     """ctypes.util. hypothesis. ipykernel. joblib.externals.loky.backend.context. joblib.parallel.
     logging. montmort.progress. platform. sklearn. threading. threadpoolctl. tqdm.""".split()  # noqa: SIM905
 )
-_KERNEL = [os.stat("/proc").st_dev] if os.path.ismount("/proc") else []
+_KERNEL = [Path("/proc").stat().st_dev] if os.path.ismount("/proc") else []
 
 
-def deed_of(frame: FrameType, called: Any) -> str | None:
-    """What a call to a function in `CALLS` does, if that is something to refuse."""
+def deed_of(called: Any) -> str | None:
+    """What a function in `CALLS` does, or None if it only shares its name or reads stored data."""
     deed, owners = CALLS[called.__name__]
     owner = called.__self__
     kinds = (owner if isinstance(owner, type) else type(owner)).__mro__
     names = [f"{kind.__module__}.{kind.__name__}" for kind in kinds]
     if owners.isdisjoint([owner.__name__] if isinstance(owner, ModuleType) else names):
         return None
-    if isinstance(owner, io.IOBase) and not is_live(owner):
+    return None if isinstance(owner, io.IOBase) and not is_live(owner) else deed
+
+
+def charge(deed: str, frame: FrameType) -> str | None:
+    """The words with which to refuse a deed that is done in this frame; None if it is harmless."""
+    if any(each.f_code.co_filename.startswith("<frozen importlib") for each in callers(frame)):
         return None
     if deed in (CLOCK, READS, _STARTS) or frame.f_globals.get("__name__") == "uuid":
-        return None if is_bystander(frame) else deed
+        return None if _is_bystander(frame) else deed
     is_numpy = deed == _BYTES and frame.f_code.co_name == "getrandbits"
     return f"{deed}, as a new generator does" if is_numpy else deed
 
 
-def is_bystander(frame: FrameType) -> bool:
+def _is_bystander(frame: FrameType) -> bool:
     """Whether the code that asks, by itself or through Python's library, makes no use of it."""
     for each in callers(frame):
         whose = author(each.f_code.co_filename)
@@ -73,7 +80,7 @@ def is_bystander(frame: FrameType) -> bool:
 def is_live(file: Any) -> bool:
     """Whether a stream, a path or a descriptor gives what is made on the spot, and not stored."""
     with suppress(OSError, ValueError, AttributeError):
-        status = os.stat(file.fileno() if isinstance(file, io.IOBase) else file)
+        status = os.stat(file.fileno() if isinstance(file, io.IOBase) else file)  # noqa: PTH116
         is_stored = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
         return not is_stored or status.st_dev in _KERNEL
     return False

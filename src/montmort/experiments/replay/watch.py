@@ -15,12 +15,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from types import CodeType, FrameType
+from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any
 
 from montmort.definitions import author
 from montmort.errors import InvalidArgument
-from montmort.experiments.places import among, callers, place, pointing
+from montmort.experiments.places import among, place, pointing
 from montmort.experiments.replay import system
 from montmort.experiments.replay.reach import Reach
 from montmort.experiments.walker import Walker
@@ -33,7 +33,8 @@ class Watch:
     """Runs from its making until `close`. Its hook refuses at once; `moved` must be asked."""
 
     def __init__(self, walker: Walker, rng: Any, reach: Reach) -> None:
-        self._files = [(file, _place_in(file)) for file in _inputs(reach)]
+        _refuse_the_unseen(reach)
+        self._files = [(file, _place_in(file)) for file in filter(_is_input, reach.objects)]
         self._sought: set[object] = set()
         _listen_for_files()
         self._walker, self._rng, self._is_open = walker, rng, True
@@ -76,7 +77,7 @@ class Watch:
     def _hook(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "c_call":
             if called.__name__ in system.CALLS:
-                self._judge(frame, system.deed_of(frame, called))
+                self._judge(frame, system.deed_of(called))
             elif called.__name__ == "seek":
                 self._sought.add(getattr(called.__self__, "name", None))
         elif event == "call" and frame.f_code.co_name == "inner":
@@ -88,10 +89,9 @@ class Watch:
 
     def _judge(self, frame: FrameType, deed: str | None) -> None:
         walker = self._walker
-        if deed and self._is_open and walker.is_running and walker.halt is None:
-            files = [each.f_code.co_filename for each in callers(frame)]
-            if not any(file.startswith("<frozen importlib") for file in files):
-                walker.halt, walker.known = refusal(deed, place(frame)), 0
+        is_watched = self._is_open and walker.is_running and walker.halt is None
+        if deed and is_watched and (words := system.charge(deed, frame)):
+            walker.halt, walker.known = refusal(words, place(frame)), 0
 
 
 def refusal(deed: str, where: str) -> InvalidArgument:
@@ -122,28 +122,29 @@ def _listen_for_files() -> None:
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and type(watch := getattr(sys.getprofile(), "__self__", None)) is Watch:
             file, _, flags = arguments
-            frame = sys._getframe(1)
-            if not flags & os.O_WRONLY and system.is_live(file) and not system.is_bystander(frame):
-                watch._judge(frame, system.READS)
+            if not flags & os.O_WRONLY and system.is_live(file):
+                watch._judge(sys._getframe(1), system.READS)
 
     sys.addaudithook(audit)
 
 
-def _inputs(reach: Reach) -> list[io.IOBase]:
-    """The data files that a function holds open. This refuses what no hook would see it use."""
+def _refuse_the_unseen(reach: Reach) -> None:
+    """No hook sees a call that compiled code makes, so it is enough that one could be made."""
     for code in reach.codes:
         if line := system.line_of_clock(code):
             raise refusal(system.CLOCK, among([(code, line)]))
-    streams = [each for each in reach.objects if issubclass(type(each), io.IOBase)]
-    files = [each for each in streams if _is_input(each)]
-    for file in filter(system.is_live, files):
-        raise refusal(f"holds {shown(file)}, a device or a pipe", "")
-    return files
+    for item in reach.objects:
+        if _is_input(item) and system.is_live(item):
+            raise refusal(f"holds {shown(item)}, a device or a pipe", "")
+        called = item.func if type(item) is partial else None
+        is_listed = type(called) is BuiltinFunctionType and called.__name__ in system.CALLS
+        if is_listed and (deed := system.deed_of(called)) in system.INPUTS:
+            raise refusal(f"holds a partial that {deed}", "")
 
 
-def _is_input(stream: io.IOBase) -> bool:
+def _is_input(item: Any) -> bool:
     with suppress(ValueError):  # It is closed.
-        return stream.readable() and not stream.writable()
+        return issubclass(type(item), io.IOBase) and item.readable() and not item.writable()
     return False
 
 
