@@ -419,6 +419,13 @@ def read_by_name(rng):
     return "{last}".format(**locals())
 
 
+def masking(rng):
+    readings = np.ma.zeros(2)
+    for _ in range(3):
+        readings[rng.integers(2)] = np.ma.masked
+    return readings.count()
+
+
 def nested(rng):
     bits = [0] * 3
     for _ in range(3):
@@ -436,7 +443,7 @@ def nested(rng):
         *(summing, building, walking, aliased, dropped, viewing, ranking, filtering, nested),
         *(through_the_items, through_super),
         *(through_a_dropped_closure, read_by_a_closure, read_by_name, choosing_a_method),
-        *(skipping_the_dead, chaining),
+        *(skipping_the_dead, chaining, masking),
         *map(marking, [Bare, Slotted, lambda: lambda: 0, lambda: type("New", (), {})]),
     ],
 )

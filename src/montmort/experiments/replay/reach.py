@@ -271,10 +271,11 @@ def _is_value(item: Any) -> bool:
 def _entries(array: Any) -> list[Any]:
     """An array's entries, and where they lie in any other array that shares them."""
     base = getattr(array, "base", None)
+    is_masked = hasattr(array, "mask")  # Its own `tobytes` would fill in the hidden entries.
     is_view = hasattr(base, "ctypes") and hasattr(array, "ctypes")
     offset = array.ctypes.data - base.ctypes.data if is_view else 0  # type: ignore[union-attr]
     return [
-        array.tobytes(),
+        (array.__array__() if is_masked else array).tobytes(),
         str(getattr(array, "dtype", "")),
         array.shape,
         array.strides,
