@@ -5,8 +5,9 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from montmort.experiments.replay.explorer import Call, CutShort, Explorer
+from montmort.experiments.replay.explorer import Explorer
 from montmort.experiments.replay.loops import Bounds, merged
+from montmort.experiments.replay.runner import Call, CutShort
 from montmort.experiments.walker import Path, TooManyPaths
 
 MAX_WAITING = 100_000

@@ -5,7 +5,8 @@ from typing import Any
 
 from montmort.definitions import checked_function
 from montmort.experiments.replay import loops
-from montmort.experiments.replay.explorer import MAX_PATHS, Call, Explorer, Labelled
+from montmort.experiments.replay.explorer import MAX_PATHS, Explorer, Labelled
+from montmort.experiments.replay.runner import Call
 from montmort.laws.base.finite import Finite
 from montmort.laws.categorical import Categorical, law_from
 from montmort.parameters import Number

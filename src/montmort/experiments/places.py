@@ -14,7 +14,7 @@ _EXPERIMENTS = str(Path(__file__).parent)
 
 def callers(frame: FrameType | None) -> Iterator[FrameType]:
     """This frame and those above it, as far as the function that is being explored."""
-    while frame is not None and frame.f_code.co_qualname != "Explorer.run":
+    while frame is not None and frame.f_code.co_qualname != "Runner.run":
         if not frame.f_code.co_filename.startswith(_EXPERIMENTS):
             yield frame
         frame = frame.f_back

@@ -24,7 +24,7 @@ class Row(NamedTuple):
     @classmethod
     def of(cls, chances: Mapping[int, int | Fraction]) -> "Row":
         ways = whole_weights(chances)
-        return cls(tuple((int(state), x) for state, x in ways.items()), sum(ways.values()))
+        return cls(tuple(ways.items()), sum(ways.values()))
 
 
 def stepped(weights: Mapping[int, int], rows: Any) -> tuple[dict[int, int], int]:

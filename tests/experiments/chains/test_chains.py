@@ -188,6 +188,11 @@ def test_a_step_that_counts_its_calls_is_refused(clock):
         mm.law_after(scheduled(clock), 0, steps=1000)
 
 
+def test_a_step_that_does_not_repeat_itself_is_shown_by_its_states():
+    with pytest.raises(mm.InvalidArgument, match="it gave 'sun' and then 'rain'"):
+        mm.law_after(functools.partial(lambda days, *_: next(days), iter(["sun", "rain"])), "", 1)
+
+
 def test_a_step_may_keep_a_cache_or_room_for_working():
     move, room = functools.cache(lambda k: 2 * k - 1), {}
 

@@ -24,19 +24,19 @@ class Chain:
         self, explorer: Explorer, step: Callable[[Any, Any], Any], start: Any, stop: Any = None
     ) -> None:
         self._explorer, self._step, self._stop = explorer, step, stop
-        states = States([step, stop])
-        self._key, self._copy, self._applied = states.key, states.copy, states.applied
+        self._states = States([step, stop])
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
         self._bytes = 0
-        self._number(self._key(start), start)
+        self._number(self._states.key(start), start)
+        explorer.describe = lambda x: shown(self.states[x] if type(x) is int else x)
 
     def row(self, number: int) -> Row:
-        step, numbers = self._applied(self._step, self.states[number]), self._numbers
+        step, numbers = self._states.applied(self._step, self.states[number]), self._numbers
 
         def call(rng: Any) -> Hashable:
             after = step(rng)
-            key = after if type(after) is int else self._key(after)
+            key = after if type(after) is int else self._states.key(after)
             found = numbers.get(key)
             return self._number(key, after) if found is None else found
 
@@ -59,7 +59,7 @@ class Chain:
         return merged
 
     def _is_end(self, state: Any, _: object) -> bool:
-        if (answer := self._applied(self._stop, state)()) is None:
+        if (answer := self._states.applied(self._stop, state)()) is None:
             raise InvalidArgument("stop must return True or False, but it returned None")
         return bool(answer)
 
@@ -73,16 +73,6 @@ class Chain:
                 "are other states, so a step that adds and removes should return set(sorted(...))"
             )
             self._explorer.walker.stop(error)
-        number = self._numbers[key] = _Number(len(self.states))
-        number.state = self._copy(state)
-        self.states.append(number.state)
+        number = self._numbers[key] = len(self.states)
+        self.states.append(self._states.copy(state))
         return number
-
-
-class _Number(int):
-    """A state's number, which a message shows as the state."""
-
-    state: Any
-
-    def __repr__(self) -> str:
-        return shown(self.state)

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from montmort.errors import InvalidArgument
 from montmort.experiments.replay.bytecode import loops_of
-from montmort.experiments.replay.explorer import Call, CutShort, Explorer
+from montmort.experiments.replay.explorer import Explorer
+from montmort.experiments.replay.runner import Call, CutShort
 from montmort.experiments.replay.visits import stopping
 from montmort.experiments.rows import Row, ends, trapped
 from montmort.experiments.walker import Path, TooManyPaths

@@ -198,19 +198,6 @@ class Reach:
             yield value
 
 
-class Lists:
-    """Tells at a glance whether some lists still hold what they held."""
-
-    def __init__(self, lists: list[list[Any]]) -> None:
-        self._objects, self._copies = lists, list(map(list, lists))
-
-    def have_changed(self) -> bool:
-        try:
-            return self._objects != self._copies
-        except (ValueError, TypeError):  # They now hold arrays, which have no plain ==.
-            return True
-
-
 @lru_cache(maxsize=1024)
 def _read(
     code: CodeType, offsets: frozenset[int] | None = None

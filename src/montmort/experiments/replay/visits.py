@@ -15,8 +15,9 @@ from types import FrameType
 from typing import Any
 
 from montmort.experiments.replay.bytecode import Loop, loops_of
-from montmort.experiments.replay.explorer import Call, CutShort, Explorer
+from montmort.experiments.replay.explorer import Explorer
 from montmort.experiments.replay.reach import Reach, constant
+from montmort.experiments.replay.runner import Call, CutShort
 
 _SKIPPING = {
     "chain",
