@@ -214,12 +214,14 @@ def test_one_list_held_twice_is_not_two_equal_lists():
     assert law.table() == mm.Binomial(2, 0.5).table()
 
 
-def test_arrays_that_lie_differently_in_memory_are_not_merged():
+@pytest.mark.parametrize("kind", [int, object])
+@pytest.mark.parametrize("turn", [np.transpose, np.flipud, np.rot90])
+def test_an_array_keeps_the_way_that_it_lies_in_memory(turn, kind):
     def step(grid, rng):
-        grid.ravel()[1] += 1  # On a transposed array, this changes only a copy.
-        return grid.T if rng.integers(2) else grid
+        grid.ravel()[1] += 1  # On a turned array, this changes only a copy.
+        return turn(grid) if rng.integers(2) else grid
 
-    start = np.array([[0, -1], [0, 0]])
+    start = np.array([[0, -1], [0, 0]], kind)
     plain = mm.law_of(lambda rng: step(step(start.copy(), rng), rng))
     assert mm.law_after(step, start, steps=2) == plain
 

@@ -27,7 +27,8 @@ class States:
     """The states that some `functions` work on."""
 
     def __init__(self, functions: Sequence[Any]) -> None:
-        self._functions, self._has_sets = functions, False
+        self._functions = functions
+        self._is_delicate = False  # Whether any has had a part that `deepcopy` would alter.
 
     def key(self, state: Any) -> Any:
         return self._key(state, {})
@@ -37,21 +38,24 @@ class States:
         if type(state) in _OWN_KEYS or type(state) in _tagged:
             return state
         ready = dict(self._landmarks)
-        for part in self._inside(state) if self._has_sets else ():
+        parts = self._inside(state) if self._is_delicate else []
+        for part in reversed(parts):
             if isinstance(part, set | frozenset):
                 ready |= {id(each): each for each in self._inside(tuple(part))}
                 ready.setdefault(id(part), twin(part) if isinstance(part, set) else part)
+            elif _has_gaps(part) and id(part) not in ready:
+                ready[id(part)] = _laid_out_like(part, deepcopy(part, ready))
         return deepcopy(state, ready)
 
     def applied(self, function: Callable[..., Any], state: Any) -> Callable[..., Any]:
         """Like `partial(function, state)`, but each call gets a copy of the state."""
-        if self.copy(state) is state and not self._has_sets:
+        if self.copy(state) is state and not self._is_delicate:
             return partial(function, state)
         key = self.key(state)
 
         def call(*arguments: Any) -> Any:
             result = function(self.copy(state), *arguments)
-            if self._has_sets and self.key(state) != key:
+            if self._is_delicate and self.key(state) != key:
                 raise InvalidArgument("the step changes a member of a set; keep those in a list")
             return result
 
@@ -94,15 +98,31 @@ class States:
             arrays = (x for _, x in seen.values() if type(x) is kind and x is not state)
             if any(numpy.shares_memory(state, other) for other in arrays):
                 raise InvalidArgument("two arrays of a state share their entries; copy one of them")
+            self._is_delicate |= _has_gaps(state)
             entries = self._key(state.tolist(), seen) if state.dtype.hasobject else state.tobytes()
             return kind, state.dtype, state.shape, state.strides, entries
         parts = _parts(state, kind)
         if not _OWN_KEYS.issuperset(map(type, parts)):
             parts = [self._key(part, seen) for part in parts]
         if issubclass(kind, set | frozenset):
-            self._has_sets = True
+            self._is_delicate = True
             return kind, layout(state), *parts
         return kind, *parts
+
+
+def _has_gaps(part: Any) -> bool:
+    """Whether it is a view such as `a[::-1]`, on which `ravel` gives a copy and not a view."""
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and type(part) is numpy.ndarray and not part.flags.forc
+
+
+def _laid_out_like(view: Any, entries: Any) -> Any:
+    numpy = sys.modules["numpy"]
+    span = int(numpy.abs(view.strides) @ view.shape) // view.itemsize + 1
+    room = numpy.zeros(2 * span, view.dtype)
+    made = numpy.lib.stride_tricks.as_strided(room[span:], view.shape, view.strides)
+    made[...] = entries
+    return made
 
 
 def _parts(state: Any, kind: type) -> Any:
