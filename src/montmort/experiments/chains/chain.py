@@ -32,10 +32,11 @@ class Chain:
         explorer.describe = lambda x: shown(self.states[x] if type(x) is int else x)
 
     def row(self, number: int) -> Row:
-        step, numbers = self._states.applied(self._step, self.states[number]), self._numbers
+        numbers, state = self._numbers, self.states[number]
+        step = self._states.guarded(self._step, state)
 
         def call(rng: Any) -> Hashable:
-            after = step(rng)
+            after = step(state, rng)
             key = after if type(after) is int else self._states.key(after)
             found = numbers.get(key)
             return self._number(key, after) if found is None else found
@@ -59,7 +60,7 @@ class Chain:
         return merged
 
     def _is_end(self, state: Any, _: object) -> bool:
-        if (answer := self._states.applied(self._stop, state)()) is None:
+        if (answer := self._states.guarded(self._stop, state)(state)) is None:
             raise InvalidArgument("stop must return True or False, but it returned None")
         return bool(answer)
 

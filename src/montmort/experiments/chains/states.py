@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from types import BuiltinFunctionType, FunctionType, NoneType
 from typing import Any
 
@@ -47,13 +47,13 @@ class States:
                 ready[id(part)] = _laid_out_like(part, deepcopy(part, ready))
         return deepcopy(state, ready)
 
-    def applied(self, function: Callable[..., Any], state: Any) -> Callable[..., Any]:
-        """Like `partial(function, state)`, but each call gets a copy of the state."""
+    def guarded(self, function: Callable[..., Any], state: Any) -> Callable[..., Any]:
+        """The function, in a form that can be called on this state and leaves it as it was."""
         if self.copy(state) is state and not self._is_delicate:
-            return partial(function, state)
+            return function
         key = self.key(state)
 
-        def call(*arguments: Any) -> Any:
+        def call(state: Any, *arguments: Any) -> Any:
             result = function(self.copy(state), *arguments)
             if self._is_delicate and self.key(state) != key:
                 raise InvalidArgument("the step changes a member of a set; keep those in a list")
