@@ -91,7 +91,7 @@ def test_a_device_that_numpy_opens_is_refused(pipe):
 @posix
 def test_a_pipe_that_is_held_open_is_refused(pipe, tmp_path):
     other = library(tmp_path, "def noise(): return source.read(1)")
-    with open(pipe, "rb") as other.source:
+    with open(pipe, "rb", buffering=0) as other.source:
         assert_refused("a device or a pipe", next, other.source)
         assert_refused("reads from a device", other.noise)
         assert_refused("a bare descriptor", lambda fd: os.read(fd, 1), other.source.fileno())
