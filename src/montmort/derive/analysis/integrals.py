@@ -44,15 +44,17 @@ def approach(end: Term, side: int, far: Term) -> tuple[Term, Term]:
     return (-side * far, t.ONE) if end in t.INFINITIES else (end + side / far, far**-2)
 
 
+def value_at(f: Term, x: Term, end: Term, side: int, region: Context) -> Term:
+    """The limit of f(x) at the end, from above or below. It may be infinite."""
+    there = t.substitute(f, {x: end})
+    if end not in t.INFINITIES and is_continuous(f, x) and region.is_defined(there):
+        return there
+    far = region.fresh(f, end)
+    return limits.limit(t.substitute(f, {x: approach(end, side, far)[0]}), far, region)
+
+
 def values_at_ends(f: Term, x: Term, ends: tuple[Term, Term], region: Context) -> list[Term]:
-    """The limits of f(x) from between the ends. They may be infinite."""
-    far, values = region.fresh(f, *ends), []
-    for side, end in zip((1, -1), ends, strict=True):
-        there = t.substitute(f, {x: end})
-        if end in t.INFINITIES or not (is_continuous(f, x) and region.is_defined(there)):
-            there = limits.limit(t.substitute(f, {x: approach(end, side, far)[0]}), far, region)
-        values.append(there)
-    return values
+    return [value_at(f, x, ends[0], 1, region), value_at(f, x, ends[1], -1, region)]
 
 
 def suspects(f: Term) -> Iterator[Term]:

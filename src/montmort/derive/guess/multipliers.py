@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
+from montmort.derive.language import balls
+from montmort.derive.language import terms as t
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import ONE, Term
 
@@ -27,19 +28,14 @@ def multipliers(goal: Ratio, condition: Ratio) -> Iterator[fmpq]:
     powers = fmpq_mat([[i**j for j in places] for i in places])
     values = fmpq_mat([[(a - i * b).det()] for i in places])
     determinant = fmpq_poly(powers.solve(values).entries())
-    near = sorted(fmpq(int(root.real * 2**20), 2**20) for root in _real_roots(determinant))
-    exact = [root for root, _ in determinant.roots()] if near else []
+    roots = balls.real_roots([t.term(c) for c in determinant.coeffs()])
+    near = sorted(fmpq((root.mid().fmpq() * 2**20).floor(), 2**20) for root in roots)
+    exact = [root for root, _ in determinant.roots()]
     for c in [*exact, *((low + high) / 2 for low, high in pairwise(near))]:
         # With no negative eigenvalue, the polynomial whose roots are their negatives has no
         # negative coefficient.
         if all(each >= 0 for each in (c * b - a).charpoly().coeffs()):
             yield c
-
-
-def _real_roots(polynomial: fmpq_poly) -> list[complex]:
-    found: Any = polynomial.complex_roots() if polynomial.degree() > 0 else []
-    roots = (complex(root) for root, _ in found)
-    return [root for root in roots if not root.imag and abs(root) < 1e100]
 
 
 def _matrix(f: Ratio, atoms: list[Term]) -> fmpq_mat:

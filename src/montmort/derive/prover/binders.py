@@ -44,10 +44,9 @@ def by_certificate(goal: "Goal") -> bool:
 def by_swapping(goal: "Goal") -> bool:
     for atom in _sums(goal):
         new = atom not in goal.spent and atom.args[1].uses("sum", "series")
-        if new and (other := swapped(atom, goal.region)):
-            inner = goal._replace(spent=goal.spent | {atom})
-            if inner.follows(t.replace(goal.ratio.term, {atom: other})):
-                return True
+        other = new and swapped(atom, goal.region)
+        if other and goal.spending(atom).follows(t.replace(goal.ratio.term, {atom: other})):
+            return True
     return False
 
 
@@ -58,8 +57,7 @@ def by_remainders(goal: "Goal") -> bool:
         (n,) = share.free
         slope = goal.region.normal(t.substitute(share, {n: n + 1}) - share).value
         if n.op == "integer" and slope is not None and 1 < slope.q <= MAX_MODULUS:
-            # The longer name is the one that is kept.
-            j = t.fresh(goal.region.variables | goal.ratio.term.free, True, f"#{n.text}")
+            j = goal.region.alias(n, goal.ratio.term, integer=True)
             cases = (goal.region.assuming(Fact(n - slope.q * j - r, NULL)) for r in range(slope.q))
             return all(case.holds(goal.ratio.term, goal.signs, goal.depth) for case in cases)
     return False
@@ -82,8 +80,7 @@ def by_an_integral(goal: "Goal") -> bool:
             and region.is_defined(area := t.bind("integral", x, f, first, *last), 1)
         ):
             terms = t.body_at(atom, first), t.body_at(atom, last[0]) if last else ZERO
-            inner = goal._replace(spent=goal.spent | {atom})
-            if all(inner.follows(rest + weight * (area + each)) for each in terms):
+            if all(goal.spending(atom).follows(rest + weight * (area + each)) for each in terms):
                 return True
     return False
 

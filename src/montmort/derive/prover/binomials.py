@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def _with_at_most(goal: "Goal", atom: Term, most: Term) -> bool:
     """For a goal that is linear in the atom, and falls as it grows."""
     constant, slope = goal.ratio.coefficients(atom)
-    return goal._replace(spent=goal.spent | {atom}).follows(constant + slope * most)
+    return goal.spending(atom).follows(constant + slope * most)
 
 
 def _subtracted(goal: "Goal", *ops: str) -> Iterator[Term]:

@@ -6,7 +6,7 @@ Each rule moves one variable along an interval, under a new name, and holds the 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from montmort.derive.asymptotics import limits
+from montmort.derive.analysis.integrals import value_at
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate, is_continuous
 from montmort.derive.language.facts import (
@@ -23,7 +23,6 @@ from montmort.derive.language.facts import (
     direction,
 )
 from montmort.derive.language.terms import ONE, ZERO, Term
-from montmort.derive.prover import goals
 
 if TYPE_CHECKING:
     from montmort.derive.prover.goals import Goal
@@ -53,57 +52,44 @@ def _weak(goal: "Goal") -> Signs:
     return NULL if goal.signs == NULL else NONNEGATIVE
 
 
-def slope_on(
-    region: "Region", f: Term, x: Term, ends: Bounds, order: int, depth: int
-) -> tuple["Region", Term] | None:
-    """The derivative along an open interval and the region to match, if it exists throughout."""
-    moving = region.fresh(f, x, *(bound.value for side in ends for bound in side))
-    path = region.assuming(*between(moving, ends))
+def _has_derivative(
+    goal: "Goal", f: Term, x: Term, ends: Bounds, signs: Signs, order: int = 1
+) -> bool:
+    """Whether it exists, with these signs, all along an open interval."""
+    moving = goal.region.fresh(f, x, *(bound.value for side in ends for bound in side))
+    path, depth = goal.region.assuming(*between(moving, ends)), goal.depth - 1
     slope = t.substitute(f, {x: moving})
     if not path.is_defined(slope, depth):
-        return None
+        return False
     for _ in range(order):
         slope = differentiate(slope, moving)
         if not path.is_defined(slope, depth):
-            return None
-    return path, slope
+            return False
+    return path.holds(slope, signs, depth)
 
 
-def _value_at(region: "Region", f: Term, x: Term, anchor: Term, side: int) -> Term | None:
-    """f at the anchor, or else its limit from one side. None stands for no answer."""
-    value = t.substitute(f, {x: anchor})
-    if is_continuous(f, x) and region.is_defined(value):
-        return value
-    far = region.fresh(f, anchor)
-    return _limit(region, t.substitute(f, {x: anchor + side / far}), far) if side else None
-
-
-def _limit(region: "Region", f: Term, far: Term) -> Term | None:
-    """1 stands in for plus infinity, as only the sign matters."""
+def _value_at(region: "Region", f: Term, x: Term, end: Term, side: int) -> Term | None:
+    """1 stands in for plus infinity, as only the sign matters. None stands for no answer."""
     try:
-        value = limits.limit(f, far, region)
+        value = value_at(f, x, end, side, region)
     except t.TooHard:
         return None
     return {t.INFINITY: ONE, -t.INFINITY: -ONE}.get(value, value)
 
 
-def _rises(goal: "Goal", f: Term, x: Term, ends: Bounds, side: int, signs: Signs) -> bool:
-    """Whether f grows as x moves to this side, between these ends."""
-    found = slope_on(goal.region, f, x, ends, 1, goal.depth - 1)
-    return found is not None and found[0].holds(side * found[1], signs, goal.depth - 1)
-
-
 def _from_anchor(goal: "Goal", f: Term, slope: Term, x: Term, anchor: Term) -> bool:
     """f has the right sign at the anchor, and grows away from it."""
     region, ends = goal.region, _ends(goal.region, x)
-    if not goals.is_plausible(region, (x - anchor) * slope, _weak(goal)):
+    if not goal.is_plausible((x - anchor) * slope, _weak(goal)):
         return False
     if not region.is_defined(anchor):
         return False
     sides = sorted(region.signs(x - anchor) - NULL)
-    # A one-sided limit says nothing of the anchor itself.
-    alone = len(sides) == 1 and region.holds(x - anchor, NONZERO)
-    value = _value_at(region, f, x, anchor, sides[0] if alone else 0)
+    value: Term | None = t.substitute(f, {x: anchor})
+    if len(sides) == 1 and region.holds(x - anchor, NONZERO):  # Only then will a limit do.
+        value = _value_at(region, f, x, anchor, sides[0])
+    elif not region.is_defined(value):
+        return False
     if value is None or not goal.follows(value, _weak(goal)):
         return False
     signs = _weak(goal)
@@ -113,32 +99,30 @@ def _from_anchor(goal: "Goal", f: Term, slope: Term, x: Term, anchor: Term) -> b
         signs = POSITIVE
     start = (Bound(anchor, True),)
     intervals = {1: Bounds(start, ends.upper), -1: Bounds(ends.lower, start)}
-    return all(_rises(goal, f, x, intervals[side], side, signs) for side in sides)
+    return all(_has_derivative(goal, side * f, x, intervals[side], signs) for side in sides)
 
 
 def _from_infinity(goal: "Goal", f: Term, slope: Term, x: Term, side: int) -> bool:
     region, ends = goal.region, _ends(goal.region, x)
-    if ends[side > 0] or not goals.is_plausible(region, -side * slope, _weak(goal)):
+    if ends[side > 0] or not goal.is_plausible(-side * slope, _weak(goal)):
         return False
-    far = region.fresh(f)
-    value = _limit(region, t.substitute(f, {x: side * far}), far)
+    value = _value_at(region, f, x, side * t.INFINITY, -side)
     if value is None or not goal.follows(value, _weak(goal)):
         return False
     signs = POSITIVE if goal.strict and not goal.follows(value) else _weak(goal)
-    return _rises(goal, f, x, ends, -side, signs)
+    return _has_derivative(goal, -side * f, x, ends, signs)
 
 
 def _is_concave_between_ends(goal: "Goal", f: Term, x: Term) -> bool:
     lower, upper = _ends(goal.region, x)
-    if not lower or not upper or goal.signs == NULL or not is_continuous(f, x):
+    if not lower or not upper or goal.signs == NULL:
         return False
     values = (
         _value_at(goal.region, f, x, end[0].value, side) for end, side in ((lower, 1), (upper, -1))
     )
     if not all(value is not None and goal.follows(value) for value in values):
         return False
-    found = slope_on(goal.region, f, x, Bounds(lower[:1], upper[:1]), 2, goal.depth - 1)
-    return found is not None and found[0].holds(found[1], NONPOSITIVE, goal.depth - 1)
+    return _has_derivative(goal, f, x, Bounds(lower[:1], upper[:1]), NONPOSITIVE, order=2)
 
 
 def by_derivatives(goal: "Goal") -> bool:

@@ -5,7 +5,7 @@ from itertools import product
 from math import comb
 from typing import TYPE_CHECKING
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from montmort.derive.algebra import sums
 from montmort.derive.language import balls
@@ -13,6 +13,7 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.envelopes import signed, span
 from montmort.derive.language.facts import (
     NONNEGATIVE,
+    NULL,
     POSITIVE,
     Bound,
     Bounds,
@@ -22,14 +23,12 @@ from montmort.derive.language.facts import (
 )
 from montmort.derive.language.functions import FUNCTIONS
 from montmort.derive.language.terms import ONE, ZERO, Term
-from montmort.real.precision import working_precision
 
 if TYPE_CHECKING:
     from montmort.derive.prover.goals import Goal
     from montmort.derive.prover.region import Region
 
 MAX_DEGREE = 24
-MAX_BOXES = 600
 
 
 def _runs_forwards(region: "Region", binder: Term) -> bool:
@@ -56,17 +55,16 @@ def _envelopes(region: "Region", atom: Term, costly: bool) -> Iterator[Bounds]:
             yield span(int(inside.holds(body, frozenset(atom.label), 2 * costly)), 1)
         case "sum" | "series" | "integral" if _runs_forwards(region, atom):
             _, body, inside = sums.opened(atom, region)
-            signs = inside.signs(body) | (frozenset() if atom.op == "series" else {0})
-            if atom.op == "sum" and region.holds(atom.args[3] - atom.args[2], NONNEGATIVE):
-                signs = inside.signs(body)
-            side = direction(signs)
-            yield span(0 if side > 0 else None, 0 if side < 0 else None, 0 not in signs)
+            signs = inside.signs(body)
+            may_be_empty = atom.op == "integral" or not all(
+                region.holds(last - atom.args[2], NONNEGATIVE) for last in atom.args[3:]
+            )
+            yield signed(signs | NULL if may_be_empty else signs)
             if costly and atom.op == "sum":  # A partial sum stays on one side of its series.
                 series = Term("series", *atom.args[:3])
                 if region.is_defined(series):
                     _, body, inside = sums.opened(series, region)
-                    side = direction(inside.signs(body))
-                    yield span(series if side < 0 else None, series if side > 0 else None, False)
+                    yield signed(inside.signs(-body) | NULL, series)
 
 
 def by_bounds(goal: "Goal") -> bool:
@@ -82,7 +80,7 @@ def by_bounds(goal: "Goal") -> bool:
         bounds = region.limits_of(atom)
         for more in _envelopes(region, atom, goal.depth > 0):
             bounds = bounds.joined(more)
-        inner = goal._replace(spent=goal.spent | {atom})
+        inner = goal.spending(atom)
         lower, upper = (
             [b for b in side if inner.spent.isdisjoint(b.value.walk())] for side in bounds
         )
@@ -102,16 +100,13 @@ def _all_coefficients(goal: "Goal", cs: list[Term], low: Bound | None, high: Bou
     new = []
     for i in range(d + 1):
         goal.region.work.spend(len(cs))
-        new.append(
-            t.add(
-                *(
-                    comb(j, m) * comb(spread * (d - j), i - m) * c * b**m * a ** (j - m)
-                    for j, c in enumerate(cs)
-                    for m in range(max(0, i - spread * (d - j)), min(i, j) + 1)
-                    if c != ZERO
-                )
-            )
+        parts = (
+            comb(j, m) * comb(spread * (d - j), i - m) * c * b**m * a ** (j - m)
+            for j, c in enumerate(cs)
+            for m in range(max(0, i - spread * (d - j)), min(i, j) + 1)
+            if c != ZERO
         )
+        new.append(t.add(*parts))
         if not goal.follows(new[-1], NONNEGATIVE):
             return False
     if not goal.strict:
@@ -142,9 +137,8 @@ def by_roots(goal: "Goal") -> bool:
 
 def by_discriminant(goal: "Goal") -> bool:
     for atom in goal.ratio.atoms:
-        if len(cs := goal.ratio.coefficients(atom)) == 3 and (
-            atom.free or goal.depth or atom.op in t.OPAQUE
-        ):
+        cs = goal.ratio.coefficients(atom)
+        if len(cs) == 3 and (atom.free or goal.depth or atom.op in t.OPAQUE):
             c, b, a = cs
             if goal.follows(a, POSITIVE) and goal.follows(4 * a * c - b**2):
                 return True
@@ -198,7 +192,7 @@ def by_logarithms(goal: "Goal") -> bool:
     facts = [] if goal.follows(sides[1], POSITIVE) else [Fact(sides[1], POSITIVE)]
     if facts and goal.depth < 2:
         return False
-    inner = goal._replace(depth=goal.depth + 1, spent=goal.spent | {goal.ratio.term})
+    inner = goal.spending(goal.ratio.term)._replace(depth=goal.depth + 1)
     return inner.follows(t.log(sides[0]) - t.log(sides[1]), None, *facts)
 
 
@@ -232,9 +226,8 @@ def by_a_fact(goal: "Goal") -> bool:
             if ours == theirs and c / d > 0 and (sum(ours.values()) > 1 or goal.depth > 1)
         )
         if (scale := next(shared, None)) is not None and known.bottom.is_one():
-            inner = goal._replace(spent=goal.spent | {term})
             signs = NONNEGATIVE if 0 not in signs else goal.signs
-            if inner.follows(goal.ratio.term - scale * known.term, signs):
+            if goal.spending(term).follows(goal.ratio.term - scale * known.term, signs):
                 return True
     return False
 
@@ -256,45 +249,9 @@ def term_by_term(goal: "Goal") -> bool:
         return True
     # The sum is the same when it is taken backwards.
     backwards = t.substitute(share, {k: t.add(*same[0].args[2:]) - k})
-    return share.uses(*t.OPAQUE) and goal.region.assuming(*gaps).holds(
-        share + backwards, goal.signs
-    )
-
-
-def by_boxes(goal: "Goal") -> bool:
-    """Cover a bounded domain with boxes, on each of which the value is a positive ball."""
-    variables = sorted(goal.ratio.term.free)
-    ends = [goal.region.interval(x) for x in variables]
-    if goal.depth != 1 or not 0 < len(ends) <= 2 or not all(all(pair) for pair in ends):
-        return False
-    with working_precision(balls.BITS):
-        try:
-            hulls = [[arb(balls.evaluate(end, {})) for end in pair] for pair in ends]  # type: ignore[arg-type]
-        except balls.Unknown:
-            return False
-        boxes = [[(low.lower(), high.upper()) for low, high in hulls]]
-        for _ in range(MAX_BOXES):
-            if not boxes:
-                return True
-            goal.region.work.spend(balls.cost(goal.ratio.term))
-            box = boxes.pop()
-            point = {x: low.union(high) for x, (low, high) in zip(variables, box, strict=True)}
-            if balls.signs_at(goal.ratio.term, point, terms=balls.FEW_TERMS) != POSITIVE:
-                (low, high), widest = max(((each, i) for i, each in enumerate(box)), key=_width)
-                middle = ((low + high) / 2).mid()
-                if not high - low > 2.0**-40:
-                    return False
-                boxes += [
-                    [*box[:widest], half, *box[widest + 1 :]]
-                    for half in ((low, middle), (middle, high))
-                ]
-    return False
-
-
-def _width(side: tuple[tuple[arb, arb], int]) -> float:
-    return float(side[0][1] - side[0][0])
+    return share.uses(*t.OPAQUE) and region.assuming(*gaps).holds(share + backwards, goal.signs)
 
 
 Tactic = Callable[["Goal"], bool]
 CHEAP: list[Tactic] = [by_roots, by_bounds, by_one_logarithm, by_discriminant]
-COSTLY: list[Tactic] = [by_logarithms, by_a_fact, by_squaring, term_by_term, *CHEAP[1:], by_boxes]
+COSTLY: list[Tactic] = [by_logarithms, by_a_fact, by_squaring, term_by_term, *CHEAP[1:]]

@@ -62,6 +62,16 @@ class Goal(NamedTuple):
     def strict(self) -> bool:
         return 0 not in self.signs
 
+    def spending(self, *terms: Term) -> "Goal":
+        return self._replace(spent=self.spent.union(terms))
+
+    def is_plausible(self, term: Term, signs: Signs) -> bool:
+        return is_plausible(self.region, term, signs)
+
+    def shows(self, term: Term, signs: Signs) -> bool:
+        """Try a goal that is no harder, at the same level."""
+        return shows(self.region, term, signs, self.depth, self.spent)
+
     def follows(self, term: Term, signs: Signs | None = None, *facts: Fact) -> bool:
         """Try a subgoal, one level down."""
         region = self.region.assuming(*facts)
@@ -109,17 +119,14 @@ def shows(
     return False
 
 
-def possible_signs(
-    region: "Region", term: Term, depth: int, spent: frozenset[Term] = frozenset()
-) -> Signs:
+def possible_signs(region: "Region", term: Term, depth: int) -> Signs:
     ratio = region.normal(term)
     if ratio.value is not None:
         return balls.signs_of(ratio.value)
     possible = region.known.get(ratio.term, ANY)
     for signs in (POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO):
-        if len(possible & signs) in range(1, len(possible)) and shows(
-            region, term, signs, depth, spent
-        ):
+        narrows = 0 < len(possible & signs) < len(possible)
+        if narrows and shows(region, term, signs, depth):
             possible &= signs
     return possible
 
@@ -149,24 +156,13 @@ def _attempt(goal: Goal) -> bool:
         return True
     if goal.depth and _watched(_by_open_question, goal):
         return True
-    if goal.signs == NONZERO and _is_never_whole(goal.ratio):
-        return True
     if goal.signs == NONZERO:
-        either = (shows(goal.region, term, s, goal.depth, goal.spent) for s in (POSITIVE, NEGATIVE))
-        return any(either)
+        return _is_never_whole(goal.ratio) or any(goal.shows(term, s) for s in (POSITIVE, NEGATIVE))
     rules = []
     if irreducible and goal.signs != NULL:
         rules += _COSTLY if goal.depth else estimates.CHEAP
     if goal.depth:
-        rules += [
-            _by_sine,
-            _from_both_sides,
-            _by_enumeration,
-            *binders.RULES,
-            *calculus.RULES,
-            _by_cases,
-            _by_contraposition,
-        ]
+        rules += _GENERAL
     return any(_tries(rule, goal) for rule in rules)
 
 
@@ -196,24 +192,6 @@ def _tries(rule: Callable[[Goal], bool], goal: Goal) -> bool:
         return False
 
 
-_COSTLY = [
-    polynomials.by_ordering,
-    intervals.by_taylor_series,
-    sequences.by_one_term,
-    sequences.by_cauchy_schwarz,
-    binomials.by_one_binomial_term,
-    binomials.by_a_longer_sum,
-    *estimates.COSTLY,
-    sequences.by_a_line,
-    sequences.by_naming,
-    polynomials.by_a_multiplier,
-    polynomials.by_an_equation,
-    polynomials.by_a_quadratic_condition,
-    intervals.by_cutting,
-    intervals.by_one_variable_for_several,
-]
-
-
 def _by_factors(goal: Goal) -> bool:
     number, factors = goal.ratio.factored
     region, product = goal.region, balls.signs_of(number)
@@ -222,12 +200,12 @@ def _by_factors(goal: Goal) -> bool:
     for factor, power in factors:
         strict = goal.strict and power > 0
         if power % 2 == 0 or goal.signs == NONZERO:
-            if strict and not shows(region, factor.term, NONZERO, goal.depth, goal.spent):
+            if strict and not goal.shows(factor.term, NONZERO):
                 return False
             continue
         options = (POSITIVE, NEGATIVE) if strict else (NONNEGATIVE, NONPOSITIVE)
-        shown = (s for s in options if shows(region, factor.term, s, goal.depth, goal.spent))
-        if (signs := next(shown, None)) is None:
+        signs = next((s for s in options if goal.shows(factor.term, s)), None)
+        if signs is None:
             return False
         product = times(product, signs if power > 0 else signs - NULL)
     return product <= goal.signs
@@ -239,8 +217,7 @@ def _split(goal: Goal, questions: Iterable[Term], depth: int) -> bool:
     for question in questions:
         for factor, _ in region.normal(question).factored[1]:
             if factor.term.free and len(region.signs(factor.term)) > 1:
-                possible = sorted(region.signs(factor.term, goal.depth - 1))
-                cases = (region.assuming(Fact(factor.term, frozenset([s]))) for s in possible)
+                cases = region.cases(factor.term, goal.depth - 1)
                 return all(case.holds(goal.ratio.term, goal.signs, depth) for case in cases)
     return False
 
@@ -304,3 +281,33 @@ def _from_both_sides(goal: Goal) -> bool:
     if goal.signs != NULL:
         return False
     return goal.follows(term, NONNEGATIVE) and goal.follows(term, NONPOSITIVE)
+
+
+# For the sign of one irreducible polynomial.
+_COSTLY = [
+    polynomials.by_ordering,
+    intervals.by_taylor_series,
+    sequences.by_one_term,
+    sequences.by_cauchy_schwarz,
+    binomials.by_one_binomial_term,
+    binomials.by_a_longer_sum,
+    *estimates.COSTLY,
+    intervals.by_boxes,
+    sequences.by_a_line,
+    sequences.by_naming,
+    polynomials.by_a_multiplier,
+    polynomials.by_an_equation,
+    polynomials.by_a_quadratic_condition,
+    intervals.by_cutting,
+    intervals.by_one_variable_for_several,
+]
+# For any goal, and so for an equation too.
+_GENERAL = [
+    _by_sine,
+    _from_both_sides,
+    _by_enumeration,
+    *binders.RULES,
+    *calculus.RULES,
+    _by_cases,
+    _by_contraposition,
+]

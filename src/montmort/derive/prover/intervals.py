@@ -1,20 +1,20 @@
-"""A function of one variable: cut off the awkward ends, and cover the rest by Taylor's theorem."""
+"""Cover a bounded domain with boxes, in ball arithmetic; and bring a goal to such a domain."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
 from functools import reduce
 from operator import add, mul
 from typing import TYPE_CHECKING, Any
 
-from flint import arb, arb_series, fmpq
+from flint import arb, arb_series
 
 from montmort.derive.asymptotics import limits
+from montmort.derive.guess.zeros import closed_forms
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NONPOSITIVE, NULL, Fact
+from montmort.derive.language.facts import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Fact
 from montmort.derive.language.functions import FUNCTIONS
-from montmort.derive.language.terms import HALF, PI, ZERO, Term, TooHard
+from montmort.derive.language.terms import HALF, ZERO, Term, TooHard
 from montmort.derive.language.values import Unknown, require
 from montmort.real.precision import working_precision
 
@@ -23,7 +23,16 @@ if TYPE_CHECKING:
 
 ORDER = 9
 MAX_PIECES = 300
+MAX_BOXES = 600
 NARROW = 2.0**-20
+
+Box = dict[Term, arb]
+
+
+def _ball(constant: Term | None) -> arb:
+    if constant is None:
+        raise Unknown
+    return arb(balls.evaluate(constant, {}))
 
 
 def _variable(goal: "Goal") -> Term | None:
@@ -75,7 +84,7 @@ def _order_of_zero(goal: "Goal", x: Term, zero: Term) -> int:
     keeps that power from being negative (or from 0, for a strict goal). Otherwise 0."""
     f, region = goal.ratio.term, goal.region
     with suppress(Unknown, TooHard):
-        near = _taylor(f, arb(balls.evaluate(zero, {})))
+        near = _taylor(f, _ball(zero))
         m = next((i for i, c in enumerate(near) if not c.contains(0)), 0)
         side, far = (1 if near[m] > 0 else -1), region.fresh(f)
         if m and region.holds(side * (x - zero) ** m, goal.signs):
@@ -85,50 +94,66 @@ def _order_of_zero(goal: "Goal", x: Term, zero: Term) -> int:
     return 0
 
 
-def _guesses(near: arb) -> Iterator[Term]:
-    """Closed forms that a number may be."""
-    forms: list[tuple[arb, Callable[[Term], Term]]]
-    forms = [(near, lambda r: r), (near / arb.pi(), lambda r: r * PI), (near.exp(), t.log)]
-    forms += [(near * near, lambda r: r**HALF * (1 if near > 0 else -1)), (near.log(), t.exp)]
-    for value, back in forms:
-        if abs(value) < 1000:
-            simple = Fraction(float(value)).limit_denominator(100)
-            if abs(float(value) - simple) < 100 * NARROW:
-                yield back(t.term(fmpq(*simple.as_integer_ratio())))
+def _is_covered(goal: "Goal", is_settled: Callable[[Box], bool], most: int, narrow: float) -> bool:
+    """Start from a box around the region, and halve each that is neither settled nor narrow."""
+    ends = {x: goal.region.interval(x) for x in sorted(goal.ratio.term.free)}
+    boxes = [{x: (_ball(low).lower(), _ball(high).upper()) for x, (low, high) in ends.items()}]
+    for _ in range(most):
+        if not boxes:
+            return True
+        box = boxes.pop()
+        if not is_settled({x: low.union(high) for x, (low, high) in box.items()}):
+            widest = max(box, key=lambda x: float(box[x][1] - box[x][0]))
+            low, high = box[widest]
+            if not high - low > narrow:
+                return False
+            middle = ((low + high) / 2).mid()
+            boxes += [box | {widest: (low, middle)}, box | {widest: (middle, high)}]
+    return False
+
+
+def by_boxes(goal: "Goal") -> bool:
+    """On each box, the value is a positive ball."""
+    f = goal.ratio.term
+
+    def is_settled(box: Box) -> bool:
+        goal.region.work.spend(balls.cost(f))
+        return balls.signs_at(f, box, terms=balls.FEW_TERMS) == POSITIVE
+
+    if goal.depth != 1 or not 0 < len(f.free) <= 2:
+        return False
+    with working_precision(balls.BITS), suppress(Unknown):
+        return _is_covered(goal, is_settled, MAX_BOXES, 2.0**-40)
+    return False
 
 
 def by_taylor_series(goal: "Goal") -> bool:
-    """Cover a bounded interval with pieces. On each the goal is positive, or else it has a zero of
-    order m nearby, and its m-th derivative keeps the right sign from there across the piece."""
+    """On each piece of an interval the goal is positive, or else it has a zero of order m nearby,
+    and its m-th derivative keeps the right sign from there across the piece."""
     if goal.depth != 1 or not (x := _variable(goal)) or not all(ends := goal.region.interval(x)):
         return False
     f, orders = goal.ratio.term, dict[Term, int]()
 
-    def is_beside_a_zero(box: arb) -> bool:
+    def is_beside_a_zero(piece: arb) -> bool:
         for zero, m in orders.items():
             with suppress(Unknown):
-                if m and _taylor(f, box.union(arb(balls.evaluate(zero, {}))))[abs(m)] * m > 0:
+                if m and _taylor(f, piece.union(_ball(zero)))[abs(m)] * m > 0:
                     return True
         return False
 
+    def is_settled(box: Box) -> bool:
+        goal.region.work.spend(4 * balls.cost(f))
+        if _is_positive(f, piece := box[x]) or is_beside_a_zero(piece):
+            return True
+        if piece.rad() > NARROW:
+            return False
+        guesses = [*filter(None, ends), *closed_forms(piece.mid(), 100 * NARROW)]
+        orders.update({z: _order_of_zero(goal, x, z) for z in guesses if z not in orders})
+        return is_beside_a_zero(piece)
+
     with working_precision(balls.BITS), suppress(Unknown):
-        first, last = (arb(balls.evaluate(end or ZERO, {})) for end in ends)
-        _taylor(f, first), _taylor(f, last)
-        pieces = [(first.lower(), last.upper())]
-        for _ in range(MAX_PIECES):
-            if not pieces:
-                return True
-            goal.region.work.spend(4 * balls.cost(f))
-            low, high = pieces.pop()
-            if _is_positive(f, box := low.union(high)) or is_beside_a_zero(box):
-                continue
-            if high - low < NARROW:
-                new = [z for z in [*ends, *_guesses(box.mid())] if z and z not in orders]
-                orders |= {zero: _order_of_zero(goal, x, zero) for zero in new}
-                if not is_beside_a_zero(box):
-                    return False
-            else:
-                pieces += [(low, box.mid()), (box.mid(), high)]
+        analytic = all(_taylor(f, _ball(end)) for end in ends)
+        return analytic and _is_covered(goal, is_settled, MAX_PIECES, NARROW)
     return False
 
 
@@ -137,10 +162,10 @@ def by_cutting(goal: "Goal") -> bool:
     f = goal.ratio.term
     if goal.depth != 3 or not (x := _variable(goal)) or x in goal.spent:
         return False
-    inner, middle = goal._replace(spent=goal.spent | {x}), []
+    inner, middle = goal.spending(x), []
     for end, side in zip(goal.region.interval(x), (-1, 1), strict=True):
         with working_precision(balls.BITS), suppress(Unknown):
-            if end and _taylor(f, arb(balls.evaluate(end, {}))):
+            if _taylor(f, _ball(end)):
                 continue
         cuts = (
             [end - side * HALF**i for i in (3, 8)] if end else [t.term(side * s) for s in (4, 64)]
@@ -161,8 +186,7 @@ def by_one_variable_for_several(goal: "Goal") -> bool:
     ]
     if goal.depth != 3 or not plain or not region.is_defined(u := plain[0]):
         return False
-    # The longer name is the one that is kept.
-    name = t.fresh(region.variables | f.free, prefix=f"#{u.text}")
+    name = region.alias(u, f)
     named = region.assuming(Fact(name, region.signs(u)), Fact(name - u, NULL))
     return named.normal(f).term != f and named.holds(f, goal.signs, goal.depth)
 

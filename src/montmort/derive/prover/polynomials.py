@@ -149,7 +149,7 @@ def by_a_quadratic_condition(goal: "Goal") -> bool:
             gaps = [spread**HALF - centre, spread**HALF + centre]
             inside = [[Fact(gap, NONNEGATIVE if 0 in signs else POSITIVE) for gap in gaps]]
             cases = [[Fact(gap, NULL)] for gap in gaps] if signs == NULL else inside
-            inner = goal._replace(spent=goal.spent | {term})
+            inner = goal.spending(term)
             real = Fact(spread, NONNEGATIVE)
             return all(inner.follows(goal.ratio.term, None, real, *case) for case in cases)
     return False
@@ -161,7 +161,7 @@ def by_a_multiplier(goal: "Goal") -> bool:
     for term in region.known:
         if term in goal.spent or (known := region.normal(term)).top.total_degree() != 2:
             continue
-        inner = goal._replace(spent=goal.spent | {term})
+        inner = goal.spending(term)
         for c in multipliers(goal.ratio, known):
             if region.holds(c * term, NONNEGATIVE) and inner.follows(goal.ratio.term - c * term):
                 return True
@@ -173,7 +173,7 @@ def by_an_equation(goal: "Goal") -> bool:
     region = goal.region
     equations = [term for term, signs in region.known.items() if signs == NULL]
     for term in (each for each in equations if each not in goal.spent):
-        known, inner = region.normal(term), goal._replace(spent=goal.spent | {term})
+        known, inner = region.normal(term), goal.spending(term)
         scales = dict.fromkeys(
             c / d * product_of({atom: n - theirs.get(atom, 0) for atom, n in ours.items()})
             for d, theirs in known.monomials

@@ -286,9 +286,7 @@ def _centred(region: Region, term: Term) -> Region:
     for u in linear:
         alone = all(other.term == u.term or not other.term.free & u.term.free for other in linear)
         if alone and len(u.monomials) > 1 and all(x.op == "real" for x in u.atoms if x.free):
-            # The longer name is the one that is kept.
-            name = t.fresh(region.variables | term.free, prefix=f"#{u.term.text}")
-            return region.assuming(Fact(name - u.term, NULL))
+            return region.assuming(Fact(region.alias(u.term, term) - u.term, NULL))
     return region
 
 
@@ -304,9 +302,8 @@ def split(region: Region, question: Term) -> list[Region]:
     """The cases of a sign that an expansion needs."""
     open_signs = [*region.form(question).questions, question]
     for factor, _ in (each for q in open_signs for each in region.normal(q).factored[1]):
-        if factor.term.free and len(possible := region.signs(factor.term, 1)) > 1:
-            cases = (region.assuming(Fact(factor.term, frozenset([s]))) for s in sorted(possible))
-            return [case for case in cases if not case.empty]
+        if factor.term.free and len(region.signs(factor.term, 1)) > 1:
+            return [case for case in region.cases(factor.term, 1) if not case.empty]
     raise TooHard("the limit depends on a sign that is not known")
 
 

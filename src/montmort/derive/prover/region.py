@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 from montmort.derive.algebra.normal import normal_form
+from montmort.derive.guess import zeros
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Form
@@ -22,14 +23,13 @@ from montmort.derive.language.facts import (
     direction,
     times,
 )
-from montmort.derive.language.functions import FULLY_KNOWN, FUNCTIONS
+from montmort.derive.language.functions import FULLY_KNOWN
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import Term
 from montmort.derive.language.work import Work
 from montmort.derive.prover import definedness, goals, points
 from montmort.derive.prover.instances import indices
 
-MAX_ROOTS = 12
 MAX_INSTANCES = 24
 
 
@@ -88,6 +88,10 @@ class Region:
     def fresh(self, *terms: Term, integer: bool = False) -> Term:
         return t.fresh(self.variables.union(*(each.free for each in terms)), integer)
 
+    def alias(self, part: Term, goal: Term, integer: bool = False) -> Term:
+        """A new variable with a longer name than the part, so that an equation keeps this one."""
+        return t.fresh(self.variables | goal.free, integer, prefix=f"#{part.text}")
+
     def limits_of(self, atom: Term) -> Bounds:
         return self.bounds.get(atom, Bounds())
 
@@ -96,35 +100,7 @@ class Region:
         return [next((b.value for b in s if not b.value.free), None) for s in self.limits_of(x)]
 
     def roots(self, term: Term, x: Term, approximate: bool = False) -> list[Term]:
-        """Suggestions for where a factor of the term is zero, as values of x."""
-        found: list[Term] = []
-        for factor, _ in self.normal(term).factored[1]:
-            moving = [atom for atom in factor.atoms if x in atom.free]
-            cs = factor.coefficients(moving[0]) if len(moving) == 1 else []
-            if len(cs) == 2 and moving[0] == x:
-                found.append(self.normal(-cs[0] / cs[1]).term)
-            elif cs and moving[0] != x and all(c == t.ZERO for c in cs[1:-1]):
-                level = (-cs[0] / cs[-1]) ** (t.ONE / (len(cs) - 1))
-                row = FUNCTIONS.get(moving[0].op)
-                if (
-                    x not in level.free
-                    and row
-                    and row.inverse
-                    and (approximate or not row.periodic)
-                ):
-                    values = row.inverse(level, *moving[0].args[1:])
-                    inner = self.roots(moving[0].args[0] - _VALUE, x, approximate)
-                    found += [
-                        t.substitute(root, {_VALUE: v})
-                        for v in values
-                        for root in inner[:MAX_ROOTS]
-                    ]
-            elif approximate and len(cs) == 3 and moving[0] == x:
-                spread = (cs[1] ** 2 - 4 * cs[0] * cs[2]) ** t.HALF
-                found += [(side * spread - cs[1]) / (2 * cs[2]) for side in (1, -1)]
-            elif approximate and factor.atoms == [x] and len(cs) <= 40:
-                found += [t.term(root.mid().fmpq()) for root in balls.real_roots(cs)]
-        return found
+        return zeros.roots(term, x, self, approximate)
 
     def assuming(self, *facts: Fact) -> "Region":
         region = self
@@ -133,6 +109,10 @@ class Region:
                 region._children[fact] = region._with(fact)
             region = region if region.empty else region._children[fact]
         return region
+
+    def cases(self, term: Term, depth: int) -> Iterator["Region"]:
+        """One for each sign that the term may have. They cover the points where it is defined."""
+        return (self.assuming(Fact(term, frozenset([s]))) for s in sorted(self.signs(term, depth)))
 
     def given(self, facts: Iterable[Fact]) -> "Region":
         """Facts from outside the prover, which holds them true only where they are defined.
@@ -311,4 +291,3 @@ def _tightest(new: Bound, old: tuple[Bound, ...]) -> tuple[Bound, ...]:
 
 
 _ELIMINATION = (*t.OPAQUE, "subfactorial", "sum", "series", "integral", "real", "integer")
-_VALUE = t.variable("#value")

@@ -9,8 +9,7 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NULL, Fact, direction
 from montmort.derive.language.terms import ONE, Term, TooHard
-from montmort.derive.prover import instances
-from montmort.derive.prover.instances import outside_binders
+from montmort.derive.prover.instances import indices, outside_binders
 
 if TYPE_CHECKING:
     from montmort.derive.prover.goals import Goal
@@ -30,13 +29,8 @@ def _known_sums(goal: "Goal") -> list[Term]:
 def by_naming(goal: "Goal") -> bool:
     """Give a variable to each datum and sum, so that the rules of calculus can move it."""
     region, term = goal.region, goal.ratio.term
-    inside = (
-        part
-        for atom in goal.ratio.atoms
-        if atom.op not in t.OPAQUE
-        for part in outside_binders(atom)
-    )
-    if not any(part.op in t.OPAQUE for part in inside):
+    functions = (atom for atom in goal.ratio.atoms if atom.op not in t.OPAQUE)
+    if not any(part.op in t.OPAQUE for atom in functions for part in outside_binders(atom)):
         return False
     named = {part for part in outside_binders(term) if part.op in (*t.OPAQUE, "sum")}
     for part in filter(region.is_defined, sorted(named)):
@@ -59,7 +53,7 @@ def by_one_term(goal: "Goal") -> bool:
         mentioned.append(body)
     facts = []
     for total in found:
-        if places := list(instances.indices(total, mentioned, region)):
+        if places := list(indices(total, mentioned, region)):
             _, body, inside = sums.opened(total, region)
             side = direction(inside.signs(body))
             facts += [
@@ -67,7 +61,7 @@ def by_one_term(goal: "Goal") -> bool:
             ]
     for each in mentioned:
         region = region.about(each)
-    inner = goal._replace(region=region, spent=goal.spent | set(found), depth=goal.depth + 1)
+    inner = goal.spending(*found)._replace(region=region, depth=goal.depth + 1)
     return bool(facts) and inner.follows(term, None, *facts)
 
 
@@ -88,14 +82,16 @@ def by_cauchy_schwarz(goal: "Goal") -> bool:
     if not (found := _alike(goal)):
         return False
     summands, _, inside = found
+    term = goal.ratio.term
     for (a, f), (b, g) in combinations(summands.items(), 2):
         for c, h in summands.items():
-            if c not in (a, b) and inside.normal(f * g - h**2).value == 0:
-                inner = goal._replace(spent=goal.spent | {a, b, c})
-                if all(inside.holds(each, NONNEGATIVE) for each in (f, g)) and inner.follows(
-                    goal.ratio.term, None, Fact(a * b - c**2, NONNEGATIVE)
-                ):
-                    return True
+            if (
+                c not in (a, b)
+                and inside.normal(f * g - h**2).value == 0
+                and all(inside.holds(each, NONNEGATIVE) for each in (f, g))
+                and goal.spending(a, b, c).follows(term, None, Fact(a * b - c**2, NONNEGATIVE))
+            ):
+                return True
     return False
 
 
@@ -110,7 +106,6 @@ def by_a_line(goal: "Goal") -> bool:
     summands, k, inside = found
     own = [each for each in summands if each.op == "sum" and each in goal.ratio.atoms]
     slopes = {each: goal.ratio.coefficients(each) for each in own}
-    inner = goal._replace(spent=goal.spent | set(own))
     for base, other in permutations(summands, 2):
         weights = {each: cs[1] for each, cs in slopes.items() if each not in (base, other)}
         curve = t.add(*(c * summands[each] for each, c in weights.items()))
@@ -121,7 +116,7 @@ def by_a_line(goal: "Goal") -> bool:
             if (
                 k not in (a + b).free
                 and region.is_defined(total, 1)
-                and inner.follows(term - total)
+                and goal.spending(*own).follows(term - total)
                 and inside.holds(gap, NONNEGATIVE, goal.depth - 1)
             ):
                 return True
