@@ -85,10 +85,9 @@ def _from_anchor(goal: "Goal", f: Term, slope: Term, x: Term, anchor: Term) -> b
     if not region.is_defined(anchor):
         return False
     sides = sorted(region.signs(x - anchor) - NULL)
-    value: Term | None = t.substitute(f, {x: anchor})
     if len(sides) == 1 and region.holds(x - anchor, NONZERO):  # Only then will a limit do.
         value = _value_at(region, f, x, anchor, sides[0])
-    elif not region.is_defined(value):
+    elif not region.is_defined(value := t.substitute(f, {x: anchor})):
         return False
     if value is None or not goal.follows(value, _weak(goal)):
         return False

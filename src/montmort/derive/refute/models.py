@@ -78,11 +78,14 @@ class Model:
         head, args = self.heads[applied.label], [to_sympy(arg, {}) for arg in applied.args]
         return head[args] if isinstance(head, sp.IndexedBase) else head(*args)
 
+    def values(self, point: Sample) -> dict[Expr, Expr]:
+        places = sorted((x for x in point if x.args), key=lambda x: (x.label, x))
+        return {self.named(x): to_sympy(t.term(point[x]), {}) for x in places}
+
     def is_as_assumed(self, point: Sample) -> bool:
-        values = ((self.named(x), to_sympy(t.term(point[x]), {})) for x in point if x.args)
         return all(
             getattr(term, f"is_{key}") in (None, getattr(value, f"is_{key}"))
-            for term, value in values
+            for term, value in self.values(point).items()
             for key in _ASSUMPTIONS
         )
 

@@ -1,7 +1,8 @@
-"""Limits along parts of the way to infinity. One that differs from a claimed limit refutes it."""
+"""A limit is refuted by the true one, or by one along a part of the way to infinity."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.expansion import Expansion, read
@@ -9,13 +10,72 @@ from montmort.derive.asymptotics.series import CONSTANT, Series
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import is_continuous
+from montmort.derive.language.statements import text
 from montmort.derive.language.terms import HALF, INFINITY, PI, UNDEFINED, ZERO, Term, TooHard
+from montmort.derive.language.translation import Expr, is_plain, to_sympy
+from montmort.derive.prover import points
+from montmort.derive.prover.problems import SIDE, Problem
 from montmort.derive.prover.region import Region
+from montmort.derive.refute.domain import THOROUGH, Domain, Refutation, as_terms, refutation
 
 _M = t.variable("m", integer=True)
 _CIRCLE = ((5, 0), (0, 5), (-5, 0), (0, -5), (3, 4))
 _TURN = [{"cos": t.term(x) / 5, "sin": t.term(y) / 5} for x, y in _CIRCLE]
 _FRACTIONS = [{"floor": HALF}, {"floor": HALF / 2}]
+
+
+def wrong_limit(domain: Domain) -> Refutation | None:
+    problem, n, work = domain.problem, domain.problem.n, domain.region.work
+    parameters = problem.parameters(domain.region)
+    shown = problem.shown if is_plain(problem.statement.variable) else None
+    terms, general = [problem.right, *(f.term for f in parameters.facts)], None
+    constants = problem.left.free - {n}
+    terms += [part for part in problem.left.walk() if part.free and part.free <= constants]
+    with suppress(TooHard):
+        general = limits.limit(problem.left, n, parameters)
+        terms.append(general - problem.right)
+    marks = points.landmarks(parameters, [each for each in terms if not each.uses("infinity")])
+    found = points.candidates(parameters, domain.variables - {n}, marks, THOROUGH)
+    inside = (p for p in found if domain.satisfies(p, parameters.facts))
+    for point in islice(filter(domain.is_as_assumed, inside), 40 if general is None else 200):
+        fixed = as_terms(point)
+        f, claimed = (t.substitute(side, fixed) for side in (problem.left, problem.right))
+        ways = (
+            limits_along(f, n, Region(work), shown)
+            if general is None
+            else [("", t.substitute(general, fixed))]
+        )
+        for along, true in ways:
+            with suppress(TooHard):
+                if true == UNDEFINED or _differ(true, claimed, Region(work)):
+                    way = _side(problem, fixed, Region(work)) + along
+                    return _report(problem, domain.named(point), general or true, way)
+    return None
+
+
+def _differ(true: Term, claimed: Term, anywhere: Region) -> bool:
+    if true.uses("infinity") or claimed.uses("infinity"):
+        return true != claimed
+    return anywhere.is_defined(true - claimed) and 0 not in anywhere.signs(true - claimed)
+
+
+def _side(problem: Problem, fixed: dict[Term, Term], anywhere: Region) -> str:
+    """Words for the side, if a limit is taken from both and they may differ."""
+    if SIDE not in fixed or problem.statement.side:
+        return ""
+    sides = (t.substitute(problem.left, fixed | {SIDE: t.term(side)}) for side in (1, -1))
+    with suppress(TooHard):
+        if len({limits.limit(f, problem.n, anywhere) for f in sides}) == 1:
+            return ""
+    return " from the right" if fixed[SIDE] == t.ONE else " from the left"
+
+
+def _report(problem: Problem, named: dict[Expr, Expr], true: Term, way: str) -> Refutation:
+    if true == UNDEFINED:
+        where = "near the point" if problem.statement.is_at_a_point else "far out"
+        return refutation(named, f"the expression{way} is undefined {where}")
+    limit = to_sympy(true, problem.translator.symbols)
+    return refutation(named, f"the limit{way} is {text(limit)}", None if way else limit)
 
 
 def limits_along(
