@@ -36,9 +36,8 @@ def linear(term: Term, binders: list[Term], region: Context) -> tuple[list[Term]
     rest = t.substitute(plain, zeros)
     weights = [region.normal(t.substitute(plain, zeros | {x: t.ONE}) - rest).term for x in names]
     miss = plain - rest - t.add(*(c * x for c, x in zip(weights, names, strict=True)))
-    return (
-        (weights, rest) if region.normal(miss).value == 0 and region.is_defined(miss, 1) else None
-    )
+    exact = region.normal(miss).value == 0 and region.is_defined(miss, 1)
+    return (weights, rest) if exact else None
 
 
 def compared(term: Term, signs: Signs, region: Context) -> bool:
@@ -94,13 +93,10 @@ def _by_stretches(
         weak = NULL if signs == NULL else NONNEGATIVE
         if not region.holds(rest, weak, 1):
             return False
-        return all(inside.holds(f + share, weak, DEPTH) for f, inside, _ in stretches) and (
-            signs != POSITIVE
-            or region.holds(rest, POSITIVE, 1)
-            or any(
-                wide and inside.holds(f + share, POSITIVE, DEPTH) for f, inside, wide in stretches
-            )
-        )
+        if not all(inside.holds(f + share, weak, DEPTH) for f, inside, _ in stretches):
+            return False
+        gains = (inside.holds(f + share, POSITIVE, DEPTH) for f, inside, wide in stretches if wide)
+        return signs != POSITIVE or region.holds(rest, POSITIVE, 1) or any(gains)
 
     if adds_up(ZERO, rest):
         return True

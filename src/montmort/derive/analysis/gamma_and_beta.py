@@ -8,9 +8,7 @@ The Gaussian integral and its moments are the first, with p = 2. A further facto
 the derivative in s, which brings in the digamma function.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from montmort.derive.guess.densities import Density, combination
 from montmort.derive.language import terms as t
@@ -18,7 +16,6 @@ from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import NULL, POSITIVE, within
 from montmort.derive.language.functions import digamma
-from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 
 
@@ -27,10 +24,9 @@ def value(integral: Term, region: Context, questions: list[Term]) -> Term | None
     u = region.fresh(integral)
     for needs, finite, path in _paths(integral.args[2:], u, region):
         if not needs or integral.args[1].uses(*needs):
-            inside = region.assuming(*within(u, [ZERO, ONE][: 1 + finite], POSITIVE))
             with suppress(TooHard):
-                f = inside.normal(t.body_at(integral, path) * t.absolute(differentiate(path, u)))
-                if found := _as_densities(f, u, inside, partial(_euler, finite, region, questions)):
+                f = t.body_at(integral, path) * t.absolute(differentiate(path, u))
+                if found := _as_densities(f, u, finite, region, questions):
                     return found
     return None
 
@@ -50,19 +46,21 @@ def _paths(ends: tuple[Term, ...], u: Term, region: Context) -> list[tuple[list[
 
 
 def _as_densities(
-    f: Ratio, u: Term, inside: Context, integrate: Callable[[Density, bool], Term | None]
+    f: Term, u: Term, finite: bool, region: Context, questions: list[Term]
 ) -> Term | None:
-    total, miss = ZERO, -f.term
-    plain, *logarithmic = f.coefficients(t.log(u))
+    inside = region.assuming(*within(u, [ZERO, ONE][: 1 + finite], POSITIVE))
+    ratio = inside.normal(f)
+    total, miss = ZERO, -ratio.term
+    plain, *logarithmic = ratio.coefficients(t.log(u))
     for part, has_log in zip([plain, *logarithmic], (False, True), strict=False):
         if part == ZERO:
             continue
-        if (guess := combination(inside.normal(part / f.denominator.term), u, inside)) is None:
+        if (guess := combination(inside.normal(part / ratio.denominator.term), u, inside)) is None:
             return None
         for weight, density in guess:
             if any(each and u in each.free for each in (weight, *density)):
                 return None
-            if not (found := integrate(density, has_log)):
+            if not (found := _euler(density, has_log, finite, region, questions)):
                 return None
             total += weight * found
             miss += weight * density.at(u) * (t.log(u) if has_log else ONE)
@@ -70,7 +68,7 @@ def _as_densities(
 
 
 def _euler(
-    finite: bool, region: Context, questions: list[Term], density: Density, has_log: bool
+    density: Density, has_log: bool, finite: bool, region: Context, questions: list[Term]
 ) -> Term | None:
     """`rate` is the derivative in z of the logarithm of the value."""
     s, p, c, m = density

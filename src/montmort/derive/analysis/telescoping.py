@@ -59,6 +59,11 @@ def by_recurrence(
     ends, extras = found
     values = (t.substitute(value, {n: m + j}) - extra for j, extra in enumerate(extras))
     expected = t.add(*(c * each for c, each in zip(weights, values, strict=True)))
+
+    def agree_at(first: Term) -> bool:
+        needed = region.assuming(Fact(n - first, NONNEGATIVE))
+        return is_zero(t.substitute(total - value, {n: first}), needed, depth)
+
     for skipped in range(MAX_SKIPPED + 1):  # The first few values may be special.
         path = region.assuming(*within(m, [start + skipped, n - order]))
         if (
@@ -67,14 +72,7 @@ def by_recurrence(
             and (rise := telescoped(f, g, k, ends, path))
             and is_zero(expected - rise, path, depth)
         ):
-            return all(
-                is_zero(
-                    t.substitute(total - value, {n: first}),
-                    region.assuming(Fact(n - first, NONNEGATIVE)),
-                    depth,
-                )
-                for first in (start + i for i in range(skipped + order))
-            )
+            return all(agree_at(start + i) for i in range(skipped + order))
     return False
 
 

@@ -62,11 +62,8 @@ def _harmonic(f: Expr, *limits: Expr) -> Expr:
     (k, first, last), (base, power) = limits[0], f.as_base_exp()
     if len(limits) > 1 or base != k or last == sp.oo or not (first.is_Integer and 0 < first < 99):
         return sp.Sum(f, *limits)
-    return (
-        sp.harmonic(last, -power, evaluate=False) - sp.harmonic(first - 1, -power)
-        if power != -1
-        else sp.harmonic(last, evaluate=False) - sp.harmonic(first - 1)
-    )
+    order = [] if power == -1 else [-power]
+    return sp.harmonic(last, *order, evaluate=False) - sp.harmonic(first - 1, *order)
 
 
 def tidied(expr: Expr) -> list[Expr]:

@@ -6,7 +6,7 @@ the case of one summand here.
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import product
+from itertools import permutations, product
 from math import prod
 from typing import NamedTuple
 
@@ -54,13 +54,8 @@ def by_shifts(f: Ratio, k: Term, region: Context) -> Term | None:
     """For any kind of term: G, from those parts of `f` that are minus a shift of another part."""
     pieces = [c * k**degree * shape if degree else c * shape for c, degree, shape in parts(f, k)]
     left, found = [each for each in pieces if k in each.free][:MAX_ATOMS], list[Term]()
-    for a, b, h in product(list(left), list(left), (1, 2, 3)):
-        if (
-            a != b
-            and a in left
-            and b in left
-            and region.normal(t.substitute(a, {k: k + h}) + b).value == 0
-        ):
+    for (a, b), h in product(permutations(left, 2), (1, 2, 3)):
+        if a in left and b in left and region.normal(t.substitute(a, {k: k + h}) + b).value == 0:
             left = [each for each in left if each not in (a, b)]
             found += (-t.substitute(a, {k: k + i}) for i in range(h))
     return t.add(*found) if found else None

@@ -36,15 +36,16 @@ def power_laws(g: Term, u: Term, start: int) -> Iterator[tuple[fmpq, fmpq, fmpq]
         # Tight bounds first, and then ones that are easier to show.
         for room in ((high - low) / 8 + abs(high) / 10**5 + _TINY, 8 * max(high, -low) + _TINY):
             below, above = low - room, high + room
-            yield (
-                power,
-                max(below, _ZERO) if low >= 0 else below,
-                min(above, _ZERO) if high <= 0 and low < 0 else above,
-            )
+            # They keep a sign that all the samples have.
+            if low >= 0:
+                below = max(below, _ZERO)
+            elif high <= 0:
+                above = min(above, _ZERO)
+            yield power, below, above
 
 
 def _rounded(x: arb) -> fmpq:
     """To 6 digits, or to 0 if it is tiny."""
-    return (
-        fmpq(*float(f"{float(x):.6g}").as_integer_ratio()) if _TINY < abs(x) < 1 / _TINY else _ZERO
-    )
+    if not _TINY < abs(x) < 1 / _TINY:
+        return _ZERO
+    return fmpq(*float(f"{float(x):.6g}").as_integer_ratio())

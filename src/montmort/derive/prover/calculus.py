@@ -116,9 +116,8 @@ def _is_concave_between_ends(goal: "Goal", f: Term, x: Term) -> bool:
     lower, upper = _ends(goal.region, x)
     if not lower or not upper or goal.signs == NULL:
         return False
-    values = (
-        _value_at(goal.region, f, x, end[0].value, side) for end, side in ((lower, 1), (upper, -1))
-    )
+    ends = (lower[0].value, 1), (upper[0].value, -1)
+    values = (_value_at(goal.region, f, x, end, side) for end, side in ends)
     if not all(value is not None and goal.follows(value) for value in values):
         return False
     return _has_derivative(goal, f, x, Bounds(lower[:1], upper[:1]), NONPOSITIVE, order=2)
@@ -133,11 +132,9 @@ def by_derivatives(goal: "Goal") -> bool:
                 continue
             slope = differentiate(f, x)
             ends = [bound.value for side in _ends(region, x) for bound in side]
-            anchors = dict.fromkeys(
-                [*ends, ZERO, ONE, *region.roots(slope, x), *sorted(f.free - {x})]
-            )
+            anchors = [*ends, ZERO, ONE, *region.roots(slope, x), *sorted(f.free - {x})]
             if (
-                any(_from_anchor(goal, f, slope, x, anchor) for anchor in anchors)
+                any(_from_anchor(goal, f, slope, x, anchor) for anchor in dict.fromkeys(anchors))
                 or any(_from_infinity(goal, f, slope, x, side) for side in (1, -1))
                 or _is_concave_between_ends(goal, f, x)
             ):

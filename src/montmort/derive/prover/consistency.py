@@ -16,12 +16,12 @@ POINTS = 16
 
 def is_contradictory(facts: Sequence[Fact], work: Work, depth: int = 3) -> bool:
     anywhere = Region(work)
-    return anywhere.given(facts).empty or any(
-        anywhere.given(other for other in facts if other != fact).holds(
-            fact.term, ANY - fact.signs, depth
-        )
-        for fact in facts
-    )
+
+    def is_denied(fact: Fact) -> bool:
+        others = anywhere.given(other for other in facts if other != fact)
+        return others.holds(fact.term, ANY - fact.signs, depth)
+
+    return anywhere.given(facts).empty or any(map(is_denied, facts))
 
 
 def clash(region: Region, facts: Sequence[Fact]) -> balls.Point | None:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from flint import fmpq_mpoly_ctx
 
 from montmort.derive.guess.multipliers import multipliers
+from montmort.derive.language.envelopes import signed
 from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, between, direction
 from montmort.derive.language.ratios import Polynomial, Ratio, product_of
 from montmort.derive.language.terms import HALF, Term
 
 if TYPE_CHECKING:
     from montmort.derive.prover.goals import Goal
-    from montmort.derive.prover.region import Region
 
 MAX_ATOMS = 5
 MAX_DEGREE = 16
@@ -53,7 +53,8 @@ def by_ordering(goal: "Goal") -> bool:
         return False
     weak, strict = list[Polynomial](), [one]
     for atom in atoms:
-        for term, signs in _facts_on(goal.region, atom):
+        bounds = goal.region.limits_of(atom).joined(signed(goal.region.signs(atom)))
+        for term, signs in between(atom, bounds):
             linear = _homogeneous(goal.region.normal(term), values, one)
             if linear is not None and linear.total_degree() == 1:
                 (weak if 0 in signs else strict).append(linear)
@@ -68,12 +69,6 @@ def _root_of(atom: Term, atoms: list[Term]) -> Term | None:
     """atom**(1/q), if that is among the atoms."""
     roots = (each for each in atoms if each.op == "pow" and each.args[0] == atom)
     return next((r for r in roots if r.args[1].op == "number" and r.args[1].label.p == 1), None)
-
-
-def _facts_on(region: "Region", atom: Term) -> Iterator[Fact]:
-    yield from between(atom, region.limits_of(atom))
-    if side := direction(signs := region.signs(atom)):
-        yield Fact(side * atom, NONNEGATIVE if 0 in signs else POSITIVE)
 
 
 def _homogeneous(ratio: Ratio, values: dict[Term, Polynomial], one: Polynomial) -> Polynomial:

@@ -1,6 +1,7 @@
 """A statement in the checker's terms, and the demands that rules make of it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import sympy as sp
@@ -142,15 +143,12 @@ class Problem:
 
     def require(self, region: Region, term: Term, signs: Signs, meaning: str = "") -> None:
         self.require_defined(region, term)
-        try:
-            if term.uses("sum", "series", "integral") and (
-                region.holds(term, signs) or compared(term, signs, region)
-            ):
+        with suppress(Exhausted):
+            adds = term.uses("sum", "series", "integral")
+            if adds and (region.holds(term, signs) or compared(term, signs, region)):
                 return
             if region.holds(term, signs, 1) or _centred(region, term).holds(term, signs, MAX_DEPTH):
                 return
-        except Exhausted:
-            pass
         region.work.left = max(region.work.left, 3000)  # Enough to say what was left.
         ratio = region.normal(term)
         cleared = ratio.numerator if region.signs(ratio.denominator.term) == POSITIVE else ratio
@@ -222,10 +220,8 @@ class Problem:
     def _facts_from(self, premise: Premise, region: Region) -> list[Fact]:
         """The lemma as it is given, and at the values that the step suggests. One must apply."""
         facts, obstacles = [], []
-        for values, ranges in [
-            (premise.values, ()),
-            *matching.guesses(*premise[:2], self.statement),
-        ]:
+        guesses = matching.guesses(premise.statement, premise.values, self.statement)
+        for values, ranges in [(premise.values, ()), *guesses]:
             try:
                 facts += self._over(ranges, premise._replace(values=values), region)
             except (Unproved, TooHard, InvalidArgument) as obstacle:

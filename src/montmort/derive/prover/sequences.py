@@ -55,10 +55,8 @@ def by_one_term(goal: "Goal") -> bool:
     for total in found:
         if places := list(indices(total, mentioned, region)):
             _, body, inside = sums.opened(total, region)
-            side = direction(inside.signs(body))
-            facts += [
-                Fact(side * (total - t.body_at(total, u)), NONNEGATIVE) for u in places if side
-            ]
+            if side := direction(inside.signs(body)):
+                facts += [Fact(side * (total - t.body_at(total, u)), NONNEGATIVE) for u in places]
     for each in mentioned:
         region = region.about(each)
     inner = goal.spending(*found)._replace(region=region, depth=goal.depth + 1)

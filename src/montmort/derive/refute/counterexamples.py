@@ -15,14 +15,7 @@ from montmort.derive.prover import points
 from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import Problem
 from montmort.derive.prover.region import Region
-from montmort.derive.refute.domain import (
-    MAX_SUMMANDS,
-    QUICK,
-    THOROUGH,
-    Domain,
-    as_terms,
-    refutation,
-)
+from montmort.derive.refute.domain import MAX_SUMMANDS, QUICK, THOROUGH, Domain, as_terms
 from montmort.derive.refute.domain import Refutation as Refutation
 from montmort.derive.refute.models import Model
 from montmort.derive.refute.undefined import closed_at
@@ -96,7 +89,7 @@ class Search(Domain):
         if failure is None or not self.is_as_assumed(point):
             return None
         data = self.model.values(point) if self.model else {}
-        return refutation(self.named(point) | data, failure)
+        return Refutation.at(self.named(point) | data, failure)
 
     def _exactly_at(self, values: dict[Term, Term]) -> Refutation | None:
         problem, anywhere = self.problem, Region(self.region.work)
@@ -113,7 +106,7 @@ class Search(Domain):
             symbol: to_sympy(anywhere.normal(t.substitute(x, values)).term, {})
             for symbol, x in sorted(problem.translator.symbols.items(), key=lambda each: each[1])
         }
-        return refutation(named, failure)
+        return Refutation.at(named, failure)
 
     def _failure(self, sides: list[Term], point: balls.Point, persist: bool) -> str | None:
         """What the two sides are, if the statement certainly fails at the point."""

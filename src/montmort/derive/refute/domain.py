@@ -27,6 +27,11 @@ class Refutation(NamedTuple):
     found: str
     limit: Expr = None
 
+    @classmethod
+    def at(cls, point: dict[Expr, Expr], failure: str, limit: Expr = None) -> "Refutation":
+        place = ", ".join(f"{x} = {text(value)}" for x, value in point.items())
+        return cls(point, f"at {place}, {failure}" if point else failure, limit)
+
 
 class Domain:
     def __init__(self, problem: Problem, region: Region, model: Model | None = None) -> None:
@@ -107,8 +112,3 @@ class Domain:
 
 def as_terms(point: Sample) -> dict[Term, Term]:
     return {x: t.term(value) for x, value in point.items()}
-
-
-def refutation(named: dict[Expr, Expr], failure: str, limit: Expr = None) -> Refutation:
-    place = ", ".join(f"{x} = {text(value)}" for x, value in named.items())
-    return Refutation(named, f"at {place}, {failure}" if named else failure, limit)

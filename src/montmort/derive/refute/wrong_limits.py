@@ -16,7 +16,7 @@ from montmort.derive.language.translation import Expr, is_plain, to_sympy
 from montmort.derive.prover import points
 from montmort.derive.prover.problems import SIDE, Problem
 from montmort.derive.prover.region import Region
-from montmort.derive.refute.domain import THOROUGH, Domain, Refutation, as_terms, refutation
+from montmort.derive.refute.domain import THOROUGH, Domain, Refutation, as_terms
 
 _M = t.variable("m", integer=True)
 _CIRCLE = ((5, 0), (0, 5), (-5, 0), (0, -5), (3, 4))
@@ -73,9 +73,9 @@ def _side(problem: Problem, fixed: dict[Term, Term], anywhere: Region) -> str:
 def _report(problem: Problem, named: dict[Expr, Expr], true: Term, way: str) -> Refutation:
     if true == UNDEFINED:
         where = "near the point" if problem.statement.is_at_a_point else "far out"
-        return refutation(named, f"the expression{way} is undefined {where}")
+        return Refutation.at(named, f"the expression{way} is undefined {where}")
     limit = to_sympy(true, problem.translator.symbols)
-    return refutation(named, f"the limit{way} is {text(limit)}", None if way else limit)
+    return Refutation.at(named, f"the limit{way} is {text(limit)}", None if way else limit)
 
 
 def limits_along(
