@@ -200,3 +200,11 @@ def test_a_name_stays_text(name):
 def test_a_name_in_latex_is_kept():
     assert latex(sp.Symbol(r"\hat{p}_{n}")) == r"\hat{p}_{n}"
     assert latex(sp.Symbol("mu_1")) == r"\mu_{1}"
+
+
+@pytest.mark.usefixtures("blind")
+def test_cases_are_not_taken_on_a_sign_that_may_not_exist():
+    """The integral is 0 where y < -3. To say that log(y) > 0 would leave those points out."""
+    area = sp.Integral(Piecewise((1 / log(y), x + x**5 < y), (0, True)), (x, 0, 1))
+    assert below(0, area, y**2 > 9).status == "undecided"
+    assert below(0, area, y > 3).status == "checked"

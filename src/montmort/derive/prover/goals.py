@@ -8,6 +8,7 @@ are stacked. Sample points serve only to give up early on a goal that is false.
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
@@ -212,7 +213,8 @@ def _by_factors(goal: Goal) -> bool:
 
 
 def _split(goal: Goal, questions: Iterable[Term], depth: int) -> bool:
-    """Into cases, on the sign of the first factor whose sign is open."""
+    """Into cases, on the sign of the first factor whose sign is open. Each question must be
+    defined wherever the goal is."""
     region = goal.region
     for question in questions:
         for factor, _ in region.normal(question).factored[1]:
@@ -223,9 +225,12 @@ def _split(goal: Goal, questions: Iterable[Term], depth: int) -> bool:
 
 
 def _by_open_question(goal: Goal) -> bool:
-    term = goal.ratio.term
-    tangled = (fact.term for fact in goal.region.tangled if fact.term.free & term.free)
-    return _split(goal, [*goal.region.form(term).questions, *tangled], goal.depth)
+    region, term = goal.region, goal.ratio.term
+    asked: Iterable[Term] = region.form(term).questions
+    if term.uses(*t.BINDERS):  # It may ask about a branch of its body that is never taken.
+        asked = (each for each in asked if region.is_defined(each, 1))
+    tangled = (fact.term for fact in region.tangled if fact.term.free & term.free)
+    return _split(goal, chain(asked, tangled), goal.depth)
 
 
 def _by_cases(goal: Goal) -> bool:

@@ -295,8 +295,9 @@ def _is_linear(u: Term) -> bool:
 
 
 def split(region: Region, question: Term) -> list[Region]:
-    """The cases of a sign that an expansion needs."""
-    open_signs = [*region.form(question).questions, question]
+    """The cases of a sign that an expansion needs. They cover the region only if it has one."""
+    asked = [*region.form(question).questions, question]
+    open_signs = (each for each in asked if region.is_defined(each, MAX_DEPTH // 2))
     for factor, _ in (each for q in open_signs for each in region.normal(q).factored[1]):
         if factor.term.free and len(region.signs(factor.term, 1)) > 1:
             return [case for case in region.cases(factor.term, 1) if not case.empty]
