@@ -29,7 +29,7 @@ def multipliers(goal: Ratio, condition: Ratio) -> Iterator[fmpq]:
     values = fmpq_mat([[(a - i * b).det()] for i in places])
     determinant = fmpq_poly(powers.solve(values).entries())
     roots = balls.real_roots([t.term(c) for c in determinant.coeffs()])
-    near = sorted(fmpq((root.mid().fmpq() * 2**20).floor(), 2**20) for root in roots)
+    near = sorted(fmpq((root.mid().fmpq() * 2**20 + fmpq(1, 2)).floor(), 2**20) for root in roots)
     exact = [root for root, _ in determinant.roots()]
     for c in [*exact, *((low + high) / 2 for low, high in pairwise(near))]:
         # With no negative eigenvalue, the polynomial whose roots are their negatives has no
