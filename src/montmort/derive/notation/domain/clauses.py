@@ -22,6 +22,7 @@ _OVER_SIM = {"iid", "independent"}
 _SIGN_WORDS = {"positive": ">", "nonnegative": ">="}
 _OF_NUMBERS = {"integer", "integers", "real", *_SIGN_WORDS}
 _JOINT = re.compile(r"(?i)\b(?P<opening>for|if|where|with|let)\b|\band\b|,")
+_EVERY = re.compile(r"(?i)\b(all|any|each|every)\b")
 _FILLER = "is are a an and be let with where if for all any each every variable number".split()  # noqa: SIM905
 
 
@@ -64,8 +65,12 @@ class Clause(NamedTuple):
 
 def clauses_in(pieces: list[Piece]) -> list[Clause]:
     found: list[Clause] = []
+    is_general = any(x.type == "TEXT" and _EVERY.search(x) for x in pieces)
     for leading, part, words in _parts(with_cases(pieces)):
         grouped = _with_laws_described(part) if part else []
+        joints = [each for each in part if is_a(each, "_COMMA", "and")]
+        if is_general and joints and any(x.subjects[1:] and {*x.signs} - {"sim"} for x in grouped):
+            raise Unreadable("the condition may be on the last letter or on each", joints[0])
         if "integers" in words and len(grouped) > 1 and not grouped[-1].subjects[1:]:
             raise Unreadable("name the integers in a clause of their own", part[-1])
         if (leading and not grouped) or (words and not (found or grouped)):
@@ -150,7 +155,7 @@ def _parts(pieces: list[Piece]) -> Iterator[tuple[frozenset[str], list[Piece], f
         last = list(takewhile(lambda x: x.type != "_COMMA", reversed(part)))
         is_list = all(x.type != "RELATION" for x in last) or any(x.value == "sim" for x in part)
         if is_and and part and is_list and not depth:  # a and b > 0
-            part.append(piece("_COMMA", ",", each.start_pos))
+            part.append(piece("_COMMA", "and", each.start_pos))
         elif depth or not (is_and or each.type in ("TEXT", "STOP", "QUAD", "ROW", "AMPERSAND")):
             part += [each] if part or each.type != "_COMMA" else []
         elif after_sim:

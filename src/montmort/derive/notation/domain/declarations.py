@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import sympy as sp
 
@@ -106,6 +107,7 @@ class Domain:
             return False
         head, sign, body = clause.chains[0].children
         row, letter = head.row, head.letter
+        functions, definitions = self.scope.functions, self.scope.definitions
         if len(row) == 2 and is_a(row[0].atom, "LETTER") and is_bracketed(row[1]) and row[1].sole:
             parameters = [each.letter for each in contents(row[1].sole).children]
             if all(parameters) and row[0].name not in ("E", "P"):
@@ -114,8 +116,7 @@ class Domain:
                     if indices := subscripts.intersection(names):
                         self.scope.sequences.add(base)
                         self.scope.integers |= indices
-                self.scope.functions[row[0].name] = Definition(names, body)
-                return True
+                return _stored(functions, row[0].name, Definition(names, body))
         if letter is None:
             return False
         is_deep = any(x.type in ("OPERATOR", "INTEGRAL") or x.isupper() for x in body.pieces)
@@ -128,10 +129,8 @@ class Domain:
         is_a_term = letter.index in ("m", "n", "t") and letter.index in body.pieces
         if sign.value == ":=" or is_deep or follows:
             if is_a_term or letter.index in self.scope.integers:
-                self.scope.definitions[f"{letter.stem}_"] = Definition((letter.index,), body)
-            else:
-                self.scope.definitions[letter.name] = Definition((), body)
-            return True
+                return _stored(definitions, f"{letter.stem}_", Definition((letter.index,), body))
+            return _stored(definitions, letter.name, Definition((), body))
         used = self._used.get(letter.stem, set())
         # A clause on a_t is said of every term, if the formula has no a_t of its own.
         if is_a_term and used - {letter.index} and (letter.index != "t" or "t" in used):
@@ -187,6 +186,14 @@ class Domain:
         if about and (len(about), len(lows), len(highs)) != (2, 1, 1):
             raise Unreadable(rf"give {index} one range, as in {index} = 1, \dots, n, or none")
         return (lows[0], highs[0]) if about else None
+
+
+def _stored(table: dict[str, Any], name: str, definition: Definition) -> bool:
+    if table.get(name) not in (None, definition):
+        problem = f"{name.rstrip('_')} is defined twice; use another letter, or `cases`"
+        raise Unreadable(problem, definition.body)
+    table[name] = definition
+    return True
 
 
 def _require_variables(clause: Clause) -> None:

@@ -16,9 +16,7 @@ from montmort.derive.notation.source.pieces import (
 )
 
 _GAPS = ("AMPERSAND", "QUAD", "_COMMA", "STOP", "COLON")
-_CONDITION = re.compile(
-    r"(and )?(for( all| any| every| each)?|if|when(ever)?|where|provided( that)?|with)\b ?"
-)
+_CONDITION = re.compile(r"(and )?(for|if|when(ever)?|where|provided( that)?|with)\b ?")
 _EQUATION_NUMBER = re.compile(r"\((\d+(\.\d+)*|\*+)\)")
 _REASON = re.compile(r"(by|since|because|as|from|using|via)\b")
 # A note with one of these may limit what the line says, and so cannot be passed over.
