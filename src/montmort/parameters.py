@@ -191,7 +191,7 @@ def double(name: str, value: Number, allowed: str = "a finite number") -> float:
     """The nearest double to a setting that needs no more, such as a tolerance."""
     try:
         rounded = float(rational(name, value, allowed) if isinstance(value, str | bool) else value)
-    except (TypeError, OverflowError):
+    except (TypeError, ValueError, OverflowError):
         rounded = math.nan
     if not math.isfinite(rounded):
         raise out_of_range(name, value, allowed)

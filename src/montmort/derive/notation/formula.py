@@ -55,8 +55,6 @@ class Reading:
 class Formula(Argument):
     """The steps of a formula in LaTeX, in the order written."""
 
-    title = ""
-
     def __init__(self, reading: Reading, more: Sequence[Expr] = ()) -> None:
         self._links, self._where = reading.links, [*reading.where, *more]
         self.steps: Sequence[Step] = [

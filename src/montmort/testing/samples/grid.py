@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from montmort.errors import InvalidArgument
 from montmort.parameters import double, out_of_range
 from montmort.testing.samples.tally import BadSample, Tally
 from montmort.testing.statistics.bounds import TINY, Floats
@@ -154,11 +153,7 @@ def _stated(precision: Any, read: Grid, values: Floats) -> Grid:
         text = NO_DECIMALS if read.exact else read.decimals
         return Grid((each, *own), NO_DECIMALS, text, each, read.exact, read.overflows)
     allowed = 'a step above 0, such as 0.01, or "float64", "float32", "float16" or "bfloat16"'
-    try:
-        step = double("precision", precision, allowed)
-    except (InvalidArgument, ValueError):
-        step = 0
-    if step <= 0:
+    if (step := double("precision", precision, allowed)) <= 0:
         raise out_of_range("precision", precision, allowed)
     grid = Grid(read.formats[:1] * read.exact, Decimals(step), stated=Decimals(step))
     if len(strays := values[~_on_grid(values, step, grid)]):
