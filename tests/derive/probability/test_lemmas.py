@@ -17,7 +17,9 @@ from montmort.derive import (
     family,
     iid,
     independent,
+    indicator,
     induction,
+    shuffle,
     some,
     squeeze,
     tends_to,
@@ -79,6 +81,41 @@ def test_independence_in_where_is_checked():
     assert is_usable(product.at({W: Z}), U + Z, independent(U, Z))
     assert not is_usable(product.at({W: Z}), U + Z)
     assert not is_usable(product.at({W: 2 - U}), U)
+
+
+@blind
+def test_a_law_is_checked():
+    coin = variable("C", law=mm.Binomial(n=1, p=c))
+    spread, chance = equal(Var(coin), c * (1 - c)), Pr(U > 0)
+    assert is_usable(spread.at({coin: indicator(U > 0), c: chance}), U)
+    assert not is_usable(spread.at({coin: indicator(U > 1), c: chance}), U)
+    assert not is_usable(spread.at({coin: indicator(U > 0) / 2, c: chance / 2}), U)
+
+
+@blind
+def test_a_shuffle_is_checked():
+    s, other, longer = shuffle("s", n), shuffle("o", n), shuffle("l", n + 1)
+    first = equal(Expect(s[1]), (n + 1) / 2, n >= 1)
+    assert is_usable(first.at({s: other}), other[1], n >= 1)
+    assert not is_usable(first.at({s: longer}), longer[1], n >= 1)
+    assert not is_usable(first.at({s: lambda i: other[1]}), other[1], n >= 1)
+
+
+@blind
+def test_a_covariance_is_checked():
+    G = family("G", n, mean=m, variance=v, covariance=c)
+    pair = equal(Expect(G[1] * G[2]), c + m**2, n >= 2)
+    assert is_usable(pair.at({G: Y, c: 0}), Y[1], n >= 2)
+    assert not is_usable(pair.at({G: Y, c: v}), Y[1], n >= 2)
+    assert not is_usable(pair.at({G: F, c: 0}), F[1], n >= 2)
+
+
+@blind
+def test_a_variable_that_the_step_lacks_must_be_possible():
+    Z = variable("Z", between=(0, 1), mean=c)
+    highest = at_most(Expect(Z), 1)
+    assert at_most(c * Pr(U > 0), 1, [c >= 0, c <= 1], using=highest).status == "checked"
+    assert at_most(c * Pr(U > 0), 1, c >= 0, using=highest).status == "undecided"
 
 
 @blind
