@@ -17,11 +17,12 @@ from montmort.derive.language.work import Exhausted, Work, bounded
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.reading import is_probabilistic
 from montmort.derive.probability.notation.translated import Translated
-from montmort.derive.probability.rules import bounds, instances, outcomes
+from montmort.derive.probability.rules import bounds, instances
 from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.probability.search import guesses, weights, wording
+from montmort.derive.prover.goals import is_plausible
 from montmort.derive.prover.problems import Premise, Problem, Unproved
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
@@ -68,7 +69,7 @@ class Rewritten(Problem):
         goals = [(term, NONNEGATIVE), (-term, NONNEGATIVE)] if signs == NULL else [(term, signs)]
         if all(any(f == x and s <= allowed for f, s in region.facts) for x, allowed in goals):
             return
-        if self.is_hasty and outcomes.seems_false(region, term, signs):
+        if self.is_hasty and not is_plausible(region, term, signs):
             raise Unproved(*self.worded(Fact(region.normal(term).term, signs)))
         super().require(region, term, signs, meaning)
 
@@ -138,9 +139,8 @@ class Attempts:
     def _tried(self, names: Sequence[str], facts: Sequence[Fact]) -> Sequence[str] | None:
         with suppress(Unproved, TooHard, Exhausted):
             lines = self.run(facts)
-            self.rules = (
-                [name for name in names if name != "monotonicity"] or [*names] or self.rules
-            )
+            special = [name for name in names if name != "monotonicity"]
+            self.rules = special or [*names] or self.rules
             return lines
         return None
 
@@ -162,10 +162,9 @@ class Attempts:
         wanted = _means(self.gap)
         useful = (each for each in found if any(_means(f.term) & wanted for f in each[1]))
         for name, facts in islice(useful, MAX_ALONE):
-            if (
-                not is_hopeless()
-                and (lines := self._tried([name], [*found[0][1], *facts])) is not None
-            ):
+            if is_hopeless():
+                break
+            if (lines := self._tried([name], [*found[0][1], *facts])) is not None:
                 return lines
         return None
 
@@ -237,9 +236,7 @@ class Attempts:
         parts = (x for term in (self.gap, *(fact.term for fact in known)) for x in term.walk())
         known += [Fact(x, t.OPAQUE[x.op]) for x in parts if is_moment(x) and r.is_closed(x)]
         known += [Fact(-term, frozenset(-sign for sign in signs)) for term, signs in known]
-        facts = [
-            f for f in dict.fromkeys(known) if f.signs <= NONNEGATIVE and weights.is_unknown(f.term)
-        ]
+        facts = [f for f in dict.fromkeys(known) if f.signs <= NONNEGATIVE and r.is_unknown(f.term)]
         shown, used = list[Fact](), list[Fact]()
         goals = [self.gap, -self.gap][: 1 + (self.problem.signs == NULL)]
         with self._spending(GUESS):
@@ -265,8 +262,8 @@ class Attempts:
 
 
 def _is_quotient(setting: Setting, term: Term) -> bool:
-    is_plain = not term.uses(*t.BINDERS) and weights.is_unknown(term)
-    return is_plain and weights.is_unknown(setting.region.normal(term).denominator.term)
+    is_plain = not term.uses(*t.BINDERS) and r.is_unknown(term)
+    return is_plain and r.is_unknown(setting.region.normal(term).denominator.term)
 
 
 def _means(term: Term) -> set[Term]:

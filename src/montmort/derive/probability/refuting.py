@@ -13,6 +13,7 @@ from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr
 from montmort.derive.language.work import Exhausted, bounded
 from montmort.derive.probability.attempts import Rewritten
+from montmort.derive.probability.explaining import listed
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Independent, Operator, Pr, independent
 from montmort.derive.probability.notation.reading import declarations
@@ -93,14 +94,17 @@ def _whole(declaration: Declaration) -> Expr:
     return declaration if declaration.sizes else Variable(declaration)
 
 
+def _free_families(declared: Sequence[Declaration]) -> list[Declaration]:
+    """Those whose members may be related in any way."""
+    return [x for x in declared if x.kind == "family" and "covariance" not in x.known]
+
+
 def _unlinked(statement: Statement) -> tuple[list[Declaration], list[Expr]]:
     """Its declarations, and conditions that make all of them and their members independent."""
     declared = declarations(statement.lhs, statement.rhs, *statement.where)
-    families = [x for x in declared if x.kind == "family" and "covariance" not in x.known]
-    apart = [independent(*map(_whole, declared))] if len(declared) > 1 else []
-    return declared, [
-        each for each in [*apart, *map(independent, families)] if each not in statement.where
-    ]
+    conditions = [independent(*map(_whole, declared))] if len(declared) > 1 else []
+    conditions += map(independent, _free_families(declared))
+    return declared, [each for each in conditions if each not in statement.where]
 
 
 def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
@@ -109,25 +113,22 @@ def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
     declared, conditions = _unlinked(statement)
     if conditions:
         yield "if the variables are independent, then ", _changed(statement, {}, *conditions)
-    if not any(each.has(Independent) for each in statement.where):
-        for a, b in combinations(declared, 2):
-            own = [sorted(x.free_symbols - y.free_symbols, key=str) for x, y in ((b, a), (a, b))]
-            alike = {x: y for x, y in zip(*own, strict=False) if x.assumptions0 == y.assumptions0}
-            are_fixed = statement.variable not in {*alike, *alike.values()}
-            if are_fixed and a.args[1:] == b.xreplace(alike).args[1:]:
-                # As conditions: to put y for x would change a derivative, or capture an index.
-                same = "".join(f" and {x} = {y}" for x, y in alike.items())
-                special = _changed(statement, {b: a}, *map(sp.Eq, alike, alike.values()))
-                yield f"if {b.name} is {a.name}{same}, then ", special
-        for each in (x for x in declared if x.kind == "family" and "covariance" not in x.known):
-            if not any(value.has(sp.Dummy) for value in each.args):
-                members = (statement.lhs - statement.rhs).atoms(Variable)
-                one = {x: each[1] for x in members if x.declaration == each}
-                if not any(c.has(*one) for c in statement.where):
-                    yield (
-                        f"if the members of {each.name} are equal, then ",
-                        _changed(statement, one),
-                    )
+    if any(each.has(Independent) for each in statement.where):
+        return
+    for a, b in combinations(declared, 2):
+        own = [sorted(x.free_symbols - y.free_symbols, key=str) for x, y in ((b, a), (a, b))]
+        alike = {x: y for x, y in zip(*own, strict=False) if x.assumptions0 == y.assumptions0}
+        are_fixed = statement.variable not in {*alike, *alike.values()}
+        if are_fixed and a.args[1:] == b.xreplace(alike).args[1:]:
+            # As conditions: to put y for x would change a derivative, or capture an index.
+            same = "".join(f" and {x} = {y}" for x, y in alike.items())
+            special = _changed(statement, {b: a}, *map(sp.Eq, alike, alike.values()))
+            yield f"if {b.name} is {a.name}{same}, then ", special
+    members = (statement.lhs - statement.rhs).atoms(Variable)
+    for each in _free_families(declared):
+        one = {x: each[1] for x in members if x.declaration == each}
+        if not each.has(sp.Dummy) and not any(c.has(*one) for c in statement.where):
+            yield f"if the members of {each.name} are equal, then ", _changed(statement, one)
 
 
 def _rescues(statement: Statement, inhabited: Inhabited) -> Iterator[str]:
@@ -150,20 +151,15 @@ def _hypotheses(statement: Statement) -> Iterator[tuple[str, list[Expr]]]:
     if statement.variable:
         return
     declared, conditions = _unlinked(statement)
-    names = [each.name for each in declared]
-    words = [
-        f"the members of {c.args[0][0].name}"
-        if len(c.args) == 1
-        else f"{', '.join(names[:-1])} and {names[-1]}"
-        for c in conditions
-    ]
-    for who, condition in zip(words, conditions, strict=True):
-        yield f"{who} are not declared independent", [condition]
+    for each in conditions:
+        names = listed([x.name for x in declarations(each)])
+        who = names if len(each.args) > 1 else f"the members of {names}"
+        yield f"{who} are not declared independent", [each]
     if len(conditions) > 1:
         yield "the variables are not all declared independent", conditions
     parts = sp.Tuple(statement.lhs, statement.rhs)
     for x in sorted(parts.atoms(Variable), key=str):
-        if not x.indices and not {"law"} & x.declaration.known.keys():
+        if not x.indices and "law" not in x.declaration.known:
             yield f"{x} is not declared to be at least 0", [x >= 0]
     for event in sorted({x.given for x in parts.atoms(Operator)} - {None}, key=str):
         if event.free_symbols <= parts.free_symbols:

@@ -67,6 +67,11 @@ def has_means(term: Term) -> bool:
     return "expect[" in term.text
 
 
+def is_unknown(term: Term) -> bool:
+    """Whether it holds a function with no formula, such as a mean that has no closed form."""
+    return term.uses(*t.OPAQUE)
+
+
 def is_closed(term: Term) -> bool:
     """Whether a part of a term uses no index that is bound around it."""
     return not any(x.label.startswith("@") for x in term.free)
@@ -74,6 +79,15 @@ def is_closed(term: Term) -> bool:
 
 def size(binder: Term) -> Term:
     return binder.args[3] - binder.args[2] + 1
+
+
+def gaps(x: Term, low: Term | None, high: Term | None) -> list[Term]:
+    """How far x is inside each end of a range. None is an infinite end."""
+    return [side * (x - end) for side, end in ((1, low), (-1, high)) if end]
+
+
+def centred(x: Term) -> Term:
+    return x - expect(x)
 
 
 def members(term: Term) -> list[Term]:
@@ -98,6 +112,13 @@ def first_kink(term: Term) -> Term | None:
     return inner or (term if term.op in ("switch", "abs") else None)
 
 
+def branches(kink: Term) -> dict[Term, Signs]:
+    """Each value of a switch or a size, with the signs of its test at which it is taken."""
+    test = kink.args[0]
+    values = kink.args[1:] if kink.op == "switch" else (-test, test, test)
+    return {x: frozenset(sign for sign in ANY if values[1 + sign] == x) for x in values}
+
+
 def partial_parts(term: Term) -> Iterator[Term]:
     """The largest parts that could be undefined, leaving aside members and random sums."""
     is_natural_power = term.op == "pow" and (term.args[1].whole or 0) > 0
@@ -107,13 +128,6 @@ def partial_parts(term: Term) -> Iterator[Term]:
         yield from partial_parts(term.args[0])
     elif term.args and term not in sources(term):
         yield term
-
-
-def replaced(term: Term, values: dict[Term, Term]) -> Term:
-    """Parts and their values must use no bound index, so that none is captured."""
-    if term in values:
-        return values[term]
-    return t.rebuild(term, [replaced(arg, values) for arg in term.args]) if term.args else term
 
 
 def mapped(term: Term, change: Callable[[Term], Term], depth: int = 0) -> Term:
@@ -166,7 +180,7 @@ def tidied(term: Term) -> Term:
 
 
 def with_sources(term: Term, values: dict[Term, Term]) -> Term:
-    """As `replaced`, but not inside a sum or a product."""
+    """As `t.replace`, but not inside a sum or a product."""
     if term in values or not is_random(term) or term.op in t.BINDERS:
         return values.get(term, term)
     return t.rebuild(term, [with_sources(arg, values) for arg in term.args])

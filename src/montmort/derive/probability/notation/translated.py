@@ -28,12 +28,6 @@ class _Carrier(sp.Basic):  # type: ignore[misc]
         made.content, made.original, made.functions = content, original, source.functions
         return made
 
-    def _hashable_content(self) -> tuple[object, ...]:
-        return (repr(self._texts()),)
-
-    def _texts(self) -> object:
-        raise NotImplementedError
-
     def _open(self, translator: Translator) -> Any:
         for symbol in self.args:
             translator.term(symbol)
@@ -49,8 +43,8 @@ class Translated(_Carrier, Inert):
     def of(cls, term: Term, source: Translator, original: Expr) -> Expr:
         return cls._holding(term, [term], source, original)
 
-    def _texts(self) -> object:
-        return self.content.text
+    def _hashable_content(self) -> tuple[str]:
+        return (self.content.text,)
 
     def as_term(self, translator: Translator) -> Term:
         return self._open(translator)  # type: ignore[no-any-return]
@@ -65,8 +59,8 @@ class Known(_Carrier, Boolean):  # type: ignore[misc]
         facts = list(facts)
         return cls._holding(facts, (fact.term for fact in facts), source, original)
 
-    def _texts(self) -> object:
-        return [(term.text, sorted(signs)) for term, signs in self.content]
+    def _hashable_content(self) -> tuple[str]:
+        return (repr([(term.text, sorted(signs)) for term, signs in self.content]),)
 
     def cases(self, translator: Translator, negated: bool) -> Cases:
         return [list(self._open(translator))]

@@ -41,7 +41,7 @@ def _always(means: Expectations, region: Region, body: Term, signs: Signs) -> bo
     roots = (x for x in body.walk() if x.op == "pow" and x.args[1] == t.HALF and r.is_closed(x))
     names = {x: t.variable(f"#root {x.text}") for x in roots if not r.is_random(x)}
     named = region.assuming(*(Fact(name, region.signs(x)) for x, name in names.items()))
-    attempts = dict.fromkeys([(named, r.replaced(body, names)), (region, body)])
+    attempts = dict.fromkeys([(named, t.replace(body, names)), (region, body)])
     return any(outcomes.holds(means.model, on, r.tidied(x), signs, DEPTH) for on, x in attempts)
 
 
@@ -50,8 +50,8 @@ def ranges(means: Expectations, region: Region, term: Term) -> list[Fact]:
     value, body = means.removed(r.expect(term), region), r.tidied(means.removed(term, region))
     if r.is_event(body) or (body.op == "mul" and r.joined(body)):
         return [Fact(value, NONNEGATIVE), Fact(1 - value, NONNEGATIVE)]
-    ends = ((side, outcomes.bound(means.model, region, body, side)) for side in (1, -1))
-    return [Fact(side * (value - end), NONNEGATIVE) for side, end in ends if end]
+    ends = outcomes.extremes(means.model, region, body)
+    return [Fact(gap, NONNEGATIVE) for gap in r.gaps(value, *ends)]
 
 
 def cauchy_schwarz(means: Expectations, region: Region, u: Term, v: Term) -> list[Fact]:
@@ -82,7 +82,7 @@ def cleared(region: Region, fact: Fact) -> Fact:
     """Without a denominator that holds a moment and has a known sign."""
     ratio = region.normal(fact.term)
     below = ratio.denominator.term
-    side = direction(region.signs(below)) if below.uses(*t.OPAQUE) else 0
+    side = direction(region.signs(below)) if r.is_unknown(below) else 0
     return Fact(side * ratio.numerator.term, fact.signs) if side else fact
 
 
@@ -98,13 +98,10 @@ def combination(
 ) -> list[Fact]:
     """The goal is at least a sum of these inequalities, each times a weight of 0 or more."""
     used = [(w, fact) for w, fact in zip(weights, facts, strict=True) if w != ZERO]
-    for w, fact in used:
-        if not (
-            fact.signs <= NONNEGATIVE
-            and region.is_defined(w, 2)
-            and region.holds(w, NONNEGATIVE, 2)
-        ):
-            return []
+    if not all(fact.signs <= NONNEGATIVE for _, fact in used):
+        return []
+    if not all(region.is_defined(w, 2) and region.holds(w, NONNEGATIVE, 2) for w, _ in used):
+        return []
     rest = goal - t.add(*(w * fact.term for w, fact in used))
     if not (region.is_defined(goal, MAX_DEPTH // 2) and region.holds(rest, NONNEGATIVE, MAX_DEPTH)):
         return []

@@ -26,7 +26,7 @@ class Hypotheses:
         self.sides = [None if side in (sp.oo, -sp.oo) else reader.term(side) for side in sides]
         given = [part for each in statement.where for part in sp.And.make_args(each)]
         # Those conditions that say nothing of the variables.
-        self.plain = [each for each in given if not is_probabilistic(each)]
+        plain = [each for each in given if not is_probabilistic(each)]
         self.partitions: list[list[list[Term]]] = []
         self.unlinked: set[str] = set()
         # Those that hold at every outcome, and the cases of those on chances and moments.
@@ -37,10 +37,10 @@ class Hypotheses:
                 self._independent(each)
             elif _is_random(each):
                 self.sure += self._surely(each)
-            elif each not in self.plain and not isinstance(each, Declaration):
+            elif each not in plain and not isinstance(each, Declaration):
                 on_means.append(reader.cases(each))
         self.on_means = all_of(on_means)
-        self.cases = all_of([reader.cases(each) for each in self.plain])
+        self.cases = all_of([reader.cases(each) for each in plain])
         if any(fact.term.uses("slope") for facts in (*self.on_means, self.sure) for fact in facts):
             raise TooHard("the checker has no rules for the derivative of a mean in `where`")
         # A limit at infinity speaks only of large values.

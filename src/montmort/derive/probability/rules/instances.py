@@ -186,7 +186,7 @@ class _Instance:
             self._require(is_count, f"the size of {name} is a positive integer")
         value, inside = self._any_member(name, region)
         self._require(self._surely(inside, value, ANY), f"what stands for {name} is defined")
-        wanted = wanted.at(_ANY_MEMBER[len(wanted.sizes) - 1])
+        wanted = wanted.at(*_ANY_MEMBER[: len(wanted.sizes)])
         for meaning, is_shown in self._properties(wanted, value, inside):
             self._require(is_shown, f"what stands for {name} is {meaning}")
         return None
@@ -222,9 +222,9 @@ class _Instance:
             is_coin = wanted.law == "Binomial" and equal(wanted.parameters[0], ONE)
             is_event = outcomes.is_whole(model, x) and self._surely(region, x * (1 - x))
             yield "of that law", is_coin and is_event and equal(r.expect(x), wanted.parameters[1])
-        for key, side in (("low", 1), ("high", -1)):
-            yield "in that range", key not in known or self._surely(region, side * (x - known[key]))
-        centred = x - r.expect(x)
+        for gap in r.gaps(x, known.get("low"), known.get("high")):
+            yield "in that range", self._surely(region, gap)
+        centred = r.centred(x)
         for key, body in (("mean", x), ("variance", centred**2)):
             yield f"of that {key}", key not in known or equal(r.expect(body), known[key])
         if "covariance" in known:

@@ -151,8 +151,7 @@ class Expectations:
         if factor.op == "guarded":
             return [u]
         if times is not None and 0 <= times <= MAX_POWER:
-            pairs, odd = divmod(times, 2) if u.op == "abs" else (0, times)
-            return [*u.args[:1] * (2 * pairs), *[u] * odd, ONE]
+            return [*[u] * times, ONE]
         if factor.op == "pow" and not r.is_random(u) and region.holds(u, POSITIVE):
             return [t.exp(factor.args[1] * t.log(u))]
         if factor.op == "exp":
@@ -264,6 +263,6 @@ def _lifted(term: Term) -> Term | None:
         u = part.args[0] if part.args else part
         if part.op == "switch" or (in_test and part.op == "abs"):
             branches = part.args[1:] if part.op == "switch" else (-u, ZERO, u)
-            return t.switch(u, *(r.replaced(term, {part: each}) for each in branches))
+            return t.switch(u, *(t.replace(term, {part: each}) for each in branches))
         parts += part.args
     return None

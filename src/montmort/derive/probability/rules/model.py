@@ -57,8 +57,11 @@ class Declared:
             parameters=tuple(map(change, self.parameters)),
         )
 
-    def at(self, index: Term) -> "Declared":
-        return self.changed(lambda part: t.substitute(part, {LAST_INDEX: index}))
+    def at(self, *indices: t.Operand) -> "Declared":
+        """What is declared of the member with these indices."""
+        if not indices:
+            return self
+        return self.changed(lambda part: t.substitute(part, {LAST_INDEX: t.term(indices[-1])}))
 
     @property
     def parts(self) -> tuple[Term, ...]:
@@ -138,8 +141,7 @@ class Model:
             self.opened = outer
 
     def of(self, member: Term) -> Declared:
-        declared = self.declared[member.label]
-        return declared.at(member.args[-1]) if member.args else declared
+        return self.declared[member.label].at(*member.args)
 
     def parameters_of(self, term: Term) -> list[Term]:
         """All on which the joint law of the term's variables may depend."""
@@ -192,11 +194,9 @@ class Model:
         """Whether the term's values at different k are mutually independent."""
         reaches = self.reaches(term)
         names = {each.name for each in reaches}
-        own = all(a == b and _is_shifted(a, k) for _, a, b in reaches) and len(names) == len(
-            reaches
-        )
+        own = all(a == b and _is_shifted(a, k) for _, a, b in reaches)
+        separate = len(names) == len(reaches) and all(map(self.has_independent_members, names))
         wholes = [{self.whole(name)} for name in names]
-        separate = all(map(self.has_independent_members, names))
         return own and separate and self.are_independent(wholes, region)
 
     def are_copies(self, term: Term, k: Term, region: Region) -> bool:

@@ -7,7 +7,7 @@ would otherwise split into cases on X. Its last arguments are the parameters of 
 from collections import Counter
 from collections.abc import Iterator
 
-from montmort.derive.language.terms import ONE, ZERO, Term, mul, rebuild
+from montmort.derive.language.terms import Term, mul, rebuild
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules.model import Model
 
@@ -40,10 +40,8 @@ def _kind(body: Term) -> str:
     if all(factor.op == "exp" for factor in factors):
         return "positive"
     odd = (factor for factor, times in factors.items() if times % 2)
-    is_size = (
-        x.op in ("exp", "abs") or (x.op == "switch" and {*x.args[1:]} <= {ZERO, ONE}) for x in odd
-    )
-    return "nonnegative" if all(is_size) else "function"
+    are_sizes = all(x.op in ("exp", "abs") or r.is_event(x) for x in odd)
+    return "nonnegative" if are_sizes else "function"
 
 
 def _blanked(term: Term, turned: bool = False) -> tuple[Term, list[Term]]:
@@ -60,6 +58,11 @@ def _blanked(term: Term, turned: bool = False) -> tuple[Term, list[Term]]:
         parts = sorted(sorted(parts, reverse=turned), key=lambda part: part[0])
     form = Term(term.op, *(form for form, _ in parts), label=term.label)
     return form, [each for _, inner in parts for each in inner]
+
+
+def averaged(term: Term) -> Term | None:
+    """What it is the mean of, if it is an expectation or an unknown moment."""
+    return term.args[0] if term.op == "expect" else body_of(term) if is_moment(term) else None
 
 
 def body_of(moment: Term) -> Term:

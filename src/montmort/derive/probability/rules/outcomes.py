@@ -18,7 +18,7 @@ from montmort.derive.language.facts import (
 )
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 from montmort.derive.probability.notation import terms as r
-from montmort.derive.probability.rules import elimination
+from montmort.derive.probability.rules import contradictions
 from montmort.derive.probability.rules.model import Model
 from montmort.derive.prover import definedness
 from montmort.derive.prover.goals import is_plausible
@@ -79,9 +79,7 @@ class Outcome:
         shape = self.model.of(source).shape if r.is_member(source) else None
         # A density gives its ends no chance.
         signs = POSITIVE if shape and shape.weight and not shape.whole else NONNEGATIVE
-        self.facts += [
-            Fact(s * (x - end), signs) for s, end in zip((1, -1), ends, strict=True) if end
-        ]
+        self.facts += [Fact(gap, signs) for gap in r.gaps(x, *ends)]
         if shape and 0 < len(shape.table) <= MAX_LISTED:
             self.facts.append(Fact(t.mul(*(x - value for value, _ in shape.table)), NULL))
 
@@ -166,22 +164,18 @@ def is_whole(model: Model, term: Term) -> bool:
 
 
 def holds(
-    model: Model,
-    region: Region,
-    term: Term,
-    signs: Signs = NONNEGATIVE,
-    depth: int = 1,
+    model: Model, region: Region, term: Term, signs: Signs = NONNEGATIVE, depth: int = 1
 ) -> bool:
     """Whether the term, which is defined, has one of these signs at every outcome."""
     outcome = Outcome(model, region, term)
-    if elimination.follows(outcome.region, Fact(outcome.of(term), signs), outcome.kinked):
+    if contradictions.follows(outcome.region, Fact(outcome.of(term), signs), outcome.kinked):
         return True
     pieces = []
     for there, piece in _pieces(outcome.region, outcome.of(term)):
         for fact in outcome.kinked:
             forms = list(islice(_pieces(there, fact.term), 2))
             there = there.assuming(Fact(forms[0][1], fact.signs) if len(forms) == 1 else fact)
-        if not there.empty and seems_false(there, piece, signs):
+        if not (there.empty or is_plausible(there, piece, signs)):
             return False
         pieces.append((there, piece))
     return all(there.holds(piece, signs, depth) for there, piece in pieces)
@@ -196,32 +190,11 @@ def _pieces(region: Region, term: Term) -> Iterator[tuple[Region, Term]]:
         yield region, term
         return
     u = kink.args[0]
-    branches = kink.args[1:] if kink.op == "switch" else (-u, u, u)
     possible = region.signs(u)
-    for branch in dict.fromkeys(branches):
-        if signs := frozenset(sign for sign in possible if branches[1 + sign] == branch):
+    for branch, taken in r.branches(kink).items():
+        if signs := taken & possible:
             there = region if signs == possible else region.assuming(Fact(u, signs))
-            yield from _pieces(there, r.replaced(term, {kink: branch}))
-
-
-def seems_false(region: Region, term: Term, signs: Signs) -> bool:
-    """Whether it fails at a sample point, with a number put for each unknown function's value.
-
-    This serves only to give up early.
-    """
-    if not term.uses(*t.OPAQUE):
-        return not is_plausible(region, term, signs)
-    names: dict[Term, Term] = {}
-
-    def plain(part: Term) -> Term:
-        if part.op in t.OPAQUE or (part.op in t.BINDERS and part.uses(*t.OPAQUE)):
-            return names.setdefault(part, t.variable(f"#value {len(names)}"))
-        return t.rebuild(part, map(plain, part.args)) if part.uses(*t.OPAQUE) else part
-
-    goal = plain(region.normal(term).term)
-    facts = [Fact(plain(region.normal(f).term), s) for f, s in region.facts]
-    facts += [Fact(x, region.signs(part)) for part, x in names.items()]
-    return not is_plausible(Region(region.work).given(facts), goal, signs)
+            yield from _pieces(there, t.replace(term, {kink: branch}))
 
 
 def oriented(model: Model, region: Region, test: Term) -> tuple[int, Term]:
@@ -251,10 +224,8 @@ def possible(model: Model, region: Region, test: Term, given: Sequence[Fact] = (
     outcome = Outcome(model, region, test)
     found = outcome.region.signs(outcome.of(test))
     for term, signs in given:
-        shift = (
-            region.normal(test - term).term if {*r.sources(term)} == {*r.sources(test)} else test
-        )
-        if not r.is_random(shift):
+        is_alike = {*r.sources(term)} == {*r.sources(test)}
+        if is_alike and not r.is_random(shift := region.normal(test - term).term):
             pairs = [(a, b) for a in signs for b in region.signs(shift)]
             found &= ANY if any(a * b < 0 for a, b in pairs) else {a or b for a, b in pairs}
     return found
@@ -278,6 +249,10 @@ def bound(model: Model, region: Region, term: Term, side: int) -> Term | None:
             None,
         )
     return model.remembered[key]  # type: ignore[return-value]
+
+
+def extremes(model: Model, region: Region, term: Term) -> tuple[Term | None, Term | None]:
+    return bound(model, region, term, 1), bound(model, region, term, -1)
 
 
 def _guesses(outcome: Outcome, value: Term, side: int) -> Iterator[Term]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
@@ -41,7 +41,7 @@ class Products:
             gap = a.args[0] - b.args[0]
             if a.label == b.label and a.args[0] != b.args[0] and 0 in region.signs(gap):
                 alike = {b: r.member(b.label, a.args[0], *b.args[1:])}
-                same = partial(self.expand, [r.replaced(f, alike) for f in factors])
+                same = partial(self.expand, [t.replace(f, alike) for f in factors])
                 apart = partial(self._apart, factors, gap)
                 return totals.either(region, Fact(gap, NULL), same, apart)
         reaches = {factor: self.model.reaches(factor) for factor in factors}
@@ -153,16 +153,15 @@ class Products:
         for _ in range(len(factors) - len(rest)):
             value = differentiate(value, _S)
         value = t.substitute(value, {_S: parts[x]})
-        if not (
-            region.holds(shape.converges(parts[x]), POSITIVE, 2) and region.is_defined(value, 2)
-        ):
+        converges = region.holds(shape.converges(parts[x]), POSITIVE, 2)
+        if not (converges and region.is_defined(value, 2)):
             return None
         self.model.used.append(f"the generating function of {x.label}")
         return value
 
     def _by_index(self, factors: Factors, region: Region) -> Term | None:
         """The product rule: exp(Σ u), [Σ u = 0] for u >= 0, and Π u are products over an index."""
-        binder = next((summed(x) for x in r.sources(factors[0]) if not r.is_member(x)), None)
+        binder = next(map(summed, _binders(factors[0])), None)
         if binder is None:
             return None
         k = region.fresh(*factors, integer=True)
@@ -185,18 +184,20 @@ class Products:
 
     def _less_one_term(self, body: Term, region: Region) -> Term | None:
         """A sum or a product gives up its first or last term, if that has a member met outside."""
-        for source in (x for x in r.sources(body) if not r.is_member(x)):
-            binder, names = summed(source), {x.label for x in r.members(source)}
-            first, last = binder.args[2:]
-            for x in (x for x in _lone_members([body]) if x.label in names):
-                for end, rest in ((first, (first + 1, last)), (last, (first, last - 1))):
-                    if region.holds(x.args[0] - end, NULL) and region.holds(
-                        last - first, NONNEGATIVE
-                    ):
-                        others = Term(source.op, *source.args[:2], *rest)
-                        parts = _joined(source, [t.body_at(source, end), others])
-                        return self.expand([r.with_sources(body, {source: parts})], region)
+        for source in _binders(body):
+            names, (first, last) = {x.label for x in r.members(source)}, summed(source).args[2:]
+            places = [x.args[0] for x in _lone_members([body]) if x.label in names]
+            splits = [(first, (first + 1, last)), (last, (first, last - 1))]
+            for place, (end, rest) in product(places, splits):
+                if region.holds(place - end, NULL) and region.holds(last - first, NONNEGATIVE):
+                    parts = [t.body_at(source, end), Term(source.op, *source.args[:2], *rest)]
+                    return self._in_parts(body, source, parts, region)
         return None
+
+    def _in_parts(self, body: Term, source: Term, parts: Factors, region: Region) -> Term:
+        """The mean of the body, with one of its sums or products written as that of these parts."""
+        whole = t.add(*parts) if source.op == "sum" else t.mul(*parts)
+        return self.expand([r.with_sources(body, {source: whole})], region)
 
     def _by_law(self, body: Term, region: Region) -> Term | None:
         """Total probability: fix one part that has a law and is independent of all the rest."""
@@ -206,22 +207,19 @@ class Products:
             return self._shuffled(body, members, region)
         sums = [x for x in dict.fromkeys(r.sources(body)) if x.op == "sum"]
         for part in [*filter(r.is_closed, members), *sums]:
-            groups = [self.model.reaches(x) for x in (part, r.replaced(body, {part: ZERO}))]
+            groups = [self.model.reaches(x) for x in (part, t.replace(body, {part: ZERO}))]
             if self.model.are_independent(groups, region) and (shape := self._law(part, region)):
                 return self._over(shape, part, body, region)
-        for source in (x for x in r.sources(body) if not r.is_member(x)):
-            binder = summed(source)
-            length = region.normal(r.size(binder)).term.whole
+        for source in _binders(body):
+            length = region.normal(r.size(summed(source))).term.whole
             if length is not None and length <= MAX_WRITTEN_OUT:
-                written = _joined(
-                    source, [t.body_at(binder, binder.args[2] + i) for i in range(length)]
-                )
-                return self.expand([r.with_sources(body, {source: written})], region)
+                parts = [t.body_at(source, source.args[2] + i) for i in range(length)]
+                return self._in_parts(body, source, parts, region)
         return None
 
     def _over(self, shape: Shape, part: Term, body: Term, region: Region) -> Term:
         def at(value: Term, there: Region) -> Term:
-            return self.expand([r.replaced(body, {part: value})], there)
+            return self.expand([t.replace(body, {part: value})], there)
 
         whose = f"of {part.label}" if r.is_member(part) else "of a sum"
         self.model.used.append(f"the law {whose}")
@@ -249,13 +247,10 @@ class Products:
             return None
         if not self.model.is_independent_across(u, k, inside):
             return None
-        sums = (
-            declared.shape.copies(length)
-            if r.is_member(u) and self.model.are_copies(u, k, inside) and declared.law
-            else None
-        )
-        if sums and all(region.holds(*fact, 1) for fact in sums.conditions):
-            return sums
+        if r.is_member(u) and self.model.are_copies(u, k, inside):
+            sums = declared.shape.copies(length)
+            if sums and all(region.holds(*fact, 1) for fact in sums.conditions):
+                return sums
         is_event = outcomes.is_whole(self.model, u) and all(
             outcomes.holds(self.model, inside, x) for x in (u, 1 - u)
         )
@@ -272,7 +267,7 @@ class Products:
                 return self.expand([body], there)
             x = there.fresh(body, n, *taken, integer=True)
             new = t.mul(*(t.switch(x - value, 1, 0, 1) for value in taken))
-            inner = r.replaced(body, {places[len(taken)]: x})
+            inner = t.replace(body, {places[len(taken)]: x})
             each = over(inner, [*taken, x], totals.within(there, x, ONE, n))
             return totals.total(there, x, totals.scaled(new, each), ONE, n)
 
@@ -287,8 +282,9 @@ def _lone_members(factors: Factors) -> list[Term]:
     return list(dict.fromkeys(x for x in found if x.args and r.is_closed(x)))
 
 
-def _joined(source: Term, parts: Factors) -> Term:
-    return t.add(*parts) if source.op == "sum" else t.mul(*parts)
+def _binders(term: Term) -> list[Term]:
+    """Its outermost random sums and products."""
+    return [x for x in r.sources(term) if not r.is_member(x)]
 
 
 def _same_range(a: Term, b: Term, region: Region) -> bool:

@@ -18,7 +18,7 @@ from montmort.derive.probability.rules import bounds, outcomes, totals
 from montmort.derive.probability.rules.hypotheses import Hypotheses
 from montmort.derive.probability.rules.linearity import Expectations, Undefined
 from montmort.derive.probability.rules.model import Declared, Model
-from montmort.derive.probability.rules.moments import body_of, is_moment
+from montmort.derive.probability.rules.moments import averaged, is_moment
 from montmort.derive.prover.problems import Unproved, region_of
 from montmort.derive.prover.region import Region
 
@@ -80,18 +80,14 @@ class Setting:
             declared = self.model.declared[a.label]
             apart = a.args and b.args and self.region.holds(a.args[0] - b.args[0], NONZERO)
             unlinked = a == b == r.member(a.label) and a.label in self.model.unlinked
-            if (
-                declared.kind == "shuffle"
-                or "covariance" in declared.known
-                or not (apart or unlinked)
-            ):
+            is_linked = declared.kind == "shuffle" or "covariance" in declared.known
+            if is_linked or not (apart or unlinked):
                 raise Unproved(f"the members of {a.label} can be independent as `where` says")
 
     def ranges(self, term: Term) -> Iterator[list[Fact]]:
         """The bounds on each mean in the term, the innermost first."""
         for part in dict.fromkeys(reversed(list(term.walk()))):
-            if r.is_closed(part) and (part.op == "expect" or is_moment(part)):
-                body = part.args[0] if part.op == "expect" else body_of(part)
+            if r.is_closed(part) and (body := averaged(part)):
                 with suppress(Undefined):
                     if any(map(is_moment, self.means.removed(r.expect(body), self.region).walk())):
                         yield bounds.ranges(self.means, self.region, body)

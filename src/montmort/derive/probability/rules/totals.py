@@ -34,17 +34,15 @@ def either(region: Region, fact: Fact, yes: Later, no: Later) -> Term:
 
 def by_cases(region: Region, switch: Term, value: Callable[[Region, Term], Term]) -> Term:
     """The switch, with each branch changed on the region where it is taken."""
-    test, *branches = switch.args
 
-    def rest(there: Region, signs: list[int]) -> Term:
-        branch = branches[1 + signs[0]]
-        others = [sign for sign in signs if branches[1 + sign] != branch]
+    def rest(there: Region, cases: list[tuple[Term, Signs]]) -> Term:
+        (branch, signs), *others = cases
         if not others:
             return value(there, branch)
-        fact = Fact(test, frozenset(signs) - frozenset(others))
+        fact = Fact(switch.args[0], signs)
         return either(there, fact, lambda on: value(on, branch), lambda off: rest(off, others))
 
-    return rest(region, [-1, 0, 1])
+    return rest(region, list(r.branches(switch).items()))
 
 
 def settled(term: Term, signs_of: Callable[[Term], Signs]) -> Term:
@@ -70,10 +68,8 @@ def signs_in(region: Region) -> Callable[[Term], Signs]:
 
 def within(region: Region, x: Term, low: Term | None, high: Term | None) -> Region:
     """An integral's ends are left out, as they add nothing to it."""
-    gaps = [side * (x - end) for side, end in ((1, low), (-1, high)) if end]
-    return region.assuming(
-        *(Fact(gap, NONNEGATIVE if x.op == "integer" else POSITIVE) for gap in gaps)
-    )
+    signs = NONNEGATIVE if x.op == "integer" else POSITIVE
+    return region.assuming(*(Fact(gap, signs) for gap in r.gaps(x, low, high)))
 
 
 def total(
@@ -108,16 +104,12 @@ def total(
     for root in roots if len(cuts) < MAX_CUTS else ():
         if x not in root.free and root not in cuts and region.is_defined(root, 1):
             return _cut(region, x, body, low, high, root, cuts | {root})
-    if whole and low and high and body.uses("sum") and _is_unknown(body):
-        parts = r.linear(t.bind("sum", x, body, low, high), _is_unknown)
+    if whole and low and high and body.uses("sum") and r.is_unknown(body):
+        parts = r.linear(t.bind("sum", x, body, low, high), r.is_unknown)
         return t.add(*(c * _over_pairs(region, part) for part, c in parts.items()))
     if whole and low:
         return t.bind("sum", x, body, low, high) if high else t.bind("series", x, body, low)
     return t.integral(x, body, low or -t.INFINITY, high or t.INFINITY)
-
-
-def _is_unknown(term: Term) -> bool:
-    return term.uses(*t.OPAQUE)
 
 
 def _over_pairs(region: Region, outer: Term) -> Term:

@@ -64,8 +64,7 @@ class Builder:
         return [Unit(unit.name, (*unit.indices[:1], *rest)) for rest in rests]
 
     def _declared(self, unit: Unit) -> Declared:
-        declared = self.given.declared[unit.name]
-        return declared.at(t.term(unit.indices[-1])) if unit.indices else declared
+        return self.given.declared[unit.name].at(*unit.indices)
 
     def _groups(self, unit: Unit, groups: list[list[Term]]) -> set[int]:
         def holds(x: Term) -> bool:

@@ -148,8 +148,7 @@ class Search:
         inner = sorted({x for y in outer for x in bodies[y].free if x in bodies})
         fixed = {x: t.term(self.draw.choice(_REAL[:5])) for x in inner}
         for unit in at.units:
-            declared = self.given.declared[unit.name]
-            mean = (declared.at(t.term(unit.indices[-1])) if unit.indices else declared).shape.mean
+            mean = self.given.declared[unit.name].at(*unit.indices).shape.mean
             if mean and at.means.get(unit.variable) in fixed:
                 fixed[at.means[unit.variable]] = t.term(exactly(mean, at.point))
         demands = [(t.substitute(bodies[x], fixed), fixed[x].label) for x in inner]

@@ -15,15 +15,12 @@ from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import direction
 from montmort.derive.language.terms import ONE, ZERO, Term
+from montmort.derive.probability.notation.terms import is_unknown
 from montmort.derive.probability.search.simplex import solution
 from montmort.derive.prover.region import Region
 
 SAMPLES = 5
 Entry = list[tuple[fmpq, dict[Term, int]]]
-
-
-def is_unknown(term: Term) -> bool:
-    return term.uses(*t.OPAQUE)
 
 
 def weights(region: Region, goal: Term, parts: Sequence[Term]) -> Iterator[list[Term]]:

@@ -1,18 +1,19 @@
-"""Linear inequalities, by Fourier and Motzkin's elimination. Each monomial is one unknown."""
+"""Linear inequalities, by adding them up to a contradiction. Each monomial is one unknown."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from operator import mul
 
 from flint import fmpq
 
+from montmort.derive.language import terms as t
 from montmort.derive.language.facts import ANY, NEGATIVE, NONZERO, POSITIVE, Fact, Signs, direction
 from montmort.derive.language.ratios import product_of
 from montmort.derive.language.terms import ONE, Term, TooHard
 from montmort.derive.probability.notation import terms as r
+from montmort.derive.probability.search import simplex
 from montmort.derive.prover.region import Region
 
-MAX_ROWS = 60
 # The coefficients of a sum that is at least 0, and whether it is above 0.
 Row = tuple[dict[Term, fmpq], bool]
 
@@ -31,12 +32,10 @@ def _clash(region: Region, rows: list[Row], facts: list[Fact]) -> bool:
         return False
     (term, signs), *rest = facts
     if kink := r.first_kink(term):
-        u = kink.args[0]
-        branches = kink.args[1:] if kink.op == "switch" else (-u, u, u)
         cases = [
-            (Fact(u, each), [Fact(r.replaced(f, {kink: branch}), s) for f, s in facts])
-            for branch in dict.fromkeys(branches)
-            for each in _runs(frozenset(s for s in ANY if branches[1 + s] == branch))
+            (Fact(kink.args[0], each), [Fact(t.replace(f, {kink: branch}), s) for f, s in facts])
+            for branch, taken in r.branches(kink).items()
+            for each in _runs(taken)
         ]
     else:
         cases = [(Fact(term, each), rest) for each in _runs(signs)]
@@ -57,22 +56,13 @@ def _rows(region: Region, fact: Fact) -> Iterator[Row]:
 
 
 def _is_impossible(rows: list[Row]) -> bool:
-    def pairs(x: Term) -> list[tuple[Row, Row]]:
-        ups, downs = ([row for row in rows if side * row[0].get(x, 0) > 0] for side in (1, -1))
-        return list(product(ups, downs))
-
-    while len(rows) <= MAX_ROWS:
-        numbers = ((cs.get(ONE, 0), strict) for cs, strict in rows if cs.keys() <= {ONE})
-        if any(c < 0 or (c == 0 and strict) for c, strict in numbers):
-            return True
-        if not (unknowns := {x for cs, _ in rows for x in cs} - {ONE}):
-            break
-        x = min(sorted(unknowns), key=lambda each: len(pairs(each)))
-        rows = [*(row for row in rows if x not in row[0]), *(_without(x, *p) for p in pairs(x))]
-    return False
-
-
-def _without(x: Term, up: Row, down: Row) -> Row:
-    (a, _), (b, _) = up, down
-    sums = {y: a.get(y, 0) / a[x] - b.get(y, 0) / b[x] for y in a | b}
-    return {y: c for y, c in sums.items() if c}, up[1] or down[1]
+    """Whether the rows, times weights that are not negative, add up to 0 > 0."""
+    rows = [*rows, ({ONE: fmpq(1)}, True)]
+    monomials, zero = dict.fromkeys(x for cs, _ in rows for x in cs), fmpq(0)
+    # Each monomial cancels, and the weights of the strict rows add up to 1.
+    equations = [[*(cs.get(x, zero) for cs, _ in rows), zero] for x in monomials]
+    equations.append([*(fmpq(is_strict) for _, is_strict in rows), fmpq(1)])
+    weights = simplex.solution(equations, range(len(rows)))
+    if weights is None or min(weights) < 0:
+        return False
+    return all(sum(map(mul, weights, each[:-1])) == each[-1] for each in equations)
