@@ -1,7 +1,6 @@
 """Find the closed form of an expression. The search is a guess; a step then checks its answer."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice, product
 
 import sympy as sp
@@ -15,13 +14,12 @@ from montmort.derive.language.facts import Fact
 from montmort.derive.language.statements import Statement, Where, conditions, exact, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import RELATIONS, Expr, to_sympy
-from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.language.work import Work, attempting
 from montmort.derive.probability.attempts import Rewritten
 from montmort.derive.probability.notation.reading import declarations, is_probabilistic
 from montmort.derive.probability.rules.hypotheses import Hypotheses
-from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.settings import Setting
-from montmort.derive.prover.problems import Problem, Unproved, empty_domain, split
+from montmort.derive.prover.problems import Problem, empty_domain, split
 from montmort.derive.prover.region import Region
 from montmort.derive.steps import Step
 from montmort.errors import InvalidArgument, Undecided
@@ -69,7 +67,7 @@ def evaluate(expr: Expr, where: Where = ()) -> Step:
 def _infinite(limit: Expr, where: Where) -> Step | None:
     f, x, at, direction = limit.args
     side = None if at.is_infinite or str(direction) == "+-" else str(direction)
-    with bounded(), suppress(TooHard, Exhausted):
+    with attempting():
         problem = Problem(Statement(f, "->", sp.S.Zero, where, x, at, side))  # type: ignore[arg-type]
         for region in problem.regions(Work())[:1]:
             value = limits.limit(problem.left, problem.n, problem.parameters(region))
@@ -98,7 +96,7 @@ def _problem(expr: Expr, where: Where) -> Problem:
 
 def _candidates(expr: Expr, where: Where) -> Iterator[Expr]:
     branches: list[tuple[Expr, Expr]] = []
-    with bounded(), suppress(TooHard, Exhausted, RecursionError, Undefined, Unproved):
+    with attempting():
         branches = _branches(_problem(expr, where))
     if len(branches) == 1 and _is_closed(branches[0][0]):
         yield from answers.tidied(branches[0][0])

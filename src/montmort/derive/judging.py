@@ -1,27 +1,25 @@
 """The order in which a step is searched for a counterexample, and tried by the rules."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import TooHard
-from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.language.work import Exhausted, Work, attempting, bounded
 from montmort.derive.probability import proving, refuting
 from montmort.derive.prover.consistency import is_contradictory
-from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
+from montmort.derive.prover.problems import Check, Premise, Problem, Unproved, empty_domain
 from montmort.derive.prover.region import Region
 from montmort.derive.refute import counterexamples
+from montmort.derive.refute.domain import Domain, Refutation
 from montmort.exhibits import Status
-
-Check = Callable[[Problem, Region], Sequence[str]]
 
 
 class Decision(NamedTuple):
     status: Status
     conditions: Sequence[str] = ()
-    refutation: counterexamples.Refutation | None = None
+    refutation: Refutation | None = None
     leftover: str | None = None
     # The rules of probability that it rests on.
     rules: Sequence[str] = ()
@@ -74,12 +72,10 @@ def judge(
     return decision
 
 
-def refutation(
-    statement: Statement, cited: bool, thorough: bool = True
-) -> counterexamples.Refutation | None:
+def refutation(statement: Statement, cited: bool, thorough: bool = True) -> Refutation | None:
     if proving.is_needed(statement):
         return refuting.refutation(statement, cited, thorough, _inhabited)
-    with bounded(), suppress(TooHard, Exhausted, RecursionError):
+    with attempting():
         return counterexamples.counterexample(Problem(statement), thorough, cited)
     return None
 
@@ -89,7 +85,7 @@ def _inhabited(problem: Problem, work: Work) -> list[Region]:
     regions = problem.regions(work)
     if problem.statement.variable:
         regions = [region for region in regions if problem.holds_eventually(region)]
-    if any(counterexamples.Search(problem, region).has_point() for region in regions):
+    if any(Domain(problem, region).has_point() for region in regions):
         return regions
     if all(is_contradictory(region.facts, Work()) for region in regions):
         raise empty_domain(problem.statement)

@@ -6,14 +6,13 @@ import sympy as sp
 
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.partial_sums import LARGE
-from montmort.derive.judging import Check
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate, is_continuous
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from montmort.derive.language.statements import conditions, exact, latex, text
 from montmort.derive.language.terms import ZERO, Term
 from montmort.derive.language.translation import Expr, is_plain, to_sympy
-from montmort.derive.prover.problems import Premise, Problem, Unproved, region_of
+from montmort.derive.prover.problems import Check, Premise, Problem, Unproved, region_of
 from montmort.derive.prover.region import Region
 from montmort.derive.steps import Argument, Lemma, Rule, as_lemma
 from montmort.errors import InvalidArgument
@@ -27,10 +26,7 @@ def _conclude(problem: Problem, region: Region, *facts: Fact) -> list[str]:
     if problem.statement.variable:
         problem.require_limit(problem.parameters(region), problem.left, problem.right)
         return []
-    region = problem.with_premises(region).assuming(*facts)
-    problem.require_defined(region, problem.left, problem.right)
-    problem.require(region, problem.right - problem.left, problem.signs)
-    return []
+    return problem.require_step(problem.with_premises(region).assuming(*facts))
 
 
 class _Citation(Rule):

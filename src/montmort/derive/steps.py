@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from montmort.derive.explanations import advice, explanation
-from montmort.derive.judging import Check, Decision, judge, refutation
+from montmort.derive.judging import Decision, judge, refutation
 from montmort.derive.language.statements import Statement, exact
 from montmort.derive.language.translation import Expr, is_plain
 from montmort.derive.probability.explaining import listed
 from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.notation.values import declaration_of, standing_for
-from montmort.derive.prover.problems import Premise
-from montmort.derive.refute import counterexamples
+from montmort.derive.prover.problems import Check, Premise
+from montmort.derive.refute.domain import Refutation
 from montmort.errors import InvalidArgument
 from montmort.evidence import Evidence, Finding, Outcome
 from montmort.exhibits import Line, Math, Status, Working
@@ -142,7 +142,7 @@ class Argument(Evidence):
         domain = self.statement.domain_latex()
         return Working(title=self.title, domain=domain, lines=lines)
 
-    def _against_conclusion(self) -> counterexamples.Refutation | None:
+    def _against_conclusion(self) -> Refutation | None:
         """A wrong step on the way does not make the conclusion false, so search that too."""
         if len(self.steps) == 1:
             return self.steps[0].verdict.refutation
@@ -227,7 +227,7 @@ def as_lemma(given: object, limit: bool = False) -> Lemma:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """`check` raises Unproved or returns the side conditions that it showed. None cites."""
+    """One with no `check` cites."""
 
     name: str
     check: Check | None

@@ -54,7 +54,7 @@ def product(region: Context, binder: Term) -> Term:
     size = region.normal(last - first + 1).term.whole
     if size is not None and 0 <= size <= sums.MAX_WRITTEN_OUT:
         return t.mul(*(t.body_at(binder, first + i) for i in range(size)))
-    _, body, inside = sums.opened(binder, region)
+    _, body, inside = region.opened(binder)
     if inside.holds(body, POSITIVE, 1):
         return t.exp_of_sum(binder)
     flips = t.power(-1, Term("sum", index, t.switch(factor, 1, 0, 0), first, last))

@@ -5,20 +5,19 @@ to the generating function of w: the binomial theorem, or the exponential or geo
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly, fmpz
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
-from montmort.derive.language.facts import NEGATIVE, NONZERO, NULL, POSITIVE, Fact, within
+from montmort.derive.language.facts import NEGATIVE, NONZERO, NULL, POSITIVE, Fact
 from montmort.derive.language.ratios import product_of
 from montmort.derive.language.terms import ONE, ZERO, Term
 
 MAX_DEGREE = 6
 MAX_MISSING = 12
-C = TypeVar("C", bound=Context)
 _X = t.variable("#ratio")
 _R = t.absolute(_X) ** t.HALF
 # The sums of x**j/u! and of x**j/u, by whether there is a factorial and whether u is odd.
@@ -37,20 +36,13 @@ class Piece(NamedTuple):
     ratio: Term
 
 
-def opened(binder: Term, region: C, *others: Term) -> tuple[Term, Term, C]:
-    """A new index, the body at that index, and the region in which it runs over its range."""
-    index = region.fresh(binder, *others, integer=binder.op != "integral")
-    body = t.body_at(binder, index)
-    return index, body, region.assuming(*within(index, binder.args[2:])).about(body)
-
-
 class Summation:
     """A series, or a sum that is known not to be empty."""
 
     def __init__(self, binder: Term, region: Context) -> None:
         self.binder, self.region = binder, region
         self.first, *self.ends = binder.args[2:]
-        self.k, body, self.inside = opened(binder, region)
+        self.k, body, self.inside = region.opened(binder)
         self.ratio, questions = self.inside.form(body)
         self.body = self.ratio.term
         self.questions = [each for each in questions if self.k not in each.free]

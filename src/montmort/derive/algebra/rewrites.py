@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from montmort.derive.algebra.closed_forms import Summation, opened
+from montmort.derive.algebra.closed_forms import Summation
 from montmort.derive.algebra.rational_series import by_partial_fractions
 from montmort.derive.analysis.double_sums import swapped
 from montmort.derive.analysis.telescoping import telescoped
@@ -11,7 +11,7 @@ from montmort.derive.asymptotics.partial_sums import LARGE
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.guess.certificates import by_shifts, by_waves, certificate
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NONZERO, Fact, within
+from montmort.derive.language.facts import NONNEGATIVE, NONZERO, Fact
 from montmort.derive.language.terms import HALF, ZERO, Term, TooHard
 
 
@@ -51,7 +51,7 @@ def _cut(s: Summation) -> Term | None:
 
 
 def _piece(s: Summation, first: Term, *last: Term) -> Term:
-    inside = s.region.assuming(*within(s.k, [first, *last]))
+    inside = s.region.within(s.k, first, *last)
     if inside.empty or inside.normal(s.body).value == 0:
         return ZERO
     return t.bind("sum" if last else "series", s.k, s.body, first, *last)
@@ -76,7 +76,7 @@ def _swapped(s: Summation) -> Term | None:
     written = t.bind(s.binder.op, s.k, s.body, s.first, *s.ends)
     if not (s.body.uses("sum", "series") and (other := swapped(written, s.region))):
         return None
-    j, column, inside = opened(other, s.region)
+    j, column, inside = s.region.opened(other)
     closed = inside.normal(column).term
     return None if closed.uses("sum", "series") else t.bind(other.op, j, closed, *other.args[2:])
 

@@ -7,7 +7,6 @@ from the shortest one of its kind, so that induction can cancel it.
 from typing import TYPE_CHECKING
 
 from montmort.derive.algebra.closed_forms import Summation
-from montmort.derive.algebra.closed_forms import opened as opened
 from montmort.derive.algebra.rewrites import simpler
 from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign

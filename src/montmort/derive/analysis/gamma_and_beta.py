@@ -74,22 +74,18 @@ def _euler(
     s, p, c, m = density
     z = s / p
     if finite and m is not None and c == -ONE:
-        positive, found = [p, z, 1 - m], _beta(z, 1 - m) / p
+        positive, found = [p, z, 1 - m], t.beta(z, 1 - m) / p
         rate = digamma(z) - digamma(z + 1 - m)
     elif finite:
         return None
     elif m is None:
-        positive, found = [p**2, c, z], t.factorial(z - 1) / (t.absolute(p) * c**z)
+        positive, found = [p**2, c, z], t.gamma(z) / (t.absolute(p) * c**z)
         rate = digamma(z) - t.log(c)
     else:
-        positive, found = [p**2, c, z, m - z], _beta(z, m - z) / (t.absolute(p) * c**z)
+        positive, found = [p**2, c, z, m - z], t.beta(z, m - z) / (t.absolute(p) * c**z)
         rate = digamma(z) - digamma(m - z) - t.log(c)
     for each in positive:
         if not ((defined := region.is_defined(each, 1)) and region.holds(each, POSITIVE, 1)):
             questions += [each] * defined  # Cases on a sign cover only where there is one.
             return None
     return found * rate / p if has_log else found
-
-
-def _beta(a: Term, b: Term) -> Term:
-    return t.factorial(a - 1) * t.factorial(b - 1) / t.factorial(a + b - 1)

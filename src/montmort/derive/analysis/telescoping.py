@@ -4,7 +4,7 @@ from montmort.derive.asymptotics import limits
 from montmort.derive.guess.certificates import certificate
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
-from montmort.derive.language.facts import NONNEGATIVE, NONZERO, NULL, Fact, within
+from montmort.derive.language.facts import NONNEGATIVE, NONZERO, NULL, Fact
 from montmort.derive.language.terms import Term
 
 MAX_ORDER = 4
@@ -23,7 +23,7 @@ def telescoped(f: Term, g: Term, k: Term, ends: list[Term], region: Context) -> 
     past the range, so the last term is added by itself.
     """
     first, *last = ends
-    inside = region.assuming(*within(k, [first, *(end - 1 for end in last)]))
+    inside = region.within(k, first, *(end - 1 for end in last))
     if not all(region.holds(end - first, NONNEGATIVE) for end in last):
         return None
     if not is_zero(t.substitute(g, {k: k + 1}) - g - f, inside, 1):
@@ -65,7 +65,7 @@ def by_recurrence(
         return is_zero(t.substitute(total - value, {n: first}), needed, depth)
 
     for skipped in range(MAX_SKIPPED + 1):  # The first few values may be special.
-        path = region.assuming(*within(m, [start + skipped, n - order]))
+        path = region.within(m, start + skipped, n - order)
         if (
             path.is_defined(t.add(*sums[: order + 1]), 1)
             and path.holds(weights[-1], NONZERO, 1)

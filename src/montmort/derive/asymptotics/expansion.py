@@ -19,7 +19,7 @@ from montmort.derive.asymptotics.series import CONSTANT, OpenSign, Series, Shall
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate
-from montmort.derive.language.facts import NONNEGATIVE, Fact, within
+from montmort.derive.language.facts import NONNEGATIVE, Fact
 from montmort.derive.language.ratios import Ratio
 from montmort.derive.language.terms import HALF, INFINITY, ONE, PI, ZERO, Term, TooHard
 
@@ -86,7 +86,7 @@ class Expansion(s.Arithmetic):
         """A parameter in [low, 1] that stands for `source`."""
         if source not in self.wobbles:
             self.wobbles[source] = x = self.region.fresh(self.whole, self.n)
-            self.region = self.region.assuming(*within(x, [t.term(low), ONE]))
+            self.region = self.region.within(x, t.term(low), ONE)
         return self.wobbles[source]
 
     def of(self, f: Term) -> Series:

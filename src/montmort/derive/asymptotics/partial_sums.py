@@ -13,7 +13,7 @@ from montmort.derive.asymptotics.series import CONSTANT, Scale, Series
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
 from montmort.derive.language.derivatives import differentiate, is_continuous
-from montmort.derive.language.facts import NULL, POSITIVE, Fact, within
+from montmort.derive.language.facts import NULL, POSITIVE, Fact
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def _riemann(outer: "Expansion", f: Term) -> Series:
     a, b = (outer.limit(outer.of(end / n)) for end in f.args[2:])
     offsets = [outer.tidy(gap) for gap in (f.args[2] - a * n, b * n - f.args[3])]
     if all(each.op == "number" and each.label >= 0 for each in offsets):
-        closed = far.assuming(*within(u, [a, b]))
+        closed = far.within(u, a, b)
         h = t.body_at(f, n * u)
         g = closed.normal(t.substitute(h, {n: ONE})).term
         p = closed.normal(n * differentiate(h, n) / h).term

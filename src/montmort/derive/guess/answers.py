@@ -8,7 +8,7 @@ from montmort.derive.guess.bounded import ask
 from montmort.derive.guess.certificates import certificate
 from montmort.derive.language import terms as t
 from montmort.derive.language.context import Context
-from montmort.derive.language.facts import NEGATIVE, within
+from montmort.derive.language.facts import NEGATIVE
 from montmort.derive.language.terms import Term
 from montmort.derive.language.translation import Expr
 from montmort.derive.language.work import Work
@@ -22,7 +22,7 @@ def as_product(total: Term, n: Term, start: Term, region: Context) -> Term | Non
     if not (guess := certificate(summands, k, region)) or guess.weights[1] == t.ZERO:
         return None
     ratio = -guess.weights[0] / guess.weights[1]
-    path = region.assuming(*within(m, [start, n - 1]))
+    path = region.within(m, start, n - 1)
     side = -1 if path.signs(ratio) == NEGATIVE else 1
     size = t.exp(t.bind("sum", m, t.log(side * ratio), start, n - 1))
     return t.substitute(total, {n: start}) * t.power(side, n - start) * size

@@ -163,10 +163,6 @@ def _falling(x: Term, k: Term) -> Term:
     return t.guarded(t.binomial(x, k) * t.factorial(k), x + k)
 
 
-def _gamma(x: Term) -> Term:
-    return t.factorial(x - 1)
-
-
 def _binet(n: Term, x: Term) -> Term:
     """The Fibonacci polynomial at x, for an integer n."""
     root = (x**2 + 4) ** HALF
@@ -242,13 +238,13 @@ READINGS: dict[Any, Callable[..., Term]] = {
     sp.ceiling: lambda x: -t.floor(-x),
     sp.frac: lambda x: x - t.floor(x),
     sp.Mod: lambda a, b: a - b * t.floor(a / b),
-    sp.gamma: _gamma,
-    sp.loggamma: lambda x: t.guarded(t.log(_gamma(x)) + 0 * t.log(x), x),
+    sp.gamma: t.gamma,
+    sp.loggamma: lambda x: t.guarded(t.log(t.gamma(x)) + 0 * t.log(x), x),
     sp.lowergamma: lambda a, x: _part_of_gamma(a, ZERO, x),
     sp.uppergamma: _part_of_gamma,
     sp.polygamma: _polygamma,
     sp.zeta: _zeta,
-    sp.beta: lambda a, b: t.guarded(_gamma(a) * _gamma(b) / _gamma(a + b), a + b),
+    sp.beta: lambda a, b: t.guarded(t.beta(a, b), a + b),
     sp.FallingFactorial: _falling,
     sp.RisingFactorial: lambda x, k: _falling(x + k - 1, k),
     sp.harmonic: _harmonic,

@@ -10,7 +10,7 @@ from typing import Any, Union
 
 from flint import fmpq, fmpz
 
-from montmort.derive.language.work import count_built
+from montmort.derive.language.work import Obstacle, count_built
 
 MAX_TEXT = 400_000
 MAX_BITS = 200_000
@@ -32,8 +32,8 @@ Operand = Union["Term", int, fmpz, fmpq]
 _NONE: frozenset["Term"] = frozenset()
 
 
-class TooHard(Exception):
-    """A piece of work is too large, or outside the language. It never means `false`."""
+class TooHard(Obstacle):
+    """A piece of work is too large, or outside the language."""
 
 
 class Term:
@@ -173,6 +173,14 @@ switch = _function("switch")
 # guarded(value, original) stands for a construct that the language lacks. It is undefined where
 # `original` is. Where only `value` is undefined, nothing is known.
 guarded = _function("guarded")
+
+
+def gamma(x: Term) -> Term:
+    return factorial(x - 1)
+
+
+def beta(a: Term, b: Term) -> Term:
+    return gamma(a) * gamma(b) / gamma(a + b)
 
 
 def variable(name: str, integer: bool = False) -> Term:

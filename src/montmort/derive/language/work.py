@@ -1,7 +1,7 @@
 """The budget of work for one step."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 BUDGET = 170_000
@@ -12,7 +12,11 @@ MAX_BUILT = 1_100_000
 _ALLOWED: ContextVar[list[int] | None] = ContextVar("allowed", default=None)
 
 
-class Exhausted(Exception):
+class Obstacle(Exception):
+    """An attempt came to nothing. It never means `false`."""
+
+
+class Exhausted(Obstacle):
     """The budget of work is spent."""
 
 
@@ -24,6 +28,13 @@ def bounded(terms: int = MAX_BUILT) -> Iterator[None]:
         yield
     finally:
         _ALLOWED.reset(token)
+
+
+@contextmanager
+def attempting() -> Iterator[None]:
+    """For a search that may come to nothing: it is `bounded`, and any obstacle just ends it."""
+    with bounded(), suppress(Obstacle, RecursionError):
+        yield
 
 
 def count_built(size: int) -> None:

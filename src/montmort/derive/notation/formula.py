@@ -16,7 +16,7 @@ from montmort.derive.notation.source.lexer import lexed
 from montmort.derive.notation.source.pieces import Piece, Unreadable
 from montmort.derive.notation.source.rows import sorted_out
 from montmort.derive.notation.source.syntax import parsed
-from montmort.derive.refute.counterexamples import Refutation
+from montmort.derive.refute.domain import Refutation
 from montmort.derive.steps import Argument, Step
 from montmort.evidence import Finding, as_unread
 from montmort.exhibits import Math, Working
@@ -60,6 +60,7 @@ class Formula(Argument):
         self.steps: Sequence[Step] = [
             link.step(self._where, reading.reason(i)) for i, link in enumerate(self._links)
         ]
+        self._pairs = list(zip(self._links, self.steps, strict=True))
 
     @property
     def statement(self) -> Statement:  # type: ignore[override]
@@ -77,13 +78,12 @@ class Formula(Argument):
     @property
     def failure_offset(self) -> int | None:
         """The place in the text of the sign of the first step that is refuted or undecided."""
-        pairs = zip(self._links, self.steps, strict=True)
-        return next((link.sign.start_pos for link, step in pairs if not step.stands), None)
+        return next((link.sign.start_pos for link, step in self._pairs if not step.stands), None)
 
     def _working(self, only_cited: bool = False) -> Working:
         lines = [
             replace(step.line(False), math=Math(link.latex(link.continues)))
-            for link, step in zip(self._links, self.steps, strict=True)
+            for link, step in self._pairs
             if step.status != "checked" or not only_cited
         ]
         return Working(title=self.title, domain=self._whole().domain_latex(), lines=lines)
@@ -95,7 +95,7 @@ class Formula(Argument):
         return Statement(sp.Tuple(*sides), "=", sp.S.Zero, tuple(dict.fromkeys(where)))
 
     def _found(self) -> str:
-        for link, step in zip(self._links, self.steps, strict=True):
+        for link, step in self._pairs:
             if not step.stands:
                 said = link._replace(continues=False).text().removeprefix("; ")
                 return f"{said} is {step.status}; " * (len(self.steps) > 1) + link.found(step)
@@ -103,10 +103,9 @@ class Formula(Argument):
 
     def _against_conclusion(self) -> Refutation | None:
         """A rounding, a limit or a second formula is a conclusion of its own."""
-        pairs = zip(self._links, self.steps, strict=True)
         stands_alone = (
             step.verdict.refutation
-            for i, (link, step) in enumerate(pairs)
+            for i, (link, step) in enumerate(self._pairs)
             if not _is_plain(link) or not all(x.continues for x in self._links[1 : i + 1])
         )
         return next(filter(None, stands_alone), None) or super()._against_conclusion()

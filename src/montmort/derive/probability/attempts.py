@@ -13,7 +13,7 @@ from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, Si
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import ZERO, Term, TooHard
 from montmort.derive.language.translation import Expr, Translator
-from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.language.work import Exhausted, Work, attempting, bounded
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.reading import is_probabilistic
 from montmort.derive.probability.notation.translated import Translated
@@ -23,11 +23,10 @@ from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.probability.search import guesses, weights, wording
 from montmort.derive.prover.goals import is_plausible
-from montmort.derive.prover.problems import Premise, Problem, Unproved
+from montmort.derive.prover.problems import Check, Premise, Problem, Unproved
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
 
-Check = Callable[[Problem, Region], Sequence[str]]
 Named = tuple[str, list[Fact]]
 
 # The work for one guess, for one short attempt, and for all the guesses of a step.
@@ -254,7 +253,7 @@ class Attempts:
         """A piece of guessing, which may fail. Raises only once all the work is spent."""
         work = self.setting.region.work
         work.left = most
-        with bounded(), suppress(Undefined, TooHard, Exhausted):
+        with attempting():
             yield
         work.left = self.left = self.left - (most - work.left)
         if self.left < 0 or (self.left < GUESSING - PATIENCE and self.is_hopeless()):

@@ -1,16 +1,13 @@
 """Words for why a step with random variables was checked."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import sympy as sp
 
 from montmort.derive.language.statements import Statement, text
-from montmort.derive.language.terms import TooHard
-from montmort.derive.language.work import Exhausted, bounded
+from montmort.derive.language.work import attempting
 from montmort.derive.probability.notation.operators import Operator, indicator
 from montmort.derive.probability.rules.hypotheses import Hypotheses
-from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.probability.search import wording
 
@@ -35,7 +32,7 @@ def _values(statement: Statement) -> Iterator[str]:
     for x in sorted(found, key=text) if len(given.cases) == len(given.on_means) == 1 else ():
         if isinstance(x, indicator) or not x.free_symbols <= {*statement.symbols}:
             continue
-        with bounded(), suppress(Undefined, TooHard, Exhausted):
+        with attempting():
             setting = Setting(given, given.cases[0], given.on_means[0], explicit=True)
             setting.model.used.clear()
             term = setting.region.normal(setting.plain(given.reader.term(x))).term

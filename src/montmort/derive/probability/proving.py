@@ -12,14 +12,14 @@ from montmort.derive.language.facts import Fact
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import TooHard
 from montmort.derive.language.work import BUDGET, Exhausted, Work, bounded
-from montmort.derive.probability.attempts import Attempts, Check, has_variables, is_random
+from montmort.derive.probability.attempts import Attempts, has_variables, is_random
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules.hypotheses import Hypotheses
 from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting, shows
 from montmort.derive.probability.search import countermodels, wording
-from montmort.derive.prover.problems import Premise, Problem, Unproved, empty_domain
+from montmort.derive.prover.problems import Check, Premise, Problem, Unproved, empty_domain
 from montmort.derive.prover.region import Region
 from montmort.errors import InvalidArgument
 

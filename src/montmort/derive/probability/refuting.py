@@ -9,9 +9,8 @@ import sympy as sp
 
 from montmort.derive.language.facts import POSITIVE, Fact
 from montmort.derive.language.statements import Statement, text
-from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr
-from montmort.derive.language.work import Exhausted, bounded
+from montmort.derive.language.work import attempting
 from montmort.derive.probability.attempts import Rewritten
 from montmort.derive.probability.explaining import listed
 from montmort.derive.probability.notation import terms as r
@@ -20,17 +19,13 @@ from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.notation.variables import Declaration, Variable
 from montmort.derive.probability.proving import Inhabited, Trial
 from montmort.derive.probability.rules.hypotheses import Hypotheses
-from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.probability.search import countermodels
-from montmort.derive.prover.problems import Problem, Unproved
-from montmort.derive.prover.region import Region
+from montmort.derive.prover.problems import Problem
 from montmort.derive.refute import counterexamples
-from montmort.derive.refute.counterexamples import Refutation
+from montmort.derive.refute.domain import Refutation
 from montmort.errors import InvalidArgument
-
-_OBSTACLES = (Unproved, Undefined, TooHard, Exhausted, RecursionError)
 
 
 def refutation(
@@ -44,11 +39,11 @@ def refutation(
 
 def _found(statement: Statement, cited: bool, thorough: bool) -> Refutation | None:
     budget = countermodels.THOROUGH if thorough else countermodels.QUICK
-    with bounded(), suppress(*_OBSTACLES):
+    with attempting():
         if found := countermodels.Search(Hypotheses(_level(statement)), budget).counterexample():
             return found
     for words, special in _special_cases(statement) if thorough else ():
-        with bounded(), suppress(*_OBSTACLES):
+        with attempting():
             if found := _by_closed_forms(Hypotheses(special), cited):
                 return found._replace(found=words + found.found)
     return None
@@ -134,16 +129,10 @@ def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
 def _rescues(statement: Statement, inhabited: Inhabited) -> Iterator[str]:
     for words, condition in _hypotheses(statement):
         rescued = _changed(statement, {}, *condition)
-        with bounded(), suppress(*_OBSTACLES, InvalidArgument):
+        with attempting(), suppress(InvalidArgument):
             if not _found(rescued, False, False):
-                Trial(rescued, [], inhabited).prove(_directly, lambda: True)
+                Trial(rescued, [], inhabited).prove(Problem.require_step, lambda: True)
                 yield words
-
-
-def _directly(problem: Problem, region: Region) -> Sequence[str]:
-    problem.require_defined(region, problem.left, problem.right)
-    problem.require(region, problem.right - problem.left, problem.signs)
-    return []
 
 
 def _hypotheses(statement: Statement) -> Iterator[tuple[str, list[Expr]]]:

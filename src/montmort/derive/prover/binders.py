@@ -9,7 +9,7 @@ from montmort.derive.analysis.telescoping import by_recurrence
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
-from montmort.derive.language.facts import NONNEGATIVE, NULL, Fact, direction, within
+from montmort.derive.language.facts import NONNEGATIVE, NULL, Fact, direction
 from montmort.derive.language.terms import ZERO, Term
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def by_an_integral(goal: "Goal") -> bool:
         (rest, weight, *higher), (first, *last) = goal.ratio.coefficients(atom), atom.args[2:]
         if higher or atom in goal.spent or atom.uses(*t.OPAQUE, "factorial", "binomial"):
             continue
-        f, inside = t.body_at(atom, x), region.assuming(*within(x, atom.args[2:]))
+        f, inside = t.body_at(atom, x), region.within(x, *atom.args[2:])
         slope = differentiate(f, x)
         if (
             all(region.holds(end - first, NONNEGATIVE) for end in last)

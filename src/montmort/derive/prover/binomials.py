@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import TYPE_CHECKING
 
-from montmort.derive.algebra import sums
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact
 from montmort.derive.language.terms import ONE, ZERO, Term
@@ -65,7 +64,7 @@ def by_a_longer_sum(goal: "Goal") -> bool:
     joined by further ones, to make a sum that has a closed form."""
     region = goal.region
     for atom in _subtracted(goal, "sum", "series"):
-        k, body, inside = sums.opened(atom, region)
+        k, body, inside = region.opened(atom)
         if not body.uses("factorial", "binomial"):
             continue
         first, *last = atom.args[2:]
@@ -74,7 +73,7 @@ def by_a_longer_sum(goal: "Goal") -> bool:
             gaps = [first - ends[0], *(end - last[0] for end in ends[1:])]
             if not all(region.is_defined(each) for each in (x, longer / x**edge)):
                 continue
-            _, summand, everywhere = sums.opened(longer, region)
+            _, summand, everywhere = region.opened(longer)
             if (
                 all(region.holds(gap, NONNEGATIVE) for gap in gaps)
                 and region.holds(x, POSITIVE)

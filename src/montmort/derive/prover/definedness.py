@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from montmort.derive.algebra import sums
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NULL, POSITIVE, Fact
 from montmort.derive.language.functions import FUNCTIONS
@@ -39,7 +38,7 @@ def _parts(region: "Region", term: Term) -> Iterator[tuple["Region", Term]]:
     elif term.op in t.BINDERS:
         yield from ((region, end) for end in term.args[2:])
         if term.op not in ("integral", "limit"):  # Their bodies need not be defined everywhere.
-            _, body, inside = sums.opened(term, region)
+            _, body, inside = region.opened(term)
             yield inside, body
     else:
         yield from ((region, arg) for arg in term.args)

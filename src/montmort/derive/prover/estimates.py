@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from montmort.derive.algebra import sums
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.envelopes import signed, span
@@ -51,10 +50,10 @@ def _envelopes(region: "Region", atom: Term, costly: bool) -> Iterator[Bounds]:
         case op if op in t.OPAQUE:
             yield signed(t.OPAQUE[op])
         case "every":
-            _, body, inside = sums.opened(atom, region)
+            _, body, inside = region.opened(atom)
             yield span(int(inside.holds(body, frozenset(atom.label), 2 * costly)), 1)
         case "sum" | "series" | "integral" if _runs_forwards(region, atom):
-            _, body, inside = sums.opened(atom, region)
+            _, body, inside = region.opened(atom)
             signs = inside.signs(body)
             may_be_empty = atom.op == "integral" or not all(
                 region.holds(last - atom.args[2], NONNEGATIVE) for last in atom.args[3:]
@@ -63,7 +62,7 @@ def _envelopes(region: "Region", atom: Term, costly: bool) -> Iterator[Bounds]:
             if costly and atom.op == "sum":  # A partial sum stays on one side of its series.
                 series = Term("series", *atom.args[:3])
                 if region.is_defined(series):
-                    _, body, inside = sums.opened(series, region)
+                    _, body, inside = region.opened(series)
                     yield signed(inside.signs(-body) | NULL, series)
 
 

@@ -1,6 +1,6 @@
 """A statement in the checker's terms, and the demands that rules make of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,12 +20,11 @@ from montmort.derive.language.facts import (
     POSITIVE,
     Fact,
     Signs,
-    within,
 )
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
-from montmort.derive.language.work import Exhausted, Work
+from montmort.derive.language.work import Exhausted, Obstacle, Work
 from montmort.derive.prover import consistency, definedness
 from montmort.derive.prover.goals import MAX_DEPTH
 from montmort.derive.prover.region import Region, implied_by
@@ -40,7 +39,7 @@ _SIDES = {"+": [1], "-": [-1], None: [1, -1]}
 _INFINITIES = {sp.oo: t.INFINITY, -sp.oo: -t.INFINITY}
 
 
-class Unproved(Exception):
+class Unproved(Obstacle):
     """A rule fell short. The message says what was left over."""
 
 
@@ -155,6 +154,12 @@ class Problem:
         (leftover,) = self.worded(Fact(cleared.term, signs))
         raise Unproved(f"{meaning} ({leftover})" if meaning else leftover)
 
+    def require_step(self, region: Region) -> list[str]:
+        """The step itself, which leaves no side condition to show."""
+        self.require_defined(region, self.left, self.right)
+        self.require(region, self.right - self.left, self.signs)
+        return []
+
     def require_limit(
         self, parameters: Region, f: Term, value: Term, n: Term | None = None
     ) -> None:
@@ -237,7 +242,7 @@ class Problem:
             ends = [self.term(end) for end in (first, last)[: 1 + (last != sp.oo)]]
             with self.translator.bound(symbol, integer=True) as k:
                 self.require_defined(region, *ends)
-                facts = self._over(ranges[1:], premise, region.assuming(*within(k, ends)))
+                facts = self._over(ranges[1:], premise, region.within(k, *ends))
             return [Fact(t.bind("every", k, f, *ends, label=sorted(s)), POSITIVE) for f, s in facts]
         left, right = self.instance(premise, region)
         needs = []
@@ -246,6 +251,10 @@ class Problem:
             needs = [fact for fact in implied_by(right - left) if fact.term.uses(*t.OPAQUE)]
             self.require_defined(region.assuming(*needs), left, right)
         return [*needs, Fact(right - left, SIGNS[premise.statement.relation])]
+
+
+# A rule. It raises Unproved, or returns the side conditions that it showed.
+Check = Callable[[Problem, Region], Sequence[str]]
 
 
 def _balanced(fact: Fact) -> tuple[Term, Term]:

@@ -22,6 +22,7 @@ from montmort.derive.language.facts import (
     between,
     direction,
     times,
+    within,
 )
 from montmort.derive.language.functions import FULLY_KNOWN
 from montmort.derive.language.ratios import Ratio
@@ -109,6 +110,15 @@ class Region:
                 region._children[fact] = region._with(fact)
             region = region if region.empty else region._children[fact]
         return region
+
+    def within(self, x: Term, *ends: Term) -> "Region":
+        return self.assuming(*within(x, ends))
+
+    def opened(self, binder: Term, *others: Term) -> tuple[Term, Term, "Region"]:
+        """A new index, the body at that index, and the region in which it runs over its range."""
+        index = self.fresh(binder, *others, integer=binder.op != "integral")
+        body = t.body_at(binder, index)
+        return index, body, self.within(index, *binder.args[2:]).about(body)
 
     def cases(self, term: Term, depth: int) -> Iterator["Region"]:
         """One for each sign that the term may have. They cover the points where it is defined."""

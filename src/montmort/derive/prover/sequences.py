@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
-from montmort.derive.algebra import sums
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NULL, Fact, direction
@@ -48,13 +47,13 @@ def by_one_term(goal: "Goal") -> bool:
         return False
     mentioned = [term]
     for failed in [f for f, signs in region.known.items() if f.op == "every" and signs == NULL]:
-        _, body, region = sums.opened(failed, region, term)
+        _, body, region = region.opened(failed, term)
         region = region.assuming(Fact(body, ANY - frozenset(failed.label)))
         mentioned.append(body)
     facts = []
     for total in found:
         if places := list(indices(total, mentioned, region)):
-            _, body, inside = sums.opened(total, region)
+            _, body, inside = region.opened(total)
             if side := direction(inside.signs(body)):
                 facts += [Fact(side * (total - t.body_at(total, u)), NONNEGATIVE) for u in places]
     for each in mentioned:
@@ -69,7 +68,7 @@ def _alike(goal: "Goal") -> tuple[dict[Term, Term], Term, "Region"] | None:
     own = [atom for atom in goal.ratio.atoms if atom.op == "sum" and atom.uses(*t.OPAQUE)]
     if not own or own[0] in goal.spent:
         return None
-    k, _, inside = sums.opened(own[0], goal.region, goal.ratio.term)
+    k, _, inside = goal.region.opened(own[0], goal.ratio.term)
     alike = [each for each in _known_sums(goal) if each.args[2:] == own[0].args[2:]]
     summands = {each: t.body_at(each, k) for each in alike[:MAX_SUMS]}
     return summands | {own[0].args[3] - own[0].args[2] + 1: ONE}, k, inside

@@ -10,20 +10,26 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NULL, POSITIVE
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import to_sympy
-from montmort.derive.language.work import Exhausted, Work, bounded
+from montmort.derive.language.work import Work, attempting
 from montmort.derive.prover import points
 from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import Problem
 from montmort.derive.prover.region import Region
-from montmort.derive.refute.domain import MAX_SUMMANDS, QUICK, THOROUGH, Domain, as_terms
-from montmort.derive.refute.domain import Refutation as Refutation
+from montmort.derive.refute.domain import (
+    MAX_SUMMANDS,
+    QUICK,
+    THOROUGH,
+    Domain,
+    Refutation,
+    as_terms,
+)
 from montmort.derive.refute.models import Model
 from montmort.derive.refute.undefined import closed_at
 from montmort.derive.refute.wrong_limits import wrong_limit
 from montmort.real.precision import working_precision
 
 _ENDLESS = ("series", "integral", "limit")
-_UNDEFINED = object()
+UNDEFINED = object()
 
 
 class Search(Domain):
@@ -113,16 +119,16 @@ class Search(Domain):
         summands = MAX_SUMMANDS if self.gap.free else balls.MAX_TERMS
         for bits in (self.bits, 8 * self.bits if self.gap.free else 40_000):
             left, right = (_value(side, point, bits, summands) for side in sides)
-            if left is _UNDEFINED or right is _UNDEFINED:
+            if left is UNDEFINED or right is UNDEFINED:
                 if left is None or right is None:
                     return f"the {'right' if left is None else 'left'} side is undefined"
-                return _both(left, right)
+                return both_sides(left, right)
             if left is None or right is None:
                 return None
             with working_precision(bits):
                 signs = balls.signs_of(right - left)
                 if signs.isdisjoint(self.problem.signs):
-                    return _both(left, right) + _difference(left, right)
+                    return both_sides(left, right) + _difference(left, right)
             if signs <= self.problem.signs or not persist:
                 break
         return None
@@ -139,17 +145,17 @@ def _value(side: Term, point: balls.Point, bits: int, summands: int = MAX_SUMMAN
     try:
         return balls.evaluate(side, point, bits, summands)
     except balls.Undefined:
-        return _UNDEFINED
+        return UNDEFINED
     except balls.Unknown:
         return None
 
 
-def _both(left: balls.Value, right: balls.Value) -> str:
+def both_sides(left: balls.Value, right: balls.Value) -> str:
     return f"the left side is {_shown(left)} and the right is {_shown(right)}"
 
 
 def _shown(value: balls.Value) -> str:
-    if value is _UNDEFINED:
+    if value is UNDEFINED:
         return "undefined"
     short = isinstance(value, fmpq) and value.height_bits() < 80
     return str(value) if short else arb(value).str(15, radius=False)
@@ -166,7 +172,7 @@ def _difference(left: balls.Value, right: balls.Value) -> str:
 def counterexample(problem: Problem, thorough: bool, cited: bool = False) -> Refutation | None:
     """`cited` tells that the statement is, or rests on, a citation."""
     model = Model(problem, cited) if problem.translator.functions else None
-    with bounded(), suppress(Exhausted, TooHard, RecursionError):
+    with attempting():
         for region in problem.regions(Work()):
             with suppress(TooHard):
                 if problem.statement.variable and not problem.holds_eventually(region):

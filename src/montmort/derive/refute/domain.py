@@ -11,7 +11,7 @@ from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NULL, Fact
 from montmort.derive.language.statements import text
 from montmort.derive.language.terms import Term
-from montmort.derive.language.translation import Expr, is_plain
+from montmort.derive.language.translation import Expr, is_plain, to_sympy
 from montmort.derive.prover import points
 from montmort.derive.prover.points import Sample
 from montmort.derive.prover.problems import Problem
@@ -42,22 +42,18 @@ class Domain:
         self.bits = min(512 + 4 * max(sizes, default=0), 20_000)
 
     def named(self, point: balls.Point) -> dict[Expr, Expr]:
-        symbols = sorted(self.problem.translator.symbols.items(), key=lambda each: each[1])
+        symbols = dict(self.problem.translator.symbols)
         if self.problem.statement.at != sp.oo:  # It need not be rational, and is never reported.
-            symbols = [each for each in symbols if each[0] != self.problem.statement.variable]
-        values = ((s, balls.evaluate(x, point)) for s, x in symbols if x.free <= point.keys())
-        return {symbol: sp.Rational(int(v.p), int(v.q)) for symbol, v in values}
+            del symbols[self.problem.statement.variable]
+        return values_of(symbols, point)
 
     def satisfies(self, point: Sample, facts: Sequence[Fact]) -> bool:
         self.region.work.spend(1)
         return all(balls.signs_at(f, point, self.bits, MAX_SUMMANDS) <= signs for f, signs in facts)
 
     def is_as_assumed(self, point: Sample) -> bool:
-        return (not self.model or self.model.is_as_assumed(point)) and all(
-            getattr(value, f"is_{key}") == truth
-            for symbol, value in self.named(point).items()
-            for key, truth in symbol.assumptions0.items()
-        )
+        has_data = not self.model or self.model.is_as_assumed(point)
+        return has_data and are_as_assumed(self.named(point))
 
     def inside(self, tries: int, marks: points.Landmarks) -> Iterator[Sample]:
         """Points certain to lie in the domain; with no model, but for what it says of functions."""
@@ -108,6 +104,16 @@ class Domain:
                     anywhere.is_defined(f) and anywhere.holds(f, signs) for f, signs in facts
                 ):
                     yield values
+
+
+def values_of(symbols: dict[Expr, Term], point: balls.Point) -> dict[Expr, Expr]:
+    known = sorted((x for x in symbols if symbols[x].free <= point.keys()), key=symbols.__getitem__)
+    return {x: to_sympy(t.term(balls.evaluate(symbols[x], point)), {}) for x in known}
+
+
+def are_as_assumed(values: dict[Expr, Expr]) -> bool:
+    assumed = ((values[x], key, truth) for x in values for key, truth in x.assumptions0.items())
+    return all(getattr(value, f"is_{key}") == truth for value, key, truth in assumed)
 
 
 def as_terms(point: Sample) -> dict[Term, Term]:

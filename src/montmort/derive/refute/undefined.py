@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from montmort.derive.algebra import sums
 from montmort.derive.analysis.integrals import approach, ends_of, suspects
 from montmort.derive.asymptotics import limits
 from montmort.derive.language import terms as t
@@ -36,7 +35,7 @@ def _is_undefined(part: Term, anywhere: Region) -> bool:
         case "log":
             return anywhere.holds(part.args[0], NONPOSITIVE)
         case "series":
-            k, body, _ = sums.opened(part, anywhere)
+            k, body, _ = anywhere.opened(part)
             return limits.diverges(body, k, anywhere)
         case "integral":
             return _diverges(part, anywhere)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, Fact, Signs, direction
 from montmort.derive.language.terms import ZERO, Term
@@ -35,7 +34,7 @@ def monotonicity(means: Expectations, region: Region, term: Term, signs: Signs) 
 
 def _always(means: Expectations, region: Region, body: Term, signs: Signs) -> bool:
     if body.op == "sum" and 0 in signs:
-        _, each, inside = opened(body, region)
+        _, each, inside = region.opened(body)
         return _always(means, inside, each, signs)
     # Often it matters only that a root has a sign, and the prover is quicker with a letter for it.
     roots = (x for x in body.walk() if x.op == "pow" and x.args[1] == t.HALF and r.is_closed(x))

@@ -8,7 +8,6 @@ growths of a product add, and an expectation exists if the growth is at most 1.
 from fractions import Fraction
 from typing import NamedTuple
 
-from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import NONNEGATIVE, POSITIVE
 from montmort.derive.language.terms import ONE, Term
@@ -90,7 +89,7 @@ class _Analysis:
             case "mul":
                 return _product([self.growth(arg) for arg in term.args])
             case "sum" | "product":
-                _, body, inside = opened(outcomes.summed(term), self.region)
+                _, body, inside = self.region.opened(outcomes.summed(term))
                 each = BOUNDED if inside.empty else _Analysis(self.model, inside).growth(body)
                 return each if term.op == "sum" or each <= LIGHT else UNKNOWN
             case "sin" | "cos" | "atan" | "asin" | "erf":
@@ -155,7 +154,7 @@ class _Analysis:
         if r.is_member(u) and (shape := self.model.of(u).shape).generating:
             return shape.converges(u) == ONE or self.growth(u) == BOUNDED
         if u.op == "sum" and r.is_random(u):
-            _, body, inside = opened(u, self.region)
+            _, body, inside = self.region.opened(u)
             return _Analysis(self.model, inside)._is_mild(body)
         unbounded = [
             arg for arg in u.args if u.op in ("add", "abs", "mul") and self.growth(arg) > BOUNDED

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import sympy as sp
 
-from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Fact, Signs
 from montmort.derive.language.quantifiers import Quantifier
@@ -114,7 +113,7 @@ class _Instance:
 
     def _surely(self, region: Region, term: Term, signs: Signs = NONNEGATIVE) -> bool:
         if term.op == "every" and signs == POSITIVE and len(term.args) == 4:
-            _, body, inside = opened(term, region)
+            _, body, inside = region.opened(term)
             ends = all(map(region.is_whole, term.args[2:]))
             return ends and self._surely(inside, body, frozenset(term.label))
         term = self.setting.means.removed(term, region)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
 from montmort.derive.language.facts import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Fact, Signs
 from montmort.derive.language.terms import ONE, ZERO, Term, TooHard
+from montmort.derive.language.work import Obstacle
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules import existence, outcomes, totals
 from montmort.derive.probability.rules.model import Model
@@ -21,7 +21,7 @@ Factors = Sequence[Term]
 Events = tuple[Fact, ...]
 
 
-class Undefined(Exception):
+class Undefined(Obstacle):
     """This part of a step was not shown to be defined."""
 
     def __init__(self, part: Term) -> None:
@@ -74,7 +74,7 @@ class Expectations:
         ends = [self.removed(end, region) for end in term.args[2:]]
         if any(map(r.is_random, ends)):
             raise TooHard("an index, or the end of a sum, cannot be random")
-        k, body, inside = opened(Term(term.op, *term.args[:2], *ends), region)
+        k, body, inside = region.opened(Term(term.op, *term.args[:2], *ends))
         if term.op == "integral" and ends[1:] and not region.holds(ends[1] - ends[0], NONNEGATIVE):
             inside = region  # It may run backwards.
         body = self.removed(body, inside)
@@ -84,7 +84,7 @@ class Expectations:
             return binder
         if term.op == "product":
             return totals.multiplied(region, k, body, binder)
-        return totals.total(region, k, body, ends[0], ends[1])
+        return totals.total(region, k, body, (ends[0], ends[1]))
 
     def _expect(self, body: Term, region: Region, granted: bool) -> Term:
         if (body, region) not in self._found:
@@ -131,7 +131,7 @@ class Expectations:
                 first, last = factor.args[2:]
                 inside = totals.within(region, k, first, last)
                 each = self.mean([t.body_at(factor, k), *rest], inside, events)
-                return totals.total(region, k, each, first, last)
+                return totals.total(region, k, each, (first, last))
             if factor.op == "switch" and (value := self._cases(factor, rest, region, events)):
                 return value
         for test, signs in events:  # Where X = c, put c for X.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, permutations, product
 
-from montmort.derive.algebra.sums import opened
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import (
     ANY,
@@ -88,7 +87,7 @@ class Outcome:
             shape = self.model.of(source).shape
             return shape.low if side > 0 else shape.high
         binder = summed(source)
-        k, body, inside = opened(binder, self.outer)
+        k, body, inside = self.outer.opened(binder)
         end = self._of_terms(source, inside, body, side)
         if source.op == "product":
             low = self._of_terms(source, inside, body, 1)
@@ -112,7 +111,7 @@ class Outcome:
             if shuffled and self.outer.holds(a.args[0] - b.args[0], NONZERO):
                 self.facts.append(Fact(self.names[a] - self.names[b], NONZERO))
         for binder in [each for each in self.names if each.op == "sum"]:
-            _, body, inside = opened(binder, self.outer)
+            _, body, inside = self.outer.opened(binder)
             for j in dict.fromkeys(each.args[0] for each in members):
                 if is_within(self.outer, j, *binder.args[2:]) and (
                     (low := self._of_terms(binder, inside, body, 1))
@@ -128,7 +127,7 @@ class Outcome:
         """Of two sums over one range, that with the larger terms is the larger."""
         counts = [x for x in self.names if x.op == "sum" and x.args[1].op == "switch"]
         for a, b in ((a, b) for a, b in permutations(counts, 2) if a.args[2:] == b.args[2:]):
-            k, each, inside = opened(a, self.outer, b)
+            k, each, inside = self.outer.opened(a, b)
             with self.model.opening(a, b):
                 if holds(self.model, inside, each - t.body_at(b, k)):
                     self.facts.append(Fact(self.names[a] - self.names[b], NONNEGATIVE))
@@ -292,5 +291,5 @@ def _doubtful_source(model: Model, region: Region, source: Term) -> Term | None:
     binder = summed(source)
     if not region.is_defined(Term("sum", binder.args[0], ONE, *binder.args[2:]), 2):
         return source
-    _, body, inside = opened(binder, region)
+    _, body, inside = region.opened(binder)
     return None if inside.empty else doubtful(model, inside, body)

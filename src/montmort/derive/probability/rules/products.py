@@ -228,8 +228,9 @@ class Products:
         x = region.fresh(
             body, *filter(None, (shape.low, shape.high)), shape.weight(ONE), integer=shape.whole
         )
-        each = at(x, totals.within(region, x, shape.low, shape.high))
-        return totals.total(region, x, totals.scaled(shape.weight(x), each), shape.low, shape.high)
+        ends = shape.low, shape.high
+        each = at(x, totals.within(region, x, *ends))
+        return totals.total(region, x, totals.scaled(shape.weight(x), each), ends)
 
     def _law(self, part: Term, region: Region) -> Shape | None:
         if r.is_member(part):
@@ -269,7 +270,7 @@ class Products:
             new = t.mul(*(t.switch(x - value, 1, 0, 1) for value in taken))
             inner = t.replace(body, {places[len(taken)]: x})
             each = over(inner, [*taken, x], totals.within(there, x, ONE, n))
-            return totals.total(there, x, totals.scaled(new, each), ONE, n)
+            return totals.total(there, x, totals.scaled(new, each), (ONE, n))
 
         ways = t.mul(*(n - i for i in range(count)))
         room = Fact(n - count, NONNEGATIVE)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, product
 
-from montmort.derive.algebra.sums import opened
 from montmort.derive.language.facts import ANY, NONNEGATIVE, NONZERO, Fact
 from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import ONE, Term, TooHard
@@ -158,7 +157,7 @@ def _events(term: Term) -> list[Term]:
 
 def shows(region: Region, fact: Fact) -> bool:
     if fact.term.op == "every":
-        _, body, inside = opened(fact.term, region)
+        _, body, inside = region.opened(fact.term)
         return shows(inside, Fact(body, frozenset(fact.term.label)))
     return region.is_defined(fact.term, 2) and (fact.signs == ANY or region.holds(*fact, 2))
 

@@ -57,14 +57,6 @@ def _positive(*parts: Term) -> list[Fact]:
     return [Fact(part, POSITIVE) for part in parts]
 
 
-def _gamma(x: Term) -> Term:
-    return t.factorial(x - 1)
-
-
-def _beta(a: Term, b: Term) -> Term:
-    return _gamma(a) * _gamma(b) / _gamma(a + b)
-
-
 def described(low: Term | None, high: Term | None, m: Term | None, v: Term | None) -> Shape:
     """Two values meet any such description: the greatest variance is that of the two ends."""
     gaps = [] if m is None else [side * (m - end) for side, end in ((1, low), (-1, high)) if end]
@@ -156,7 +148,7 @@ def beta_binomial(n: Term, a: Term, b: Term) -> Shape:
     variance = n * a * b * (a + b + n) / ((a + b) ** 2 * (a + b + 1))
     return Shape(
         *([*_at_least_zero(n), *_positive(a, b)], ZERO, n, n * a / (a + b), variance, [n], True),
-        weight=lambda k: t.binomial(n, k) * _beta(k + a, n - k + b) / _beta(a, b),
+        weight=lambda k: t.binomial(n, k) * t.beta(k + a, n - k + b) / t.beta(a, b),
     )
 
 
@@ -201,7 +193,7 @@ def gamma(k: Term, scale: Term) -> Shape:
     return Shape(
         *(_positive(k, scale), ZERO, None, k * scale, k * scale**2),
         weight=lambda x: (
-            (ONE if k == ONE else x ** (k - 1) / _gamma(k)) * (t.exp(-x / scale) / scale**k)
+            (ONE if k == ONE else x ** (k - 1) / t.gamma(k)) * (t.exp(-x / scale) / scale**k)
         ),
         generating=lambda s: (1 - scale * s) ** -k,
         converges=lambda s: 1 - scale * s,
@@ -212,7 +204,7 @@ def gamma(k: Term, scale: Term) -> Shape:
 def beta(a: Term, b: Term) -> Shape:
     return Shape(
         *(_positive(a, b), ZERO, ONE, a / (a + b), a * b / ((a + b) ** 2 * (a + b + 1))),
-        weight=lambda x: x ** (a - 1) * (1 - x) ** (b - 1) / _beta(a, b),
+        weight=lambda x: x ** (a - 1) * (1 - x) ** (b - 1) / t.beta(a, b),
     )
 
 
@@ -220,7 +212,7 @@ def student(d: Term) -> Shape:
     """Its mean and variance are used only once they are shown to exist."""
     return Shape(
         *(_positive(d), None, None, ZERO, d / (d - 2)),
-        weight=lambda x: (1 + x**2 / d) ** (-(d + 1) / 2) / (d**HALF * _beta(HALF, d / 2)),
+        weight=lambda x: (1 + x**2 / d) ** (-(d + 1) / 2) / (d**HALF * t.beta(HALF, d / 2)),
         heaviness=d,
     )
 

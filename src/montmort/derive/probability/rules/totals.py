@@ -13,6 +13,7 @@ MAX_WRITTEN_OUT = 12
 MAX_CUTS = MAX_DEGREE = 8
 
 Later = Callable[[Region], Term]
+Ends = tuple[Term | None, Term | None]  # None is infinite.
 
 
 def scaled(c: Term, value: Term) -> Term:
@@ -72,19 +73,12 @@ def within(region: Region, x: Term, low: Term | None, high: Term | None) -> Regi
     return region.assuming(*(Fact(gap, signs) for gap in r.gaps(x, low, high)))
 
 
-def total(
-    region: Region,
-    x: Term,
-    body: Term,
-    low: Term | None,
-    high: Term | None,
-    cuts: frozenset[Term] = frozenset(),
-) -> Term:
+def total(region: Region, x: Term, body: Term, ends: Ends, cuts: tuple[Term, ...] = ()) -> Term:
     """The sum over an integer x, or the integral over a real one, of a body that is defined.
 
-    The range does not run backwards, and None is an infinite end.
+    The range does not run backwards.
     """
-    inside, whole = within(region, x, low, high), x.op == "integer"
+    (low, high), inside, whole = ends, within(region, x, *ends), x.op == "integer"
     body = ZERO if inside.empty else settled(body, signs_in(inside))
     if body == ZERO:
         return ZERO
@@ -103,7 +97,7 @@ def total(
     roots = (root for test in dict.fromkeys(tests) for root in inside.roots(test, x))
     for root in roots if len(cuts) < MAX_CUTS else ():
         if x not in root.free and root not in cuts and region.is_defined(root, 1):
-            return _cut(region, x, body, low, high, root, cuts | {root})
+            return _cut(region, x, body, ends, (*cuts, root))
     if whole and low and high and body.uses("sum") and r.is_unknown(body):
         parts = r.linear(t.bind("sum", x, body, low, high), r.is_unknown)
         return t.add(*(c * _over_pairs(region, part) for part, c in parts.items()))
@@ -165,31 +159,24 @@ def _at(region: Region, x: Term, body: Term, value: Term) -> Term:
     return settled(t.substitute(body, {x: value}), signs_in(region))
 
 
-def _cut(
-    region: Region,
-    x: Term,
-    body: Term,
-    low: Term | None,
-    high: Term | None,
-    root: Term,
-    cuts: frozenset[Term],
-) -> Term:
-    step = int(x.op == "integer")
+def _cut(region: Region, x: Term, body: Term, ends: Ends, cuts: tuple[Term, ...]) -> Term:
+    """At the last of the cuts."""
+    (low, high), root, step = ends, cuts[-1], int(x.op == "integer")
     cut = region.normal(t.floor(root) if step and not region.is_whole(root) else root).term
 
     def uncut(there: Region) -> Term:
-        return total(there, x, body, low, high, cuts)
+        return total(there, x, body, ends, cuts)
 
     def parts(there: Region) -> Term:
         ranges = [(low, cut - step), (cut + step, high)]
         middle = _at(there, x, body, cut) if step else ZERO
-        below, above = (settled(body, signs_in(within(there, x, *ends))) for ends in ranges)
+        below, above = (settled(body, signs_in(within(there, x, *each))) for each in ranges)
         if step and below == above != body and within(there, x, low, high).is_defined(below):
             # Only the one term is out of line.
             usual = t.substitute(below, {x: cut})
             if there.is_defined(usual):
-                return total(there, x, below, low, high, cuts) + middle - usual
-        return t.add(middle, *(total(there, x, body, *ends, cuts) for ends in ranges))
+                return total(there, x, below, ends, cuts) + middle - usual
+        return t.add(middle, *(total(there, x, body, each, cuts) for each in ranges))
 
     def from_low(there: Region) -> Term:
         return either(there, Fact(high - cut, NONNEGATIVE), parts, uncut) if high else parts(there)

@@ -7,15 +7,12 @@ from itertools import chain, zip_longest
 from math import prod
 from typing import TypeVar
 
-import sympy as sp
-from flint import arb, fmpq
+from flint import fmpq
 
 from montmort.derive.language import balls
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import ANY, NULL, POSITIVE, Fact
-from montmort.derive.language.statements import text
 from montmort.derive.language.terms import Term, TooHard
-from montmort.derive.language.translation import Expr
 from montmort.derive.language.work import Exhausted, Work
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.rules.hypotheses import Hypotheses
@@ -25,7 +22,8 @@ from montmort.derive.probability.search.tables import Demand, NoTable, Table, ex
 from montmort.derive.prover import points
 from montmort.derive.prover.problems import SIGNS, region_of
 from montmort.derive.prover.region import Region
-from montmort.derive.refute.counterexamples import Refutation
+from montmort.derive.refute.counterexamples import UNDEFINED, both_sides
+from montmort.derive.refute.domain import Refutation, are_as_assumed, values_of
 from montmort.real.precision import working_precision
 
 QUICK, THOROUGH = 2_000, 50_000
@@ -60,14 +58,12 @@ class Search:
             for at, sides, tables, values in self._models([left, right]):
                 with suppress(balls.Unknown):
                     if failure := self._failure(values, sides):
-                        named = self._named(at.point)
-                        place = ", ".join(f"{x} = {text(v)}" for x, v in named.items())
-                        words = f"at {place}, " * bool(place) + self._told(tables) + failure
-                        found.append((len(values.table.rows), len(words), words, named))
+                        named = values_of(self.given.reader.symbols, at.point)
+                        each = Refutation.at(named, self._told(tables) + failure)
+                        found.append(((len(values.table.rows), len(each.found), each.found), each))
                         # The search goes on a little, for one that is easier to read.
                         self.work.left = min(self.work.left, QUICK // 2)
-        *_, words, named = min(found, key=lambda each: each[:3], default=(0, 0, "", {}))
-        return Refutation(named, words) if found else None
+        return min(found, key=lambda pair: pair[0])[1] if found else None
 
     def _points(self, case: list[Fact]) -> Iterator[balls.Point]:
         """Simple points of the domain, at which each family has a member."""
@@ -85,7 +81,7 @@ class Search:
             point = {x: each[x] for x in variables}
             with suppress(balls.Unknown):
                 is_inside = all(balls.signs_of(balls.evaluate(f, point)) <= s for f, s in facts)
-                if is_inside and self._is_as_assumed(point):
+                if is_inside and are_as_assumed(values_of(self.given.reader.symbols, point)):
                     yield point
 
     def _plain_points(self, region: Region, variables: list[Term]) -> Iterator[balls.Point]:
@@ -102,16 +98,6 @@ class Search:
                     with suppress(NoTable):
                         point[x] = exactly(value, point)
             yield point
-
-    def _named(self, point: balls.Point) -> dict[Expr, Expr]:
-        symbols = sorted(self.given.reader.symbols.items(), key=lambda each: each[1])
-        values = ((symbol, balls.evaluate(x, point)) for symbol, x in symbols)
-        return {symbol: sp.Rational(int(v.p), int(v.q)) for symbol, v in values}
-
-    def _is_as_assumed(self, point: balls.Point) -> bool:
-        named = self._named(point).items()
-        assumed = ((v, key, truth) for x, v in named for key, truth in x.assumptions0.items())
-        return all(getattr(value, f"is_{key}") == truth for value, key, truth in assumed)
 
     def _models(
         self, sides: Sequence[Term]
@@ -170,7 +156,7 @@ class Search:
                 signs = set() if left is None or right is None else balls.signs_of(right - left)
             if signs.isdisjoint(SIGNS[self.given.statement.relation]):
                 where = "".join(f"at {unit} = {x} " for unit, x in outcome.items())
-                return f"{where}the left side is {_shown(left)} and the right is {_shown(right)}"
+                return where + both_sides(*(UNDEFINED if x is None else x for x in (left, right)))
         return None
 
     def _told(self, tables: list[Table]) -> str:
@@ -205,9 +191,3 @@ def _marks(terms: Sequence[Term]) -> list[fmpq]:
                 a, b = (exactly(test, dict.fromkeys(test.free, fmpq(x + i))) for i in (0, 1))
                 found |= {x + a / (a - b)} if a != b else set()
     return sorted(found)
-
-
-def _shown(value: balls.Value) -> str:
-    if value is None or (isinstance(value, fmpq) and value.height_bits() < 80):
-        return "undefined" if value is None else str(value)
-    return str(arb(value).str(15, radius=False))

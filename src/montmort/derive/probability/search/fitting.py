@@ -3,12 +3,9 @@
 The step that uses the lemma checks them.
 """
 
-from contextlib import suppress
-
 from montmort.derive.language.statements import Statement
-from montmort.derive.language.terms import TooHard
 from montmort.derive.language.translation import Expr, to_sympy
-from montmort.derive.language.work import Exhausted, bounded
+from montmort.derive.language.work import attempting
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Expect
 from montmort.derive.probability.notation.reading import declarations
@@ -16,9 +13,7 @@ from montmort.derive.probability.notation.values import standing_for
 from montmort.derive.probability.notation.variables import Variable
 from montmort.derive.probability.rules import outcomes
 from montmort.derive.probability.rules.hypotheses import Hypotheses
-from montmort.derive.probability.rules.linearity import Undefined
 from montmort.derive.probability.rules.settings import Setting
-from montmort.derive.prover.problems import Unproved
 
 
 def fitted(lemma: Statement, variables: object) -> dict[Expr, object]:
@@ -42,7 +37,7 @@ def _places(x: Variable) -> list[tuple[Expr, Expr]]:
 
 
 def _end(value: Expr, where: list[Expr], side: int) -> Expr:
-    with bounded(), suppress(Unproved, Undefined, TooHard, Exhausted):
+    with attempting():
         given = Hypotheses(Statement(value, "=", value, (*where, *declarations(value))))
         for case in given.cases[:1]:
             setting = Setting(given, case, [], explicit=True)
