@@ -73,7 +73,7 @@ def run(
     jobs = [[(topic.path, name, seed) for topic, name in group] for group in groups]
     slow = {i for i, group in enumerate(groups) if any(t.claims[x].requires for t, x in group)}
     if len(files) > usable_cores():
-        importlib.import_module("montmort.testing")  # Once, for all the workers that are forked.
+        importlib.import_module("montmort.testing.fit")  # Once, for all the workers that fork.
     claims = []
     with (
         tempfile.TemporaryDirectory(prefix="montmort-", ignore_cleanup_errors=True) as scratch,

@@ -1,0 +1,16 @@
+from .bootstrap import drawn_exactly as drawn_exactly
+from .bootstrap import drawn_repeatedly as drawn_repeatedly
+from .bootstrap import occupancy as occupancy
+from .bootstrap import out_of_bag as out_of_bag
+from .coins import all_heads as all_heads
+from .coins import heads as heads
+from .coins import votes as votes
+from .coins import worst_of as worst_of
+from .desert import nomad_votes as nomad_votes
+from .desert import nomads as nomads
+from .desert import nomads_by_chance as nomads_by_chance
+from .desert import random_nomad as random_nomad
+from .engine.simulation import settings as settings
+from .function import run as run
+from .shuffle import fixed_points as fixed_points
+from .urn import poll as poll
