@@ -10,10 +10,10 @@ from montmort.derive.asymptotics import limits
 from montmort.derive.chains import equal, tends_to
 from montmort.derive.guess import answers
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import Fact
+from montmort.derive.language.facts import RELATION_OF, Fact
 from montmort.derive.language.statements import Statement, Where, conditions, exact, text
 from montmort.derive.language.terms import Term, TooHard
-from montmort.derive.language.translation import RELATIONS, Expr, to_sympy
+from montmort.derive.language.translation import Expr, to_sympy
 from montmort.derive.language.work import Work, attempting
 from montmort.derive.probability.attempts import Rewritten
 from montmort.derive.probability.notation.reading import declarations, is_probabilistic
@@ -27,7 +27,6 @@ from montmort.evidence import as_unread
 
 MAX_SPLITS = 4
 MAX_TRIED = 6
-_RELATIONS = {signs: name for name, signs in RELATIONS.items()}
 
 
 def evaluate(expr: Expr, where: Where = ()) -> Step:
@@ -136,7 +135,7 @@ def _branches(problem: Problem) -> list[tuple[Expr, Expr]]:
 
 
 def _condition(fact: Fact, symbols: dict[Expr, Term]) -> Expr:
-    return sp.Rel(to_sympy(fact.term, symbols), 0, _RELATIONS[fact.signs]).canonical
+    return sp.Rel(to_sympy(fact.term, symbols), 0, RELATION_OF[fact.signs]).canonical
 
 
 def _cases(term: Term, region: Region, splits: int) -> Iterator[tuple[Region, Term]]:

@@ -8,11 +8,9 @@ from montmort.derive.language.statements import Statement
 from montmort.derive.language.terms import TooHard
 from montmort.derive.language.work import Exhausted, Work, attempting, bounded
 from montmort.derive.probability import proving, refuting
-from montmort.derive.prover.consistency import is_contradictory
-from montmort.derive.prover.problems import Check, Premise, Problem, Unproved, empty_domain
-from montmort.derive.prover.region import Region
+from montmort.derive.prover.problems import Check, Premise, Problem, Unproved
 from montmort.derive.refute import counterexamples
-from montmort.derive.refute.domain import Domain, Refutation
+from montmort.derive.refute.domain import Refutation, inhabited
 from montmort.exhibits import Status
 
 
@@ -42,11 +40,11 @@ def judge(
     def prove(check: Check) -> Decision:
         trial = None
         if proving.is_needed(statement, given):
-            trial = proving.Trial(statement, using, _inhabited)
+            trial = proving.Trial(statement, using)
         else:
             problem = Problem(statement, using)
             # For a limit, the search costs more than the attempt that it might cut short.
-            regions = _inhabited(problem, Work(None if statement.variable else search))
+            regions = inhabited(problem, Work(None if statement.variable else search))
         if found := search(thorough=False):
             return Decision("refuted", refutation=found)
         if not beneath <= {"checked", "cited"}:
@@ -74,19 +72,7 @@ def judge(
 
 def refutation(statement: Statement, cited: bool, thorough: bool = True) -> Refutation | None:
     if proving.is_needed(statement):
-        return refuting.refutation(statement, cited, thorough, _inhabited)
+        return refuting.refutation(statement, cited, thorough)
     with attempting():
         return counterexamples.counterexample(Problem(statement), thorough, cited)
     return None
-
-
-def _inhabited(problem: Problem, work: Work) -> list[Region]:
-    """The cases of the domain, once one of them is known to hold a point."""
-    regions = problem.regions(work)
-    if problem.statement.variable:
-        regions = [region for region in regions if problem.holds_eventually(region)]
-    if any(Domain(problem, region).has_point() for region in regions):
-        return regions
-    if all(is_contradictory(region.facts, Work()) for region in regions):
-        raise empty_domain(problem.statement)
-    raise Unproved("some point satisfies `where`")

@@ -10,16 +10,14 @@ from markdown_it import MarkdownIt
 
 from montmort.claims.documents.formulas import formulas, macros
 from montmort.claims.documents.pieces import (
-    CODE,
-    COMMENT,
     Code,
     Comment,
     Formula,
     Heading,
     Passage,
     Piece,
-    masked,
     text_of,
+    without,
 )
 
 # Only the blocks are asked of it, since it keeps no positions within a paragraph.
@@ -56,8 +54,8 @@ def passage(path: Path, text: str, cell: int = 0) -> Passage:
         if title := re.search(r"(?m)^title:\s*['\"]?(.*?)['\"]?\s*$", front[0]):
             pieces.append(Heading(0, 0, title[1], level=0))
     pieces += _blocks(text, 0, has_directives=path.suffix.lower() == ".md" or bool(cell))
-    pieces += _spans(_without(text, pieces))
-    prose = _without(text, pieces)
+    pieces += _spans(without(text, pieces))
+    prose = without(text, pieces)
     pieces += formulas(prose)
     # A formula that had to be hidden from the search for others may hold a number to be checked.
     shown = list(prose)
@@ -67,11 +65,6 @@ def passage(path: Path, text: str, cell: int = 0) -> Passage:
             shown[each.start : each.end] = each.text
     prose = "".join(shown)
     return Passage(path, prose, [*pieces, *macros(prose)], cell)
-
-
-def _without(text: str, pieces: list[Piece]) -> str:
-    hidden = (each for each in pieces if not isinstance(each, Heading))
-    return masked(text, [(x.start, x.end, COMMENT if type(x) is Comment else CODE) for x in hidden])
 
 
 def _blocks(text: str, base: int, has_directives: bool) -> Iterator[Piece]:

@@ -21,7 +21,6 @@ class Piece:
     text: str
 
 
-@dataclass(frozen=True)
 class Comment(Piece):
     pass
 
@@ -42,7 +41,6 @@ class Formula(Piece):
     margin: int = 0
 
 
-@dataclass(frozen=True)
 class Macro(Piece):
     """A definition, such as a \\newcommand."""
 
@@ -79,6 +77,13 @@ def text_of(path: Path) -> str:
     if CODE in text:
         raise InvalidArgument(f"{path} is not UTF-8 text; save it in that encoding")
     return text
+
+
+def without(text: str, pieces: Sequence[Piece]) -> str:
+    """The text with these pieces masked, but for headings."""
+    hidden = (each for each in pieces if not isinstance(each, Heading))
+    spans = [(x.start, x.end, COMMENT if isinstance(x, Comment | Macro) else CODE) for x in hidden]
+    return masked(text, spans)
 
 
 def masked(text: str, spans: Sequence[tuple[int, int, str]]) -> str:

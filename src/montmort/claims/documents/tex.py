@@ -6,16 +6,14 @@ from pathlib import Path
 
 from montmort.claims.documents.formulas import formulas, macros
 from montmort.claims.documents.pieces import (
-    CODE,
-    COMMENT,
     Code,
     Comment,
     Heading,
     Macro,
     Passage,
     Piece,
-    masked,
     text_of,
+    without,
 )
 
 _SPANS = re.compile(
@@ -35,7 +33,7 @@ def read(path: Path) -> list[Passage]:
     pieces, prose = _scanned(text_of(path))
     definitions = list(macros(prose))
     # A definition may hold dollars and headings, which appear only where it is used.
-    prose = masked(prose, [(each.start, each.end, COMMENT) for each in definitions])
+    prose = without(prose, definitions)
     headings = (Heading(*x.span(), x[2], _LEVELS.index(x[1])) for x in _HEADING.finditer(prose))
     borrowed = (Macro(-1, -1, each.text) for each in _macros_around(path))
     found = [*borrowed, *pieces, *definitions, *headings, *formulas(prose, is_tex=True)]
@@ -61,8 +59,7 @@ def _scanned(text: str) -> tuple[list[Piece], str]:
         if kind := found.lastgroup:
             make = {"comment": Comment, "code": Code}.get(kind, Piece)
             pieces.append(make(*found.span(), found[kind]))
-    spans = [(x.start, x.end, COMMENT if isinstance(x, Comment) else CODE) for x in pieces]
-    return pieces, masked(text, spans)
+    return pieces, without(text, pieces)
 
 
 def _prose_of(path: Path) -> str:

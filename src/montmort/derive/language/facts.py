@@ -11,6 +11,17 @@ NEGATIVE, NULL, POSITIVE = frozenset([-1]), frozenset([0]), frozenset([1])
 NONPOSITIVE, NONZERO, NONNEGATIVE = NEGATIVE | NULL, NEGATIVE | POSITIVE, NULL | POSITIVE
 ANY = NONZERO | NULL
 
+# The signs of a - b, by SymPy's name for the relation of a to b.
+RELATIONS = {
+    "==": NULL,
+    "!=": NONZERO,
+    "<": NEGATIVE,
+    "<=": NONPOSITIVE,
+    ">": POSITIVE,
+    ">=": NONNEGATIVE,
+}
+RELATION_OF = {signs: name for name, signs in RELATIONS.items()}
+
 
 def times(a: Signs, b: Signs) -> Signs:
     return frozenset(i * j for i in a for j in b)

@@ -11,17 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from montmort.derive.language import terms as t
 from montmort.derive.language.derivatives import differentiate
-from montmort.derive.language.facts import (
-    ANY,
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    NULL,
-    POSITIVE,
-    Fact,
-    Signs,
-)
+from montmort.derive.language.facts import ANY, NONNEGATIVE, RELATIONS, Fact, Signs
 from montmort.derive.language.functions import FUNCTIONS, READINGS
 from montmort.derive.language.terms import HALF, PI, UNDEFINED, ZERO, Term, TooHard
 from montmort.errors import InvalidArgument
@@ -31,15 +21,6 @@ Cases = list[list[Fact]]  # Any one of these lists, each read as all of its fact
 
 MAX_CASES = 64
 MAX_ORDER = 8
-
-RELATIONS = {
-    "==": NULL,
-    "!=": NONZERO,
-    "<": NEGATIVE,
-    "<=": NONPOSITIVE,
-    ">": POSITIVE,
-    ">=": NONNEGATIVE,
-}
 
 
 _CONSTANTS = {sp.pi: PI, sp.E: t.exp(1), sp.EulerGamma: t.EULER_GAMMA}

@@ -20,10 +20,9 @@ from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting, shows
 from montmort.derive.probability.search import countermodels, wording
 from montmort.derive.prover.problems import Check, Premise, Problem, Unproved, empty_domain
-from montmort.derive.prover.region import Region
+from montmort.derive.refute.domain import inhabited
 from montmort.errors import InvalidArgument
 
-Inhabited = Callable[[Problem, Work], list[Region]]
 MAX_LAST_FACTS, MAX_LEFTOVER = 6, 300
 
 
@@ -39,8 +38,8 @@ def is_needed(statement: Statement, premises: Sequence[Premise] = ()) -> bool:
 class Trial:
     """Raises, as it is made, unless some variables are known to meet the domain."""
 
-    def __init__(self, statement: Statement, premises: Sequence[Premise], inhabited: Inhabited):
-        self.given, self.premises, self.inhabited = Hypotheses(statement), premises, inhabited
+    def __init__(self, statement: Statement, premises: Sequence[Premise]):
+        self.given, self.premises = Hypotheses(statement), premises
         self.cases = list(product(self.given.cases, self.given.on_means))
         reason: Exception = empty_domain(statement)
         for case in self.cases:
@@ -69,7 +68,7 @@ class Trial:
     def _require_model(self, setting: Setting) -> None:
         where = (setting.known(setting.domain),)
         domain = replace(self.given.statement, lhs=sp.S.Zero, rhs=sp.S.Zero, where=where)
-        self.inhabited(Problem(domain), Work())
+        inhabited(Problem(domain), Work())
         is_open = any(is_moment(part) for fact in setting.domain for part in fact.term.walk())
         search = countermodels.Search(self.given, countermodels.THOROUGH // 2)
         is_open |= bool(self.given.sure or not setting.is_whole)

@@ -17,7 +17,7 @@ from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Independent, Operator, Pr, independent
 from montmort.derive.probability.notation.reading import declarations
 from montmort.derive.probability.notation.variables import Declaration, Variable
-from montmort.derive.probability.proving import Inhabited, Trial
+from montmort.derive.probability.proving import Trial
 from montmort.derive.probability.rules.hypotheses import Hypotheses
 from montmort.derive.probability.rules.moments import is_moment
 from montmort.derive.probability.rules.settings import Setting
@@ -28,11 +28,9 @@ from montmort.derive.refute.domain import Refutation
 from montmort.errors import InvalidArgument
 
 
-def refutation(
-    statement: Statement, cited: bool, thorough: bool, inhabited: Inhabited
-) -> Refutation | None:
+def refutation(statement: Statement, cited: bool, thorough: bool) -> Refutation | None:
     found = _found(statement, cited, thorough)
-    if found and (lacking := next(_rescues(statement, inhabited), None)):
+    if found and (lacking := next(_rescues(statement), None)):
         return found._replace(found=f"{found.found}; {lacking}")
     return found
 
@@ -126,12 +124,12 @@ def _special_cases(statement: Statement) -> Iterator[tuple[str, Statement]]:
             yield f"if the members of {each.name} are equal, then ", _changed(statement, one)
 
 
-def _rescues(statement: Statement, inhabited: Inhabited) -> Iterator[str]:
+def _rescues(statement: Statement) -> Iterator[str]:
     for words, condition in _hypotheses(statement):
         rescued = _changed(statement, {}, *condition)
         with attempting(), suppress(InvalidArgument):
             if not _found(rescued, False, False):
-                Trial(rescued, [], inhabited).prove(Problem.require_step, lambda: True)
+                Trial(rescued, []).prove(Problem.require_step, lambda: True)
                 yield words
 
 

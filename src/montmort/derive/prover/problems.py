@@ -11,16 +11,7 @@ from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.guess import matching
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    NULL,
-    POSITIVE,
-    Fact,
-    Signs,
-)
+from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, RELATION_OF, Fact, Signs
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
@@ -32,11 +23,8 @@ from montmort.errors import InvalidArgument
 
 MAX_SHOWN = 5000
 SIGNS = {"=": NULL, "<=": NONNEGATIVE, "<": POSITIVE}
-_WORDS = {NULL: "=", NONNEGATIVE: "<=", POSITIVE: "<", NONZERO: "!="}
-_WORDS |= {NEGATIVE: ">", NONPOSITIVE: ">="}
 SIDE = t.variable("#side")
 _SIDES = {"+": [1], "-": [-1], None: [1, -1]}
-_INFINITIES = {sp.oo: t.INFINITY, -sp.oo: -t.INFINITY}
 
 
 class Unproved(Obstacle):
@@ -86,8 +74,8 @@ class Problem:
 
     @staticmethod
     def _sides(statement: Statement, translator: Translator) -> tuple[Term, Term]:
-        infinite = _INFINITIES.get(statement.rhs) if statement.variable else None
-        return translator.term(statement.lhs), infinite or translator.term(statement.rhs)
+        read_right = translator.end if statement.variable else translator.term
+        return translator.term(statement.lhs), read_right(statement.rhs)
 
     @property
     def signs(self) -> Signs:
@@ -116,9 +104,8 @@ class Problem:
         if sum(len(side.text) for side in sides) > MAX_SHOWN:
             return ["a long expression has the right sign"]
         said = iter(map(text, self._for_display(Term("list", *sides))))
-        return [
-            f"{next(said)} {_WORDS.get(signs, 'compares with')} {next(said)}" for _, signs in facts
-        ]
+        words = (_between_sides(fact.signs) for fact in facts)
+        return [f"{next(said)} {each} {next(said)}" for each in words]
 
     def regions(self, work: Work) -> list[Region]:
         """One for each case of the domain that may hold a point."""
@@ -261,6 +248,11 @@ def _balanced(fact: Fact) -> tuple[Term, Term]:
     parts = fact.term.args if fact.term.op == "add" else [fact.term]
     below = [part for part in parts if _is_subtracted(part)]
     return t.add(*(-part for part in below)), t.add(*(p for p in parts if p not in below))
+
+
+def _between_sides(signs: Signs) -> str:
+    """The relation of a to b, if b - a has these signs."""
+    return RELATION_OF.get(frozenset(-s for s in signs), "compares with").replace("==", "=")
 
 
 def _is_subtracted(part: Term) -> bool:

@@ -12,9 +12,11 @@ from montmort.derive.language.facts import NULL, Fact
 from montmort.derive.language.statements import text
 from montmort.derive.language.terms import Term
 from montmort.derive.language.translation import Expr, is_plain, to_sympy
+from montmort.derive.language.work import Work
 from montmort.derive.prover import points
+from montmort.derive.prover.consistency import is_contradictory
 from montmort.derive.prover.points import Sample
-from montmort.derive.prover.problems import Problem
+from montmort.derive.prover.problems import Problem, Unproved, empty_domain
 from montmort.derive.prover.region import Region
 from montmort.derive.refute.models import LONG_DATA, SHORT_DATA, Model, fitted
 
@@ -104,6 +106,18 @@ class Domain:
                     anywhere.is_defined(f) and anywhere.holds(f, signs) for f, signs in facts
                 ):
                     yield values
+
+
+def inhabited(problem: Problem, work: Work) -> list[Region]:
+    """The cases of the domain, once one of them is known to hold a point."""
+    regions = problem.regions(work)
+    if problem.statement.variable:
+        regions = [region for region in regions if problem.holds_eventually(region)]
+    if any(Domain(problem, region).has_point() for region in regions):
+        return regions
+    if all(is_contradictory(region.facts, Work()) for region in regions):
+        raise empty_domain(problem.statement)
+    raise Unproved("some point satisfies `where`")
 
 
 def values_of(symbols: dict[Expr, Term], point: balls.Point) -> dict[Expr, Expr]:

@@ -4,14 +4,13 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from montmort.derive.language import terms as t
+from montmort.derive.language.facts import RELATION_OF
 from montmort.derive.language.statements import text
 from montmort.derive.language.terms import Term
 from montmort.derive.language.translation import Expr, to_sympy
 from montmort.derive.probability.notation import terms as r
 from montmort.derive.probability.notation.operators import Expect, Pr, indicator
 from montmort.derive.probability.rules.moments import body_of, is_moment
-
-_RELATIONS = {"001": sp.Gt, "011": sp.Ge, "010": sp.Eq, "101": sp.Ne, "100": sp.Lt, "110": sp.Le}
 
 
 def shown(term: Term, symbols: dict[Expr, Term]) -> str:
@@ -26,7 +25,7 @@ def marked(term: Term) -> Term:
         parts = term.args[0].args if term.args[0].op == "add" else term.args[:1]
         level = -t.add(*(x for x in parts if not r.is_random(x)))
         sides = marked(t.add(*filter(r.is_random, parts))), marked(level)
-        label = "".join(str(x.whole) for x in term.args[1:])
+        label = RELATION_OF[r.branches(term)[t.ONE]]
         return Term("function", *sides, label=f"?event {label}")
     args = [marked(arg) for arg in term.args]
     if r.is_member(term) or term.op == "expect":
@@ -45,7 +44,7 @@ def _unmarked(expr: Expr) -> Expr:
     if kind == "function":
         return sp.IndexedBase(label)[expr.args] if expr.args else sp.Symbol(label)
     if kind == "event":
-        return indicator(_RELATIONS[label](*expr.args, evaluate=False))
+        return indicator(sp.Rel(*expr.args, label, evaluate=False))
     factors = sp.Mul.make_args(*expr.args)
     if all(isinstance(each, indicator) for each in factors):
         return Pr(sp.And(*(each.args[0] for each in factors)))
