@@ -156,6 +156,14 @@ def test_convexity():
     assert "slopes" in derive.at_most(x / 2, exp(x), by=rule).leftover
     assert "convex" in derive.at_most(cos(x), 1, by=rule).leftover
     assert "interval" in derive.at_most(1 + x, exp(x), sp.Ne(x, 1), by=rule).leftover
+    assert "interval" in derive.at_most(1 + x, exp(x), x**4 >= x**2, by=rule).leftover
+    assert "inside" in derive.at_most(1 + x, exp(x), 2 * x > 1, by=rule).leftover
+    assert derive.at_most(0, x**3, 2 * x + y >= y, by=rule)
+
+
+def test_convexity_takes_a_mean():
+    coin = derive.variable("X", law={-1: Rational(1, 2), 1: Rational(1, 2)})
+    assert derive.at_most(1, derive.Expect(exp(x * coin)), by=derive.convexity(x, at=0))
 
 
 def test_cases_must_cover_the_domain():

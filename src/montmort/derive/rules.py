@@ -254,7 +254,7 @@ def convexity(x: Expr, at: Expr) -> Rule:
             raise Unproved(f"this is an inequality, and {text(point)} does not depend on {x}")
         for test, signs in (fact for fact in region.facts if v in fact.term.free):
             # A linear condition that holds at both ends of a segment holds along it.
-            if signs in (NONZERO, ANY) or not _is_linear(test, v):
+            if signs == NONZERO or not _is_linear(test, v):
                 raise Unproved(f"{x} ranges over an interval")
             problem.require(region, t.substitute(test, {v: anchor}), signs, "the point is inside")
         slope = differentiate(gap, v)
