@@ -64,6 +64,10 @@ class Computed(Fraction):
 
     __str__ = __repr__
 
+    def __format__(self, specification: str) -> str:
+        """From Python 3.13, a fraction would show its own long form even with no specification."""
+        return super().__format__(specification) if specification else repr(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Computed.of, (self.name, Fraction(self), self.rounding)
 
