@@ -182,3 +182,16 @@ def test_a_moment_below_infinity_exists():
     assert at_most(0, Var(Z), Expect(Z**2) < oo).status == "checked"
     assert at_most(0, Var(Z), (Expect(Z**2) < oo) & (a > 0)).status == "checked"
     assert at_most(0, Var(Z), Expect(abs(Z)) < oo).status == "undecided"
+
+
+def test_a_special_case_keeps_the_condition_for_a_mean_to_exist():
+    first, second = (variable(name, law=mm.StudentT(degrees=a)) for name in "GH")
+    assert at_most(Pr(first > second), a - 1, Expect(second**2) < oo).status != "refuted"
+    assert at_most(2, a, Expect(first**2) <= Expect(second**2)).status != "refuted"
+
+
+def test_a_mean_of_zero_by_symmetry_still_has_to_exist():
+    heavy = variable("H", law=mm.StudentT(degrees=a))
+    sign = variable("R", law={-1: sp.S.Half, 1: sp.S.Half})
+    where = [independent(heavy, sign), Expect(heavy * sp.sin(heavy * sign)) < oo]
+    assert at_most(1, a, where).status != "refuted"

@@ -66,9 +66,11 @@ def _by_closed_forms(given: Hypotheses, cited: bool) -> Refutation | None:
 
 
 def _changed(statement: Statement, changes: dict[Expr, Expr], *more: Expr) -> Statement:
-    lhs, rhs, *where = (
-        x.xreplace(changes) for x in (statement.lhs, statement.rhs, *statement.where)
-    )
+    # Or else w[1]/w[2] could become 1, and a condition that a mean exists could become True.
+    with sp.evaluate(False):
+        lhs, rhs, *where = (
+            x.xreplace(changes) for x in (statement.lhs, statement.rhs, *statement.where)
+        )
     return replace(statement, lhs=lhs, rhs=rhs, where=(*where, *more))
 
 
@@ -79,8 +81,7 @@ def _level(statement: Statement) -> Statement:
     if not data or any(x.has(sp.Indexed) for d in parts.atoms(sp.Derivative) for x in d.variables):
         return statement
     levels = {x: sp.Symbol(f"each {x.base}[i]", **x.base.assumptions0) for x in data}
-    with sp.evaluate(False):  # Or else w[1]/w[2] would be 1, even where both are 0.
-        return _changed(statement, levels)
+    return _changed(statement, levels)
 
 
 def _whole(declaration: Declaration) -> Expr:

@@ -102,7 +102,7 @@ def combination(
     if not all(region.is_defined(w, 2) and region.holds(w, NONNEGATIVE, 2) for w, _ in used):
         return []
     rest = goal - t.add(*(w * fact.term for w, fact in used))
-    if not (region.is_defined(goal, MAX_DEPTH // 2) and region.holds(rest, NONNEGATIVE, MAX_DEPTH)):
+    if not (region.is_defined(rest, MAX_DEPTH // 2) and region.holds(rest, NONNEGATIVE, MAX_DEPTH)):
         return []
     parts = [rest, *(w for w, fact in used if fact.signs == POSITIVE)]
     is_strict = any(region.holds(part, POSITIVE, 1) for part in parts)

@@ -36,6 +36,8 @@ class Expectations:
         self.model, self.products = model, Products(model, self.mean, explicit)
         self._found: dict[object, Term] = {}
         self._normal: set[Term] = set()
+        # Whether only `where` says that some mean exists, which its closed form may not show.
+        self.is_on_trust = False
 
     def removed(self, term: Term, region: Region, granted: bool = False) -> Term:
         """The term, with each expectation shown to exist and written in the prover's language.
@@ -90,7 +92,13 @@ class Expectations:
         if (body, region) not in self._found:
             if doubt := outcomes.doubtful(self.model, region, body):
                 raise Undefined(doubt)
-            self.model.integrable |= {body} if granted else set()
+            if granted:
+                try:
+                    self._expect(body, region, False)
+                except Undefined:
+                    self.is_on_trust = True
+                self._found.pop((body, region), None)
+                self.model.integrable.add(body)
             try:
                 value = self.mean([r.tidied(body)], region)
             except NoMean:  # The whole may have a mean, though one of its parts has none.

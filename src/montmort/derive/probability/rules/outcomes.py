@@ -270,8 +270,7 @@ def doubtful(model: Model, region: Region, term: Term) -> Term | None:
     for source in dict.fromkeys(r.sources(term)):
         if doubt := _doubtful_source(model, region, source):
             return doubt
-    # The rules take 1/n out of a sum, so it must be defined even where the sum is empty.
-    for part in dict.fromkeys(r.partial_parts(r.tidied(term))):
+    for part in dict.fromkeys(r.partial_parts(term)):
         outcome = Outcome(model, region, part)
         there = outcome.region if r.is_random(part) else region
         if doubt := definedness.doubtful_part(there, outcome.of(part), 3):
@@ -291,5 +290,13 @@ def _doubtful_source(model: Model, region: Region, source: Term) -> Term | None:
     binder = summed(source)
     if not region.is_defined(Term("sum", binder.args[0], ONE, *binder.args[2:]), 2):
         return source
+    # The rules take 1/n or Y[n] out of a sum, so it must be defined even where the sum is empty.
+    for part in () if region.holds(r.size(binder), POSITIVE) else _closed_parts(binder.args[1]):
+        if doubt := doubtful(model, region, part):
+            return doubt
     _, body, inside = region.opened(binder)
     return None if inside.empty else doubtful(model, inside, body)
+
+
+def _closed_parts(term: Term) -> list[Term]:
+    return [term] if r.is_closed(term) else [x for arg in term.args for x in _closed_parts(arg)]

@@ -129,9 +129,6 @@ class Products:
         if len(factors) > 2 or not all(map(r.is_member, factors)):
             return None
         a, b, declared = factors[0], factors[-1], self.model.of(factors[0])
-        # Where only `where` says that a moment exists, its formula would hide that condition.
-        if (order := declared.shape.heaviness) and not region.holds(order - len(factors), POSITIVE):
-            return None
         if len(factors) == 1:
             return declared.shape.mean
         spread = declared.shape.variance if a == b else declared.known.get("covariance")

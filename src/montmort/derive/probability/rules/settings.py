@@ -50,6 +50,7 @@ class Setting:
                 self._assume([Fact(self.means.removed(term, self.region, granted=True), signs)])
             except (Undefined, TooHard):
                 self.is_whole = False
+        self.is_whole &= not self.means.is_on_trust
         for fact in given.sure:
             self.take_as_sure(fact)
 
