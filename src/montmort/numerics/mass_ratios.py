@@ -104,8 +104,9 @@ class MassRatios(NamedTuple):
 class WaitRatios(NamedTuple):
     """f(t) = xᵗ·Γ(c + d + t)/Γ(c + t) over its value at 0, for d > 0, as in a negative binomial.
 
-    The j-th coefficient of log f has the size ∫ ζ(j + 1, y) dy from c to c + d. So, as for
-    `MassRatios`, whose methods these are, f is log-concave and |g_j| ≤ |g₂|/cʲ⁻².
+    For j ≥ 2, the j-th coefficient of log f has the size ∫ ζ(j + 1, y) dy from c to c + d, and
+    there ζ(j + 2, y) ≤ ζ(j + 1, y)/c. So, as for `MassRatios`, whose methods these are, f is
+    log-concave and |g_j| ≤ |g₂|/cʲ⁻².
     """
 
     x: Fraction

@@ -7,7 +7,7 @@ import pytest
 from flint import arb
 
 import montmort as mm
-from montmort.numerics.doubles import bell, log_masses, mills, pairs, tilts, typed
+from montmort.numerics.doubles import bell, log_masses, mills, pairs, rounding, tilts, typed
 from montmort.numerics.doubles.pairs import Pair
 from montmort.numerics.mass_ratios import WaitRatios
 from montmort.real import working_precision
@@ -142,3 +142,9 @@ def test_an_array_of_floats_means_what_each_float_does():
     found, is_known = typed.meant(np.array(x))
     assert is_known.mean() > 0.99
     assert_within(balls(found), [mm.Real(y).ball() for y in x], 2.0**-101, relative=True)
+
+
+def test_a_log_with_a_large_error_certifies_no_zero():
+    """exp(-743) is within the error, and is a double above 0."""
+    logs = Pair(np.array([-748.0]), np.zeros(1))
+    assert np.isnan(rounding.nearest_exps(logs, np.array([5.0]), logarithm=False)).all()

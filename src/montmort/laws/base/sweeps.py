@@ -172,7 +172,7 @@ class Sweep:
                 is_known &= found.log_mass.value > -(2.0**21)
                 mass, exponent = pairs.exp(found.log_mass)
                 sums, slip, is_upper = tilts.small_tails(found)
-                error = 1.01 * (1.01 * found.error + pairs.EXP_ERROR + slip)
+                error = 1.01 * (1.01 * np.expm1(found.error) + pairs.EXP_ERROR + slip)
                 complement = is_upper != name.endswith("ccdf")
                 values = rounding.rounder(logarithm)(mass * sums, exponent, error, complement)
             return np.where(is_known, values, np.nan)

@@ -10,8 +10,8 @@ series arithmetic, as in Temme's uniform expansions. Nothing rests on the guess:
 how far they are from solving the equation that they should.
 
 That equation fixes a tail only up to a constant, which is the formula's error at the window's edge.
-With a wide margin past the points, both the formula and the tail are negligible there. A skewed law
-has no room for that, since P has a radius of convergence, and so the error is measured instead.
+With a wide margin past the points, both the formula and the tail are negligible there. Where P's
+radius of convergence leaves no room for that, as in a skewed law, the error is measured instead.
 """
 
 import math
@@ -61,7 +61,7 @@ def small_tails(
     if has_margin := radius <= reach(terms):
         window = int(_SKEW * math.sqrt(radius**2 + _MARGIN * variance)) + 1
         tolerance = TOLERANCE / 4
-    else:  # Such a law is skewed. Its guess takes many rounds, which spoil the highest terms.
+    else:  # A skewed law's guess takes many rounds, which spoil the highest terms.
         window = max(radius, int(spread))
         tolerance = TOLERANCE * max(window / least, 0.1) ** _SPARE_TERMS
     if 2 * window > least:

@@ -45,7 +45,7 @@ def nearest(x: Pair, error: Any) -> Floats:
 def nearest_chances(x: Pair, exponent: Any, error: Any, complement: Any = False) -> Floats:
     """For x·2^exponent, which has this relative error; or 1 less it, wherever `complement`.
 
-    With an array of exponents, x is within 2^100 of 1.
+    With an array of exponents, x is from 2^-100 to 2^200.
     """
     if complement is False and np.ndim(exponent) and exponent.min() > -900:
         return np.ldexp(nearest(x, error * x.value), exponent.astype(np.intc))  # type: ignore[no-any-return]
@@ -81,8 +81,8 @@ def rounder(logarithm: bool) -> Callable[..., Floats]:
 
 
 def nearest_exps(logs: Pair, error: Any, logarithm: bool, complement: bool = False) -> Floats:
-    """The same, for chances that are given by their logs, with a small absolute error."""
+    """The same, for chances that are given by their logs, with this absolute error."""
     if logarithm and not complement:
         return nearest(logs, error)
-    error = np.where(logs.value > -(2.0**21), 1.01 * error + pairs.EXP_ERROR, np.inf)
+    error = np.where(logs.value > -(2.0**21), 1.01 * np.expm1(error) + pairs.EXP_ERROR, np.inf)
     return rounder(logarithm)(*pairs.exp(logs), error, complement)

@@ -80,7 +80,9 @@ def log_association(table: Any, *, even: bool = False, sequences: int = 1, depth
 def log_uneven_deal(tables: list[Any]) -> float:
     """At most the log chance of a deal into two hands, if each cell has a beta-binomial law.
 
-    Each table has a row for each hand, and is one way to divide the pooled values into cells.
+    Each table has a row for each hand, and is one way to divide the pooled values into cells. The
+    cells and the priors rest only on the pooled values and the hands' sizes, so these chances add
+    up to at most 1 over all deals. The null is that every deal is equally likely.
     """
     logs = []
     for counts in tables:
