@@ -24,20 +24,15 @@ from montmort.errors import InvalidArgument
 Using = Argument | Lemma | Iterable[Argument | Lemma]
 
 
-def _step(
-    lhs: object,
-    relation: Relation,
-    rhs: object,
-    where: Where,
-    reason: str,
-    by: Rule,
-    using: Using,
-    *approach: Expr,
-) -> Step:
+def stated(lhs: object, relation: Relation, rhs: object, where: Where, *way: Expr) -> Statement:
+    """`way` is a limit's variable, point and side."""
     left, right, where = exact(lhs), exact(rhs), conditions(where)
     # What is declared of a random variable is part of the domain.
     where += tuple(each for each in declarations(left, right, *where) if each not in where)
-    statement = Statement(left, relation, right, where, *approach)
+    return Statement(left, relation, right, where, *way)
+
+
+def _step(statement: Statement, reason: str, by: Rule, using: Using) -> Step:
     lemmas = using if isinstance(using, Iterable) else [using]
     return Step(statement, reason, by, [as_lemma(each) for each in lemmas])
 
@@ -63,7 +58,7 @@ def equal(
     >>> mm.derive.equal(abs(x), x).counterexample
     {x: -1}
     """
-    return _step(lhs, "=", rhs, where, reason, by, using)
+    return _step(stated(lhs, "=", rhs, where), reason, by, using)
 
 
 def at_most(
@@ -82,7 +77,7 @@ def at_most(
     >>> mm.derive.at_most(log(x), x - 1, where=x > 0).status
     'checked'
     """
-    return _step(lhs, "<=", rhs, where, reason, by, using)
+    return _step(stated(lhs, "<=", rhs, where), reason, by, using)
 
 
 def below(
@@ -101,7 +96,7 @@ def below(
     >>> mm.derive.below(log(x), x - 1, where=x > 0).counterexample
     {x: 1}
     """
-    return _step(lhs, "<", rhs, where, reason, by, using)
+    return _step(stated(lhs, "<", rhs, where), reason, by, using)
 
 
 def tends_to(
@@ -129,7 +124,7 @@ def tends_to(
     >>> mm.derive.tends_to(abs(x) / x, x, 1, at=0).found
     'the limit from the left is -1'
     """
-    return _step(expr, "->", value, where, reason, by, using, x, exact(at), side)
+    return _step(stated(expr, "->", value, where, x, exact(at), side), reason, by, using)
 
 
 class Chain(Argument):
@@ -239,9 +234,7 @@ class Chain(Argument):
         last = self.rhs if self.steps else self.start
         where = self.statement.where if self.steps else self.where
         longer = copy(self)
-        longer.steps = (
-            *self.steps,
-            _step(last, relation, expr, where, reason, by, using, *approach),
-        )
+        step = _step(stated(last, relation, expr, where, *approach), reason, by, using)
+        longer.steps = (*self.steps, step)
         longer.statement  # noqa: B018 - This refuses a limit that has come to depend on n again.
         return longer

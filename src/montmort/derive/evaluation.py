@@ -7,16 +7,16 @@ import sympy as sp
 
 from montmort.derive.analysis.telescoping import is_zero
 from montmort.derive.asymptotics import limits
-from montmort.derive.chains import equal, tends_to
+from montmort.derive.chains import equal, stated, tends_to
 from montmort.derive.guess import answers
 from montmort.derive.language import terms as t
 from montmort.derive.language.facts import RELATION_OF, Fact
-from montmort.derive.language.statements import Statement, Where, conditions, exact, text
+from montmort.derive.language.statements import Where, conditions, exact, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Expr, to_sympy
 from montmort.derive.language.work import Work, attempting
 from montmort.derive.probability.attempts import Rewritten
-from montmort.derive.probability.notation.reading import declarations, is_probabilistic
+from montmort.derive.probability.notation.reading import is_probabilistic
 from montmort.derive.probability.rules.hypotheses import Hypotheses
 from montmort.derive.probability.rules.settings import Setting
 from montmort.derive.prover.problems import Problem, empty_domain, split
@@ -67,7 +67,7 @@ def _infinite(limit: Expr, where: Where) -> Step | None:
     f, x, at, direction = limit.args
     side = None if at.is_infinite or str(direction) == "+-" else str(direction)
     with attempting():
-        problem = Problem(Statement(f, "->", sp.S.Zero, where, x, at, side))  # type: ignore[arg-type]
+        problem = Problem(stated(f, "->", 0, where, x, at, side))
         for region in problem.regions(Work())[:1]:
             value = limits.limit(problem.left, problem.n, problem.parameters(region))
             if value in t.INFINITIES and not any(x in each.free_symbols for each in where):
@@ -82,8 +82,7 @@ def _is_closed(expr: Expr) -> bool:
 
 def _problem(expr: Expr, where: Where) -> Problem:
     """With the expression as its left side, and each expectation written as a sum or integral."""
-    where += tuple(each for each in declarations(expr, *where) if each not in where)
-    statement = Statement(expr, "=", sp.S.Zero, where)
+    statement = stated(expr, "=", 0, where)
     if not is_probabilistic(expr, *where):
         return Problem(statement)
     given = Hypotheses(statement)

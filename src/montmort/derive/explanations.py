@@ -1,10 +1,11 @@
 """Words for why a step was checked, and for what might help one that was not."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from sympy.core.function import AppliedUndef
 
+from montmort.derive.judging import Decision
 from montmort.derive.language.facts import Fact
 from montmort.derive.language.statements import Statement
 from montmort.derive.probability import explaining, proving
@@ -136,16 +137,11 @@ def _is_obvious(goal: Goal) -> bool:
     return not goal.depth and (linear or len(ratio.monomials) == 1 or not ratio.term.free)
 
 
-def explanation(
-    statement: Statement,
-    prove: Callable[[], object],
-    conditions: Sequence[str],
-    rules: Sequence[str],
-) -> list[str]:
+def explanation(statement: Statement, verdict: Decision, prove: Callable[[], object]) -> list[str]:
     """A proof is the same each time, so it is run again and watched."""
-    lines = [f"since ${each}$" for each in conditions]
+    lines = [f"since ${each}$" for each in verdict.conditions]
     if proving.is_needed(statement):
-        return lines + explaining.explanation(statement, rules)
+        return lines + explaining.explanation(statement, verdict.rules)
     problem = Problem(statement)
     if statement.variable and not lines:
         lines.append("by the leading term of its series, whose remainder is bounded")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from montmort.derive.explanations import advice, explanation
 from montmort.derive.judging import Decision, judge, refutation
@@ -290,8 +289,7 @@ class Step(Argument):
         else:
             lines += [f"using {lemma.argument.statement}" for lemma in self.given]
             lines += [f"by {self.by.name}"] * (self.by.name != "direct check")
-            again = partial(self._judge, searching=False)
-            lines += explanation(self.statement, again, self.verdict.conditions, self.verdict.rules)
+            lines += explanation(self.statement, self.verdict, lambda: self._judge(searching=False))
         return "\n".join(lines)
 
     @property
