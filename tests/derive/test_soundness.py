@@ -51,6 +51,13 @@ def test_a_citation_does_not_narrow_the_domain():
     assert below(0, q(x), using=at_most(log(q(x)), x, **TRUST)).status == "checked"
 
 
+def test_a_citation_does_not_hide_the_roots_of_a_factor():
+    unknown, p = quantity("u", "u(#1)"), x**5 + x - 3
+    fact = at_most(log(p**2 * unknown(x)), 1, by=cited, reason="a theorem")
+    assert below(0, p**2, using=fact).status != "checked"
+    assert at_most(log(p**2 * unknown(x)), 2, x > 2, using=fact).status == "checked"
+
+
 def test_two_quantities_with_one_name_are_refused():
     upper, lower = quantity("tail", "U(#1)"), quantity("tail", "L(#1)")
     with pytest.raises(mm.InvalidArgument, match="named tail"):

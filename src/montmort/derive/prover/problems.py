@@ -11,7 +11,15 @@ from montmort.derive.asymptotics import limits
 from montmort.derive.asymptotics.series import OpenSign
 from montmort.derive.guess import matching
 from montmort.derive.language import terms as t
-from montmort.derive.language.facts import NONNEGATIVE, NULL, POSITIVE, RELATION_OF, Fact, Signs
+from montmort.derive.language.facts import (
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    RELATION_OF,
+    Fact,
+    Signs,
+)
 from montmort.derive.language.statements import Statement, text
 from montmort.derive.language.terms import Term, TooHard
 from montmort.derive.language.translation import Cases, Expr, Translator, all_of, to_sympy
@@ -236,6 +244,10 @@ class Problem:
         if premise.cited:
             # To cite log(q(x)) is to say that q is positive; but nothing may limit x.
             needs = [fact for fact in implied_by(right - left) if fact.term.uses(*t.OPAQUE)]
+            for term in (term for term, signs in needs if 0 not in signs):
+                for factor, _ in region.normal(term).factored[1]:
+                    if not factor.term.uses(*t.OPAQUE):
+                        self.require(region, factor.term, NONZERO)
             self.require_defined(region.assuming(*needs), left, right)
         return [*needs, Fact(right - left, SIGNS[premise.statement.relation])]
 
