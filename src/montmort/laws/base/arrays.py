@@ -200,8 +200,10 @@ def _by_runs(
     wanted = np.flatnonzero(np.isnan(values))
     if wanted.size <= (ks.size > _SHORT_SUPPORT):  # One that is left over is quicker as a scalar.
         return
-    part, starts = ks[wanted], []
-    if part[-1] - part[0] >= min(wanted.size + gap, MAX_LENGTH):
+    part, starts = ks[wanted], list(range(MAX_LENGTH, wanted.size, MAX_LENGTH))
+    span = part[-1] - part[0]
+    has_gaps = span >= wanted.size
+    if has_gaps and span >= min(wanted.size + gap, MAX_LENGTH):
         gap *= 1 if law._steps(law._centre) is None else _IN_DOUBLES
         breaks = (np.diff(part) > gap) | (np.diff((part - part[0]) // MAX_LENGTH) != 0)
         starts = (np.flatnonzero(breaks) + 1).tolist()
