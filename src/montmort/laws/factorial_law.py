@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from montmort.errors import LimitExceeded
+from montmort.laws.base.quantiles import normal_score
 from montmort.laws.kernel_law import KernelLaw
 from montmort.numerics import wide_tail
 from montmort.numerics.mass_ratios import MassRatios
@@ -100,7 +101,7 @@ class FactorialLaw(KernelLaw):
         """The quantile, if one tail and a few masses prove it; None if it is far off, or a tie."""
         if not 1e-300 < (rough := float(level)) < 1:
             return None
-        centre, (low, high), score = self._centre, self._ends, _normal_score(rough)
+        centre, (low, high), score = self._centre, self._ends, normal_score(rough)
         guess = centre + math.ceil(self._terms(centre).offset_at(-score if upper else score))
         is_upper = centre == low or (guess > centre and centre < high)
         k = min(max(guess - 1, centre), high - 1) if is_upper else max(min(guess, centre - 1), low)
@@ -147,12 +148,6 @@ class FactorialLaw(KernelLaw):
             return None
         tail = to_fmpq(mass) * exact_sum(terms.ratios())
         return tail if shorter == upper else 1 - tail
-
-
-def _normal_score(level: float) -> float:
-    from statistics import NormalDist  # It takes as long to load as a first value does.
-
-    return NormalDist().inv_cdf(level)
 
 
 def log_factorial(n: int) -> arb:

@@ -8,6 +8,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from montmort.laws.base.discrete import DiscreteLaw, writable
+from montmort.laws.base.quantiles import normal_score
 from montmort.laws.base.record import cached
 from montmort.laws.continuous.smooth import shape
 from montmort.laws.geometric import success_chance
@@ -114,16 +115,31 @@ class NegativeBinomial(DiscreteLaw):
         tails = (logs.exp() * ratio).tail(base, upper)
         return (tails.log() if logarithm else tails).nearest()
 
+    @cached
+    def _like_a_gamma(self) -> tuple[float, float, float]:
+        """The shape, scale and shift that give a gamma law the same first three moments."""
+        p = float(self.p)
+        shift = float(self.successes) * float(1 - self.p) / (2 - p)
+        return 4 * shift / (2 - p), 1 / p - 0.5, shift + 0.5
+
+    def _guess_quantile(self, level: Real, upper: bool) -> int:
+        """By Wilson and Hilferty, the cube root of a gamma variable is nearly normal."""
+        (size, scale, shift), rough = self._like_a_gamma, float(level)
+        if rough < 1e-300 or not 1e-3 < size < 1e24:
+            return super()._guess_quantile(level, upper)
+        score = -normal_score(rough) if upper else normal_score(rough)
+        root = 1 - 1 / (9 * size) + score / math.sqrt(9 * size)
+        return math.ceil(size * root**3 * scale - shift)
+
     def _guess_quantiles(self, levels: Any, upper: bool) -> Any:
-        """From the shifted gamma law that has the same mean, variance and skewness."""
         import numpy as np
         import scipy.special
 
         if self.variance() < (4 * levels.size) ** 2:  # A table of every tail is quicker.
             return None
         inverse = scipy.special.gammainccinv if upper else scipy.special.gammaincinv
-        p, shift = float(self.p), float(self.successes * (1 - self.p) / (2 - self.p))
-        return np.ceil(inverse(4 * shift / (2 - p), levels) * (1 / p - 0.5) - shift - 0.5)
+        size, scale, shift = self._like_a_gamma
+        return np.ceil(inverse(size, levels) * scale - shift)
 
     def _tail(self, k: int, upper: bool) -> Real:
         if k == 0:

@@ -58,6 +58,12 @@ def _ceiling(x: arb) -> int:
     return int(x.max(-MAX_POINT).min(MAX_POINT).mid().ceil().mid().fmpz())
 
 
+def normal_score(level: float) -> float:
+    from statistics import NormalDist  # It takes as long to load as a first value does.
+
+    return NormalDist().inv_cdf(level)
+
+
 def normal_guess(centre: int, variance: Real, level: Real, upper: bool) -> int:
     """The quantile of the normal law with this centre and variance."""
     with working_precision(_BITS):
