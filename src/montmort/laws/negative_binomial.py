@@ -89,16 +89,19 @@ class NegativeBinomial(DiscreteLaw):
     def _closed_form(self, ks: Any, upper: bool | None, logarithm: bool) -> Any:
         import numpy as np
 
-        from montmort.laws.base.mass_runs import scattered_tails
+        from montmort.laws.base.mass_runs import scattered_masses, scattered_tails
 
-        is_bell = upper is not None and self.successes * (1 - self.p) > _NEARLY_NORMAL
-        longest_run = (3 if is_bell else 1) * _LONGEST_RUN + ks.size
+        is_bell = self.successes * (1 - self.p) > _NEARLY_NORMAL
+        longest_run = (3 if is_bell and upper is not None else 1) * _LONGEST_RUN + ks.size
         if ks.size < _WORTH_VECTORS or ks[-1] - ks[0] < longest_run:
             return None
         found = np.full(ks.size, np.nan)
         if is_bell:
             terms = WaitRatios(1 - self.p, self._centre + 1, self.successes - 1)
-            found = scattered_tails(self, terms, ks, bool(upper), logarithm)
+            if upper is None:
+                found = scattered_masses(self, terms, ks, logarithm)
+            else:
+                found = scattered_tails(self, terms, ks, upper, logarithm)
         if ks.dtype != object and (is_left := np.isnan(found)).sum() >= _WORTH_VECTORS:
             found[is_left] = self._by_series(ks[is_left], upper, logarithm)
         return found

@@ -148,3 +148,11 @@ def test_a_log_with_a_large_error_certifies_no_zero():
     """exp(-743) is within the error, and is a double above 0."""
     logs = Pair(np.array([-748.0]), np.zeros(1))
     assert np.isnan(rounding.nearest_exps(logs, np.array([5.0]), logarithm=False)).all()
+
+
+@pytest.mark.parametrize(("successes", "p"), [(130, 1e-12), ("1001/3", 0.001), (712_000, 0.000824)])
+def test_the_masses_of_a_negative_binomial(successes, p):
+    law = mm.NegativeBinomial(successes, p)
+    centre, t = law._centre, (np.linspace(-1, 1, 9) * (law._centre // 4)).astype(np.int64)
+    logs, errors = log_masses.near(wait_ratios(law), law.logpmf(centre).ball(), t)
+    assert_within(balls(logs), [law.logpmf(centre + x).ball() for x in t.tolist()], errors)

@@ -115,7 +115,7 @@ def _beyond(terms: MassRatios) -> float:
     return 1.01 * (top / (bottom - top)) + 2.0**-1000 if top < bottom else math.inf
 
 
-def scattered_masses(law: "DiscreteLaw", terms: MassRatios, ks: Any, logarithm: bool) -> Floats:
+def scattered_masses(law: "DiscreteLaw", terms: LogConcave, ks: Any, logarithm: bool) -> Floats:
     """`terms` start at the law's centre, as they do for `scattered_tails`."""
     found, offsets, start = _about_the_centre(law, ks)
     radius = min(terms.least_argument() // (32 if logarithm else 4), 2**52)
@@ -123,8 +123,10 @@ def scattered_masses(law: "DiscreteLaw", terms: MassRatios, ks: Any, logarithm: 
     if radius and is_near.any():
         logs, error = log_masses.near(terms, start, offsets[is_near].astype(np.int64))
         found[is_near] = rounding.nearest_exps(logs, error, logarithm)
+    if not (logarithm and isinstance(terms, MassRatios)):
+        return found
     is_far = ~is_near & (np.abs(offsets) < 2**62)
-    if logarithm and is_far.any() and (largest := max(terms.rising + terms.falling)) < 2**104:
+    if is_far.any() and (largest := max(terms.rising + terms.falling)) < 2**104:
         with extra_precision(largest.bit_length()):
             found[is_far] = rounding.nearest(
                 *log_masses.far(terms, start, offsets[is_far].astype(np.int64))

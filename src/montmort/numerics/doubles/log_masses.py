@@ -62,7 +62,7 @@ def evaluate(p: arb_poly, x: Any, radius: int, tolerance: float) -> tuple[Pair, 
     return found, 1.01 * sum(errors[:2]), 1.01 * (sum(errors[2:]) + plain) + 2.0**-1000
 
 
-def near(terms: MassRatios, start: arb, t: Any) -> tuple[Pair, Any]:
+def near(terms: LogConcave, start: arb, t: Any) -> tuple[Pair, Any]:
     """start + log f(t) and its errors, for an int64 array with |t| ≤ c/2 and under 2^53."""
     radius = max(int(np.abs(t).max()), 1)
     tolerance = TOLERANCE * max(terms.curvature() * radius**2 / _VISIBLE_NATS, 1)
