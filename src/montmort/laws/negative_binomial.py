@@ -91,7 +91,7 @@ class NegativeBinomial(DiscreteLaw):
 
         from montmort.laws.base.mass_runs import scattered_masses, scattered_tails
 
-        is_bell = self.successes * (1 - self.p) > _NEARLY_NORMAL
+        is_bell = self.successes * (1 - self.p) > _NEARLY_NORMAL * (2 if upper is None else 1)
         longest_run = (3 if is_bell and upper is not None else 1) * _LONGEST_RUN + ks.size
         if ks.size < _WORTH_VECTORS or ks[-1] - ks[0] < longest_run:
             return None

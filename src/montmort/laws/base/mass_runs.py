@@ -118,18 +118,17 @@ def _beyond(terms: MassRatios) -> float:
 def scattered_masses(law: "DiscreteLaw", terms: LogConcave, ks: Any, logarithm: bool) -> Floats:
     """`terms` start at the law's centre, as they do for `scattered_tails`."""
     found, offsets, start = _about_the_centre(law, ks)
-    radius = min(terms.least_argument() // (32 if logarithm else 4), 2**52)
+    cells = terms if logarithm and isinstance(terms, MassRatios) else None  # For Stirling's series.
+    radius = min(terms.least_argument() // (32 if cells else 4), 2**52)
     is_near = np.abs(offsets) <= radius
     if radius and is_near.any():
         logs, error = log_masses.near(terms, start, offsets[is_near].astype(np.int64))
         found[is_near] = rounding.nearest_exps(logs, error, logarithm)
-    if not (logarithm and isinstance(terms, MassRatios)):
-        return found
     is_far = ~is_near & (np.abs(offsets) < 2**62)
-    if is_far.any() and (largest := max(terms.rising + terms.falling)) < 2**104:
+    if cells and is_far.any() and (largest := max(cells.rising + cells.falling)) < 2**104:
         with extra_precision(largest.bit_length()):
             found[is_far] = rounding.nearest(
-                *log_masses.far(terms, start, offsets[is_far].astype(np.int64))
+                *log_masses.far(cells, start, offsets[is_far].astype(np.int64))
             )
     return found
 
