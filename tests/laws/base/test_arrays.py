@@ -60,6 +60,51 @@ def test_the_polynomials_leave_few_points_in_doubt(law):
             assert np.isnan(mass_runs.scattered_tails(law, terms, ks, True, logarithm)).sum() < 2
 
 
+@pytest.mark.parametrize(
+    "law",
+    [
+        mm.Binomial(150, 0.3),
+        mm.Poisson(40),
+        mm.Geometric(0.1),
+        mm.DiscreteUniform(1),
+        mm.FixedPoints(12),
+        mm.Binomial(150, 0.3) - 200,
+    ],
+)
+@pytest.mark.parametrize(("start", "stop"), [(-250, 250), (-600, -400), (3, 140), (200, 400)])
+def test_a_sorted_table_is_the_same_as_one_out_of_order(law, start, stop):
+    ks = np.arange(start, stop)
+    for name in AT_POINTS:
+        method = getattr(law, name)
+        assert method(ks).tobytes() == method(ks[::-1])[::-1].tobytes(), name
+        assert method(ks / 2 + ks).tobytes() == method((ks / 2 + ks)[::-1])[::-1].tobytes(), name
+    assert ks.tolist() == list(range(start, stop))
+
+
+@pytest.mark.parametrize(
+    ("law", "start"),
+    [
+        (mm.Poisson(30_000), 28_000),
+        (mm.Poisson("1e-3"), 10**17),
+        (mm.Poisson(10**29), 10**29),
+        (mm.Binomial(10**6, 0.3), 10**6 - 30_000),
+        (mm.Binomial(10**30, "1e-25"), 99_000),
+        (mm.Hypergeometric(10**9, 10**8, 10**7), 5 * 10**6),
+    ],
+)
+def test_a_long_run_of_logs(law, start):
+    ks = range(start, start + 3000)
+    expected = [float(law.logpmf(k)) for k in ks[::37]]
+    assert law.logpmf(ks)[::37].tolist() == expected
+
+
+@pytest.mark.parametrize("name", ["pmf", "logpmf", "cdf", "logccdf"])
+def test_very_many_scattered_points(name):
+    law = mm.Binomial(10**13, 0.3)
+    ks, method = law.sample(70_001, rng=1), getattr(law, name)
+    assert method(ks)[::1000].tolist() == [float(method(k)) for k in ks[::1000].tolist()]
+
+
 def test_a_log_that_underflows_keeps_its_sign():
     for ks in ([500], range(500), range(150, 50_000, 999)):
         assert math.copysign(1, mm.Poisson(1).logcdf(ks)[-1]) == -1

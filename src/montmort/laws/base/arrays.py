@@ -5,6 +5,7 @@ are skipped. A value too near the boundary between two doubles is handed to the 
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import lru_cache, partial
 from statistics import NormalDist
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _MASS_GAP, _TAIL_GAP = 128, 512
 _IN_DOUBLES = 6  # So many times longer, if the bridge is made in doubles.
 _DENSE, _SHORT_SUPPORT = 4000, 128
+_CACHED = 2**15
 _score = NormalDist().inv_cdf
 _UNDERFLOW = arb((1, -1076))
 
@@ -93,6 +95,11 @@ class _Points:
         floors, self.is_whole = floors_of(law, k)
         self._shape, inner, low = floors.shape, floors.ravel(), law._ends[0]
         self._inside: Any = None
+        self._places: Any = None
+        if inner.dtype != object and inner.size > _SHORT_SUPPORT and _is_rising(inner):
+            start, stop = bisect_left(inner, low, key=int), bisect_right(inner, top, key=int)
+            self.ks, self._outside = inner[start:stop], (start, inner.size - stop)
+            return
         first, last = _extremes(inner)
         if not (low <= first <= last <= top and max(-first, last) < math.inf):
             self._below = (inner < low) | (inner == -math.inf)
@@ -108,11 +115,19 @@ class _Points:
 
     def spread(self, values: NDArray[Any], below: Any, above: Any) -> NDArray[Any]:
         """The answer, from the values at `ks` and those outside the support."""
+        if self._places is None:
+            before, after = map(np.full, self._outside, (below, above))
+            return np.concatenate([before, values, after]).reshape(self._shape)
         found = values.take(self._places)
         if self._inside is not None:
             inner, found = found, np.where(self._below, below, above)
             found[self._inside] = inner
         return np.asarray(found).reshape(self._shape)
+
+
+def _is_rising(ks: NDArray[np.int64]) -> bool:
+    """Whether they are sorted already, as a table's are, with room for a difference."""
+    return bool(-(2**62) < ks[0] < ks[1] < ks[-1] < 2**62 and (ks[:-1] < ks[1:]).all())
 
 
 def _extremes(array: NDArray[Any]) -> tuple[Any, Any]:
@@ -142,7 +157,8 @@ def masses(law: "DiscreteLaw", k: Any, logarithm: bool) -> Floats:
             ks, part = ks[visible], values[visible]
             part[:] = np.nan
             if _is_scattered(ks, logarithm) and (terms := law._central_ratios):
-                part[:] = mass_runs.scattered_masses(law, terms, ks, logarithm)
+                for piece in _pieces(ks.size):
+                    part[piece] = mass_runs.scattered_masses(law, terms, ks[piece], logarithm)
             elif (found := law._closed_form(ks, None, logarithm)) is not None:
                 part[:] = found
             route = partial(mass_runs.masses, law, logarithm=logarithm)
@@ -173,9 +189,11 @@ def _sorted_tails(law: "DiscreteLaw", ks: NDArray[Any], upper: bool, logarithm: 
         wanted = np.flatnonzero(np.isnan(values))
         if wanted.size > 2 and (terms := law._central_ratios):
             found = mass_runs.narrow_tails(law, ks[wanted], upper, logarithm)
-            if found is None and (wanted.size < _DENSE or _is_scattered(ks[wanted])):
-                found = mass_runs.scattered_tails(law, terms, ks[wanted], upper, logarithm)
-            values[wanted] = np.nan if found is None else found
+            if found is not None:
+                values[wanted] = found
+            elif wanted.size < _DENSE or _is_scattered(ks[wanted]):
+                for rows in map(wanted.__getitem__, _pieces(wanted.size)):
+                    values[rows] = mass_runs.scattered_tails(law, terms, ks[rows], upper, logarithm)
         elif (found := law._closed_form(ks[wanted], upper, logarithm)) is not None:
             values[wanted] = found
         if np.isnan(values).any():
@@ -191,6 +209,12 @@ def _is_scattered(ks: NDArray[Any], logarithm: bool = False) -> bool:
     """Whether polynomials cost less than runs through all the points between."""
     longest_run = 1200 + ks.size if logarithm else 2000 + 3 * ks.size
     return ks.size > 4 and int(ks[-1]) - int(ks[0]) > longest_run
+
+
+def _pieces(size: int) -> list[slice]:
+    """Of about one length, and short enough for the arithmetic to stay in the cache."""
+    length = math.ceil(size / math.ceil(size / _CACHED))
+    return [slice(start, start + length) for start in range(0, size, length)]
 
 
 def _by_runs(

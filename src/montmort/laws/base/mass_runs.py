@@ -2,7 +2,7 @@
 
 A run of nearby points costs one certified value, and then a recurrence: in compensated doubles if
 the law and the range allow it, and otherwise in balls. A wide law whose masses are made of
-factorials is also evaluated at scattered points, from polynomials.
+factorials is also evaluated from polynomials, at scattered points and for a long run of logs.
 """
 
 import math
@@ -24,12 +24,18 @@ if TYPE_CHECKING:
     from montmort.laws.base.discrete import DiscreteLaw
 
 BITS = 120
-_WORTH_VECTORS = 56
+_WORTH_VECTORS, _WORTH_POLYNOMIAL = 56, 2000
 _SPARE_NATS = 52
 
 
 def masses(law: "DiscreteLaw", run: NDArray[Any], logarithm: bool) -> Any:
     span, places = _span(run)
+    if logarithm and len(span) >= _WORTH_POLYNOMIAL:
+        middle = span[len(span) // 2]
+        terms = law.mass_ratios(middle)
+        if terms and terms.rising + terms.falling and terms.least_argument() >= 8 * len(span):
+            logs = log_masses.near(terms, _log_mass(law, middle), places - len(span) // 2)
+            return rounding.nearest(*logs)
     if len(span) >= _WORTH_VECTORS and (fast := _compensated(law, span)):
         found = Pair(fast[0].value[places], fast[0].correction[places])
         return rounder(logarithm)(found, fast[1][places], compensated.ERROR)
@@ -153,7 +159,11 @@ def _about_the_centre(law: "DiscreteLaw", ks: NDArray[Any]) -> tuple[Floats, Any
     """An array for the answers, the offsets from the centre, and the log of the mass there."""
     centre = law._centre
     offsets = (ks if abs(centre) < 2**62 else ks.astype(object)) - centre
-    return np.full(ks.size, np.nan), offsets, law._masses(range(centre, centre + 1))[0].log()
+    return np.full(ks.size, np.nan), offsets, _log_mass(law, centre)
+
+
+def _log_mass(law: "DiscreteLaw", k: int) -> arb:
+    return law._masses(range(k, k + 1))[0].log()
 
 
 def _ratios(law: "DiscreteLaw", k: int) -> MassRatios:
