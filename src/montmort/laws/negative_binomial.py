@@ -127,7 +127,7 @@ class NegativeBinomial(DiscreteLaw):
 
     def _guess_quantile(self, level: Real, upper: bool) -> int:
         """By Wilson and Hilferty, the cube root of a gamma variable is nearly normal."""
-        (size, scale, shift), rough = self._like_a_gamma, float(level)
+        (size, scale, shift), rough = self._like_a_gamma, float(level.ball(32))
         if rough < 1e-300 or not 1e-3 < size < 1e24:
             return super()._guess_quantile(level, upper)
         score = -normal_score(rough) if upper else normal_score(rough)

@@ -87,6 +87,8 @@ def test_a_sorted_table_is_the_same_as_one_out_of_order(law, start, stop):
         (mm.Poisson(30_000), 28_000),
         (mm.Poisson("1e-3"), 10**17),
         (mm.Poisson(10**29), 10**29),
+        pytest.param(mm.Poisson(3), 10**270, id="far out"),
+        pytest.param(mm.Poisson(3), 10**400, id="past the doubles"),
         (mm.Binomial(10**6, 0.3), 10**6 - 30_000),
         (mm.Binomial(10**30, "1e-25"), 99_000),
         (mm.Hypergeometric(10**9, 10**8, 10**7), 5 * 10**6),
@@ -103,6 +105,14 @@ def test_very_many_scattered_points(name):
     law = mm.Binomial(10**13, 0.3)
     ks, method = law.sample(70_001, rng=1), getattr(law, name)
     assert method(ks)[::1000].tolist() == [float(method(k)) for k in ks[::1000].tolist()]
+
+
+@pytest.mark.parametrize(
+    "law", [mm.NegativeBinomial(5, "1/100"), mm.Poisson(500), mm.Binomial(10**6, "1/3")]
+)
+def test_a_quantile_at_a_level_that_no_double_is_provably_nearest_to(law):
+    normal, midway = mm.Normal(0, 1), Fraction(1, 4) + Fraction(1, 2**55)
+    assert law.icdf(3 * normal.cdf(normal.icdf("1/3")) * midway) == law.icdf(midway)
 
 
 def test_a_log_that_underflows_keeps_its_sign():

@@ -33,7 +33,8 @@ def masses(law: "DiscreteLaw", run: NDArray[Any], logarithm: bool) -> Any:
     if logarithm and len(span) >= _WORTH_POLYNOMIAL:
         middle = span[len(span) // 2]
         terms = law.mass_ratios(middle)
-        if terms and terms.rising + terms.falling and terms.least_argument() >= 8 * len(span):
+        least = terms.least_argument() if terms and terms.rising + terms.falling else 0
+        if terms and 8 * len(span) <= least < 2**900:  # Past that, the pairs would overflow.
             logs = log_masses.near(terms, _log_mass(law, middle), places - len(span) // 2)
             return rounding.nearest(*logs)
     if len(span) >= _WORTH_VECTORS and (fast := _compensated(law, span)):
