@@ -267,10 +267,12 @@ def _guesses(outcome: Outcome, value: Term, side: int) -> Iterator[Term]:
 
 def doubtful(model: Model, region: Region, term: Term) -> Term | None:
     """A part that was not shown to be defined at every outcome, if there is one."""
-    for source in dict.fromkeys(r.sources(term)):
+    # The rules read it tidied, and that can lift a part out of a sum that is empty.
+    readings = (term, r.tidied(term))
+    for source in dict.fromkeys(x for each in readings for x in r.sources(each)):
         if doubt := _doubtful_source(model, region, source):
             return doubt
-    for part in dict.fromkeys(r.partial_parts(term)):
+    for part in dict.fromkeys(x for each in readings for x in r.partial_parts(each)):
         outcome = Outcome(model, region, part)
         there = outcome.region if r.is_random(part) else region
         if doubt := definedness.doubtful_part(there, outcome.of(part), 3):
