@@ -13,6 +13,7 @@ from montmort.derive.notation.source.tree import Tree, is_a
 _WORDS = {
     **{word: word for word in ("real", "positive", "nonnegative", "random", "iid", "independent")},
     **dict.fromkeys(("integer", "whole"), "integer"),
+    **dict.fromkeys(("all", "any", "each", "every"), "every"),
     "function": "function",
     "event": "event",
     "independently": "independent",
@@ -21,9 +22,9 @@ _WORDS = {
 _OVER_SIM = {"iid", "independent"}
 _SIGN_WORDS = {"positive": ">", "nonnegative": ">="}
 _OF_NUMBERS = {"integer", "integers", "real", *_SIGN_WORDS}
+_OF_LISTS = {"real", "every", *_OVER_SIM}
 _JOINT = re.compile(r"(?i)\b(?P<opening>for|if|where|with|let)\b|\band\b|,")
-_EVERY = re.compile(r"(?i)\b(all|any|each|every)\b")
-_FILLER = "is are a an and be let with where if for all any each every variable number".split()  # noqa: SIM905
+_FILLER = "is are a an and be let with where if for variable number".split()  # noqa: SIM905
 
 
 class Clause(NamedTuple):
@@ -65,12 +66,13 @@ class Clause(NamedTuple):
 
 def clauses_in(pieces: list[Piece]) -> list[Clause]:
     found: list[Clause] = []
-    is_general = any(x.type == "TEXT" and _EVERY.search(x) for x in pieces)
-    for leading, part, words in _parts(with_cases(pieces)):
+    is_general = False
+    for before, part, after in _parts(with_cases(pieces)):
         grouped = _with_laws_described(part) if part else []
-        joints = [each for each in part if is_a(each, "_COMMA", "and")]
-        if is_general and joints and any(x.subjects[1:] and {*x.signs} - {"sim"} for x in grouped):
-            raise Unreadable("the condition may be on the last letter or on each", joints[0])
+        is_general |= "every" in before
+        if is_general or before & _OF_NUMBERS:
+            _require_plain_lists(grouped, part, after, bool(before))
+        leading, words = before - {"every"}, after - {"every"}
         if "integers" in words and len(grouped) > 1 and not grouped[-1].subjects[1:]:
             raise Unreadable("name the integers in a clause of their own", part[-1])
         if (leading and not grouped) or (words and not (found or grouped)):
@@ -86,6 +88,20 @@ def clauses_in(pieces: list[Piece]) -> list[Clause]:
         elif words:
             found[-1:] = _described(found[-1], words)
     return [each for clause in found for each in _with_signs(clause)]
+
+
+def _require_plain_lists(
+    clauses: list[Clause], part: list[Piece], words: frozenset[str], is_led: bool
+) -> None:
+    """In "for all x and n >= 1" or "for real x and n integer", x may be left as it is."""
+    for clause in clauses:
+        start, end = (clause.subjects[i].pieces[0].start_pos or 0 for i in (0, -1))
+        places = range(start, end + 1) if clause.subjects[1:] else ()
+        joints = [x for x in part if is_a(x, "_COMMA", "and") and x.start_pos in places]
+        is_described = clause is clauses[-1] and "integers" not in words and words - _OF_LISTS
+        is_first = is_led and clause is clauses[0]
+        if joints and ({*clause.signs} - {"sim"} or (is_first and (clause.signs or is_described))):
+            raise Unreadable("the condition may be on the last letter or on each", joints[0])
 
 
 def _described(clause: Clause, words: frozenset[str]) -> list[Clause]:

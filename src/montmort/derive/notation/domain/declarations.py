@@ -59,6 +59,11 @@ class Domain:
             self._conditions += self._meaning(chain)
         for clause in rest:
             _require_variables(clause)
+        # Only a plain letter is whole by its symbol; a term, a variable or a definition is not.
+        for clause in (x for x in clauses if "integer" in x.words and x.signs != ["sim"]):
+            _require_variables(clause)
+            for subject in clause.subjects:
+                self._conditions += conditions.whole(self.reader.number(subject))
         self.approaches = [approach(self.reader, each) for each in arrows]
 
     def conditions_on(self, parts: list[Expr]) -> list[Expr]:
@@ -80,6 +85,8 @@ class Domain:
     def _name_the_kinds(self, clause: Clause) -> None:
         letters = [letter for each in clause.subjects if (letter := each.letter)]
         if "integer" in clause.words or (clause.signs == ["in"] and _is_whole(clause.chains[0])):
+            if "real" in clause.words and letters[1:]:
+                raise Unreadable("name the integers in a clause of their own", letters[-1])
             self.scope.integers.update(each.name for each in letters)
         if clause.signs == ["sim"]:
             self.scope.integers.update(counts_in(clause.chains[0].sides[1]))
@@ -112,6 +119,12 @@ class Domain:
             parameters = [each.letter for each in contents(row[1].sole).children]
             if all(parameters) and row[0].name not in ("E", "P"):
                 names = tuple(each.name for each in parameters if each)
+                if len(set(names)) < len(names):
+                    raise Unreadable("each argument of a definition needs its own letter", head)
+                if sign.value == "=" and not set(names) <= _letters(body) - {"e", "pi"}:
+                    raise Unreadable(
+                        "this may be one value or a definition; to define, write :=", sign
+                    )
                 for base, subscripts in _subscripts([body]).items():
                     if indices := subscripts.intersection(names):
                         self.scope.sequences.add(base)
@@ -189,7 +202,10 @@ class Domain:
 
 
 def _stored(table: dict[str, Any], name: str, definition: Definition) -> bool:
-    if table.get(name) not in (None, definition):
+    # A definition of a_n is also one of a_0.
+    pairs = (sorted([name, other]) for other in table.keys() - {name})
+    overlaps = any(short.endswith("_") and long.startswith(short) for short, long in pairs)
+    if overlaps or table.get(name) not in (None, definition):
         problem = f"{name.rstrip('_')} is defined twice; use another letter, or `cases`"
         raise Unreadable(problem, definition.body)
     table[name] = definition
@@ -215,6 +231,10 @@ def _names(expr: Expr) -> set[str]:
     """Its letters, with those of its functions and of its random variables' parameters."""
     functions = {str(each.func) for each in expr.atoms(sp.core.function.AppliedUndef)}
     return functions | {str(each) for each in expr.free_symbols if not isinstance(each, sp.Indexed)}
+
+
+def _letters(tree: Tree) -> set[str]:
+    return {x.name for x in factors_in(tree) if is_a(x.atom, "LETTER")} | set(map(str, tree.pieces))
 
 
 def _subscripts(trees: list[Tree]) -> dict[str, set[str]]:

@@ -57,6 +57,8 @@ class RandomVariables:
         described = [*subjects, *chains[0].sides[1:-1]] if is_equation else subjects
         moments = [moment for each in described if (moment := _moment(each, is_finite))]
         if (is_finite or is_equation) and len(moments) == len(described):
+            if any(x.letter and self._is_defined(x.letter.name) for _, x in moments):
+                return False
             for option, name in moments:
                 self._set_moment(option, name, None if is_finite else chains[0].sides[-1])
             return True
@@ -110,6 +112,8 @@ class RandomVariables:
         """Put the variables in the scope, and give their conditions. `sizes` are the sums' ends."""
         made = {}
         for key, each in self._described.items():
+            if self._is_defined(key):
+                raise Unreadable("this letter has a definition; describe its parts", each.place)
             # A shifted law is that of X' + 1, say.
             name = key.removesuffix("_") + "prime" * bool(each.shift)
             if not key.endswith("_"):
@@ -138,6 +142,11 @@ class RandomVariables:
         together = [independent(*(made[key] for key in keys)) for keys in self._independent]
         return [*self._conditions, *together]
 
+    def _is_defined(self, name: str) -> bool:
+        return not self.scope.definitions.keys().isdisjoint(
+            {name, "".join(name.partition("_")[:2])}
+        )
+
     def _key(self, node: Tree) -> str:
         if (letter := node.letter) is None:
             raise Unreadable("the name of a random variable is expected here", node)
@@ -163,7 +172,9 @@ class RandomVariables:
         if low.pieces != ["1"]:
             raise Unreadable(r"a family is read only as X_1, \dots, X_n", start)
         described = self._described.setdefault(f"{start.stem}_", _Described(start))
-        described.size = self.reader.number(high).doit()
+        if described.size not in (None, size := self.reader.number(high).doit()):
+            raise Unreadable("this family has two sizes; describe all its members at once", high)
+        described.size = size
         return f"{start.stem}_"
 
     def _set(self, key: str, option: str, value: Any) -> None:
