@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _MASS_GAP, _TAIL_GAP = 128, 512
 _IN_DOUBLES = 6  # So many times longer, if the bridge is made in doubles.
 _DENSE, _SHORT_SUPPORT = 4000, 128
+_SEARCH = 1000  # Looking for one end of a table costs about as much as so many of its points.
 _CACHED = 2**15
 _score = NormalDist().inv_cdf
 _UNDERFLOW = arb((1, -1076))
@@ -244,7 +245,7 @@ def _visible(law: "DiscreteLaw", ks: NDArray[Any]) -> slice:
         # Bernstein's bound for a sum of trials underflows here. It is only a first place to look.
         variance = 1 / terms.curvature() if terms else min(float(law.variance()), 1e300)
         near = 250 + int(math.sqrt(250**2 + 1600 * variance))
-        if max(centre - int(ks[0]), int(ks[-1]) - centre) <= near:
+        if max(centre - int(ks[0]), int(ks[-1]) - centre) <= near + min(ks.size, _SEARCH):
             return slice(0, ks.size)
 
     def is_visible(point: Any) -> bool:
