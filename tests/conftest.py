@@ -1,5 +1,6 @@
 import gc
 import importlib
+import signal
 import subprocess
 import sys
 from textwrap import dedent
@@ -49,6 +50,14 @@ def run_pytest(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
 
     return run
+
+
+@pytest.fixture
+def interruptible():
+    """Let Ctrl-C through, here and in subprocesses: a shell's background job starts deaf to it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def _write(folder, files):

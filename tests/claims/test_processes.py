@@ -104,6 +104,7 @@ def test_a_cluster_with_no_worker_is_refused(montmort, monkeypatch):
     assert (result.exit_code, "no worker" in result.stderr) == (2, True)
 
 
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGTERM", -15), ("SIGKILL", -9)])
 def test_no_worker_outlives_the_command(start, stop, status):
     process = start("print('started', flush=True); time.sleep(100)")

@@ -98,6 +98,7 @@ def test_simulated_figures_are_compared_only_between_equal_versions(report):
     assert report("--check").exit_code == 1
 
 
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_the_old_report_whole(report, monkeypatch, stop):
     before = contents()
