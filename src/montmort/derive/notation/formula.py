@@ -12,6 +12,7 @@ from montmort.derive.language.translation import Expr
 from montmort.derive.notation.domain.clauses import clauses_in
 from montmort.derive.notation.domain.declarations import Domain
 from montmort.derive.notation.links import Link, links_in
+from montmort.derive.notation.meaning.expressions import Reader
 from montmort.derive.notation.source.lexer import lexed
 from montmort.derive.notation.source.pieces import Piece, Unreadable
 from montmort.derive.notation.source.rows import sorted_out
@@ -23,6 +24,10 @@ from montmort.exhibits import Math, Working
 from montmort.parameters import out_of_range
 
 _SHOWN = 36
+_OUTSIDE = (
+    "this may use a definition outside the condition on its letter; "
+    "define it with another letter if it holds everywhere, or else by `cases`"
+)
 
 
 class Reading:
@@ -37,12 +42,18 @@ class Reading:
         clauses = [clause for each in stated for clause in clauses_in(each)]
         domain = Domain(clauses, statements)
         approaches = domain.approaches
-        self.links = [x for each in statements for x in links_in(domain.reader, each, approaches)]
+
+        def links(reader: Reader) -> list[Link]:
+            return [x for each in statements for x in links_in(reader, each, approaches)]
+
+        self.links = self.confined = links(domain.reader)
         parts = [side.value for link in self.links for side in (link.left, link.right)]
         self.where = domain.conditions_on([*parts, *(x for each in approaches for x in each[:2])])
         self.doubtful = [
             x for x in domain.doubtful if any(part.has(x.lhs) for part in [*parts, *self.where])
         ]
+        if domain.scope.confinement.arguments:
+            self.confined = links(domain.confining(parts, self.where))
         self.notes: list[Piece] = page.notes
 
     def reason(self, number: int) -> str:
@@ -61,6 +72,9 @@ class Formula(Argument):
             link.step(self._where, reading.reason(i)) for i, link in enumerate(self._links)
         ]
         self._pairs = list(zip(self._links, self.steps, strict=True))
+        for (link, step), confined in zip(self._pairs, reading.confined, strict=True):
+            if step.stands and confined != link and not confined.step(self._where, "").stands:
+                raise Unreadable(_OUTSIDE, link.sign)
 
     @property
     def statement(self) -> Statement:  # type: ignore[override]

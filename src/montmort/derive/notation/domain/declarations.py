@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -81,6 +82,18 @@ class Domain:
             wanted = wanted.union(*map(_names, bearing))
         require_constants([x for x in chosen if isinstance(x, sp.Eq)], parts)
         return [each for each in dict.fromkeys(pending) if each in chosen]
+
+    def confining(self, parts: list[Expr], where: list[Expr]) -> Reader:
+        """A reader for which a condition on a definition's letter says where it is defined."""
+        whole = sp.Tuple(*parts)
+        bound = {x for each in whole.atoms(sp.Sum, sp.Product, sp.Integral) for x in each.variables}
+        bound |= {each.args[1] for each in whole.atoms(sp.Limit)}
+        confinement = replace(
+            self.scope.confinement,
+            conditions=[x for x in self._conditions if not x.has(sp.Indexed, Declaration)],
+            granted=[x for x in where if not x.free_symbols & bound],
+        )
+        return Reader(replace(self.scope, confinement=confinement))
 
     def _name_the_kinds(self, clause: Clause) -> None:
         letters = [letter for each in clause.subjects if (letter := each.letter)]

@@ -159,13 +159,13 @@ def _declared(reader: Reading, head: Tree, argument: Tree) -> Expr:
     if above or marked or (primes and len(arguments) > 1):
         raise Unreadable("this mark on a function is not read; put a power after the bracket", head)
 
+    definition = reader.scope.functions[name]
+
     def at(values: list[Expr]) -> Expr:
-        definition = reader.scope.functions[name]
         if definition is None:
             return sp.Function(name, real=True)(*values)
         return reader.defined(definition, values, head)
 
-    if not primes:
-        return reader.scripted(at(arguments), argument)
     x = sp.Dummy("u", real=True)
-    return reader.scripted(sp.Subs(sp.Derivative(at([x]), (x, primes)), x, *arguments), argument)
+    value = sp.Subs(sp.Derivative(at([x]), (x, primes)), x, *arguments) if primes else at(arguments)
+    return reader.scripted(reader.scope.confined(value, definition, arguments), argument)

@@ -137,7 +137,8 @@ class Reader:
         if name in scope.definitions:
             return self.defined(scope.definitions[name], [], factor)
         if below is not None and f"{letter}_" in scope.definitions:
-            return self.defined(scope.definitions[f"{letter}_"], self._indices(below), factor)
+            definition, indices = scope.definitions[f"{letter}_"], self._indices(below)
+            return scope.confined(self.defined(definition, indices, factor), definition, indices)
         if name in scope.random or (below is not None and f"{letter}_" in scope.random):
             return self._random(factor)
         if below is not None and letter in scope.sequences and _is_place(below, scope):

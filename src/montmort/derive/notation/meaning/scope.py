@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from montmort.derive.language.translation import Expr
+from montmort.derive.notation.meaning.confinement import Confinement
 from montmort.derive.notation.meaning.products import is_bracketed
 from montmort.derive.notation.source.pieces import Piece
 from montmort.derive.notation.source.tree import Tree, factors_in, is_a
@@ -34,6 +35,13 @@ class Scope:
     definitions: dict[str, Definition] = field(default_factory=dict)
     random: dict[str, Any] = field(default_factory=dict)
     events: set[str] = field(default_factory=set)
+    confinement: Confinement = field(default_factory=Confinement)
+
+    def confined(self, value: Expr, definition: Definition | None, arguments: list[Expr]) -> Expr:
+        if definition is None:
+            return value
+        parameters = map(self.symbol, definition.parameters)
+        return self.confinement.confined(value, dict(zip(parameters, arguments, strict=True)))
 
     def symbol(self, name: str) -> Expr:
         kind = "integer" if name in self.integers else "real"
